@@ -8,9 +8,11 @@ const EDGES: &[(&str, &[&str])] = &[
     ("base", &[]),
     ("sql", &["base"]),
     ("schema", &["base", "sql"]),
-    ("migrations", &["base", "sql", "schema"]),
+    ("code", &["base"]),
+    ("migrations", &["base", "sql", "schema", "code"]),
+    ("orm", &["base", "sql", "schema", "code", "migrations"]),
     ("host", &["base"]),
-    ("engine", &["base", "sql", "schema", "migrations", "host"]),
+    ("engine", &["base", "sql", "schema", "code", "migrations", "orm", "host"]),
     ("forewarn", &["base", "engine"]),
 ];
 
@@ -19,7 +21,7 @@ const RESERVED: &[(&str, &str)] =
     &[("tokio", "forewarn"), ("tower-lsp-server", "forewarn"), ("ignore", "host")];
 
 /// The crates whose results depend on a snapshot alone.
-const PURE: &[&str] = &["base", "sql", "schema", "migrations"];
+const PURE: &[&str] = &["base", "sql", "schema", "code", "migrations", "orm"];
 
 fn children(dir: &Path) -> Vec<PathBuf> {
     fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path()).collect()

@@ -1,0 +1,1 @@
+//! The grammars of programming languages. Internal to Forewarn.

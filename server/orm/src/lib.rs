@@ -1,0 +1,1 @@
+//! Migrations that are written in code, as the SQL that their tool would send. Internal to Forewarn.
