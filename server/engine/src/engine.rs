@@ -10,10 +10,11 @@ use forewarn_migrations::History;
 
 use crate::editor::Role;
 use crate::error::guard;
+use crate::monitor::Unwatched;
 use crate::replay::{Replay, Timeline};
 use crate::selection::Comparisons;
 use crate::track::Track;
-use crate::{Command, Error, Reply};
+use crate::{Command, Error, Monitor, Reply};
 
 /// Serves any number of projects: each file's project is found by walking up from it.
 ///
@@ -76,14 +77,30 @@ impl Engine {
 
     /// Runs a command on the disk as it is now. Relative paths, in and out, start at `cwd`.
     pub fn run(&self, cwd: &Path, command: &Command) -> Result<Reply, Error> {
-        let reply = guard(|| {
-            let mut session = self.session();
-            session.catch_up();
-            command.run(&mut session, cwd)
-        });
+        self.run_monitored(cwd, command, &Unwatched)
+    }
+
+    /// Like `run`, with progress and cancelling. Other requests are served while a tool runs.
+    pub fn run_monitored(
+        &self,
+        cwd: &Path,
+        command: &Command,
+        monitor: &dyn Monitor,
+    ) -> Result<Reply, Error> {
+        if monitor.is_cancelled() {
+            return Err(Error("cancelled, so nothing was done".into()));
+        }
+        let reply = guard(|| command.run(&mut self.fresh_session(), cwd));
         let bug =
             |panic| Error(format!("Forewarn hit a bug of its own; please report it: {panic}"));
         reply.map_err(bug)?
+    }
+
+    /// A session on the disk as it is now. It holds the caches, so drop it before any long wait.
+    pub(crate) fn fresh_session(&self) -> Session<'_> {
+        let mut session = self.session();
+        session.catch_up();
+        session
     }
 
     pub(crate) fn session(&self) -> Session<'_> {

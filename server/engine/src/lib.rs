@@ -10,6 +10,7 @@ mod error;
 mod fixes;
 mod ignore;
 mod markdown;
+mod monitor;
 mod project;
 mod replay;
 mod rules;
@@ -20,13 +21,14 @@ mod subject;
 mod track;
 mod words;
 
-pub use commands::{Choice, Command, Format, Question, Reply, Report};
+pub use commands::{Choice, Command, Consent, Format, Question, Reply, Report};
 pub use config::CONFIG_FILE;
 pub use editor::Status;
 pub use engine::Engine;
 pub use error::Error;
 pub use fixes::{Offer, PreparedFix};
 pub use forewarn_schema::Hover;
+pub use monitor::Monitor;
 
 /// The stack that a thread needs to analyse the most deeply nested statement that is accepted.
 pub const STACK_BYTES: usize = 32 << 20;

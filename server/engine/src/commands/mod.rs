@@ -22,7 +22,7 @@ pub use fixing::{AppliedFix, Fixed, ListedFix};
 use forewarn_base::{Dialect, Version};
 use forewarn_migrations::{Settings, Tool};
 pub use new_migration::{NewMigrationArgs, NewMigrationReport};
-pub use question::{Choice, Question};
+pub use question::{Choice, Consent, Question};
 pub use rules::{RuleEntry, RulesArgs, RulesReport};
 pub use schema::{SchemaArgs, SchemaReport};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -52,6 +52,8 @@ pub enum Reply {
     Done(Report),
     /// Nothing was done: ask, call `Command::answer`, and run again.
     NeedsAnswer(Question),
+    /// Nothing was done: show the plan, and if the user agrees, answer its question and run again.
+    NeedsConsent(Consent),
 }
 
 /// A command's result.
@@ -105,6 +107,11 @@ impl Command {
             Self::Schema(_) => &[Text, Json, Markdown, Sql, Mermaid],
             Self::Explain(_) | Self::Rules(_) | Self::NewMigration(_) => &[Text, Json, Markdown],
         }
+    }
+
+    /// Whether it starts programs that the project controls, which in an editor needs trust.
+    pub fn runs_project_code(&self) -> bool {
+        false
     }
 
     /// Takes the user's choice, so that the command can be run again.

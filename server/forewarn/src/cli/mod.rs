@@ -15,6 +15,8 @@ use forewarn_engine::{Command, Engine, Format, Reply, Report};
 
 use self::terminal::{clean, json};
 
+/// The exit status of a command that did nothing, for want of consent.
+const REFUSAL: u8 = 1;
 /// The exit status of a command that could not do its job.
 const FAILURE: u8 = 2;
 
@@ -35,6 +37,12 @@ fn execute(mut command: Command, format: Format) -> Result<u8, Box<dyn Error>> {
         match engine.run(&cwd, &command)? {
             Reply::Done(report) => break report,
             Reply::NeedsAnswer(question) => command.answer(&question, ask::choose(&question)?),
+            Reply::NeedsConsent(consent) => {
+                if !ask::consent(&consent, format)? {
+                    return Ok(REFUSAL);
+                }
+                command.answer(&consent.question, &consent.question.choices[0]);
+            }
         }
     };
     terminal::print(&render(&report, format))?;

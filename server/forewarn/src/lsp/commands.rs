@@ -51,6 +51,7 @@ async fn run(session: &Arc<Session>, params: ExecuteCommandParams) -> Result<Val
             Some(folder) => match attempt(session, folder, call.command.clone()).await? {
                 Reply::Done(report) => return Ok(present(session, report).await),
                 Reply::NeedsAnswer(question) => Question::of_engine(&call, question),
+                Reply::NeedsConsent(consent) => Question::of_engine(&call, consent.question),
             },
         };
         match question.ask(session).await {
