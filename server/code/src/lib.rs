@@ -1,1 +1,37 @@
 //! The grammars of programming languages. Internal to Forewarn.
+//!
+//! [`Program`] is a file as one small tree that Python, Ruby, JavaScript and TypeScript share. It
+//! keeps what a migration is written with: literals, calls, functions and control flow.
+
+mod language;
+mod lower;
+mod node;
+mod text;
+
+use std::sync::Arc;
+
+use forewarn_base::TextRange;
+pub use language::Language;
+pub use node::{Call, Class, Entry, Function, Kind, Node, Parameter, Takes};
+pub use text::Text;
+
+#[derive(Debug)]
+pub struct Program {
+    pub language: Language,
+    pub text: Arc<str>,
+    pub body: Vec<Node>,
+    pub comments: Vec<TextRange>,
+    /// The first place that the grammar could not read.
+    pub error: Option<TextRange>,
+}
+
+impl Program {
+    pub fn parse(language: Language, text: Arc<str>) -> Self {
+        lower::program(language, text)
+    }
+
+    /// The last value that the top level assigns to a name.
+    pub fn assigned(&self, name: &str) -> Option<&Node> {
+        Node::assigned(&self.body, name)
+    }
+}

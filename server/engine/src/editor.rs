@@ -226,13 +226,16 @@ fn migration_hover(
     let index = track.history.position(path).filter(|_| track.history.unsupported.is_none())?;
     let mut replay = session.replay(track);
     let source = replay.source(index, path);
-    let is_there =
-        |part: &Direction| source.section(*part).is_some_and(|it| it.range.touches(offset));
-    let direction = [Direction::Down, Direction::Up].into_iter().find(is_there)?;
-    let catalog = replay.before(index + usize::from(direction == Direction::Down));
-    let step = source.step(direction).ok()??;
     let sieve = Sieve::new(source.file(), &track.config, &track.squawk);
-    catalog.hover(step, offset, place, &|findings| sieve.sift(findings))
+    let hover = |direction| {
+        let catalog = replay.before(index + usize::from(direction == Direction::Down));
+        let part = source.part(direction, &catalog).ok()??;
+        catalog.hover(part.step(), offset, place, &|findings| sieve.sift(findings))
+    };
+    let may_be_there = |part: &Direction| {
+        source.is_code() || source.section(*part).is_some_and(|it| it.range.touches(offset))
+    };
+    [Direction::Up, Direction::Down].into_iter().filter(may_be_there).find_map(hover)
 }
 
 /// Those of a SQL file that is no migration.
@@ -249,7 +252,13 @@ fn loose_findings(
 }
 
 fn loose_file<'a>(path: &'a Arc<Path>, script: &'a Script, target: Target) -> SqlFile<'a> {
-    SqlFile { path, text: &script.text, dialect: Some(target.dialect), scripts: vec![script] }
+    SqlFile {
+        path,
+        text: &script.text,
+        dialect: Some(target.dialect),
+        scripts: vec![script],
+        program: None,
+    }
 }
 
 fn whole_script(files: &dyn Snapshot, path: &Path, target: Target) -> Option<Script> {

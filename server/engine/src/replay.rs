@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::error::guard;
 use crate::ignore::Sieve;
-use crate::source::{Gap, Source};
+use crate::source::{Gap, Part, Source};
 use crate::track::{Start, Track};
 
 /// What is kept of one history between requests.
@@ -151,7 +151,12 @@ impl<'a> Replay<'a> {
             findings.extend(self.run_up(index).findings());
         }
         if migration.down.as_ref().unwrap_or(&migration.up) == path {
-            findings.extend(self.run_down(index).findings());
+            let mut down = self.run_down(index).findings();
+            // Where a tool reverses the same call, one finding on it is enough.
+            down.retain(|it| {
+                !findings.iter().any(|up| up.location == it.location && up.kind == it.kind)
+            });
+            findings.extend(down);
         }
         findings.sort_by_key(|finding| finding.location.range.start);
         // A file that cannot be read says so in both directions.
@@ -240,19 +245,21 @@ pub(crate) fn apply(
     judged: bool,
 ) -> Result<Option<Replayed>, Gap> {
     let mut next = catalog.clone();
-    let mut run = |step| {
+    let mut run = |part: Part<'_>| {
         if judged {
-            Some(next.replay(step))
+            Some(next.replay(part.step()))
         } else {
-            next.advance(step);
+            next.advance(part.step());
             None
         }
     };
     let result = source
-        .step(direction)
-        .and_then(|step| guard(|| step.and_then(&mut run)).map_err(Gap::Panic));
+        .part(direction, catalog)
+        .and_then(|part| guard(|| part.and_then(&mut run)).map_err(Gap::Panic));
     match result {
         Ok(_) => *catalog = next,
+        // What a tool's calls are named does not tell what they change.
+        Err(_) if source.is_code() => catalog.pass_opaque(&source.path, None),
         Err(_) => catalog.pass_opaque(&source.path, source.text.as_deref()),
     }
     result

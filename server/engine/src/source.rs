@@ -3,9 +3,11 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use forewarn_base::{Dialect, Direction, Finding, ReadError, Snapshot};
+use forewarn_base::{Dialect, Direction, Finding, LineIndex, ReadError, Snapshot};
+use forewarn_code::{Language, Program};
 use forewarn_migrations::{self as migrations, Section, Sections, Tool};
-use forewarn_schema::Step;
+use forewarn_orm::CodeMigration;
+use forewarn_schema::{Catalog, Step, Translation};
 use forewarn_sql::Script;
 
 use crate::error::guard;
@@ -17,6 +19,8 @@ use crate::track::Track;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Gap {
     NotSql,
+    /// Code that its grammar cannot read, from this line on.
+    BadSyntax(usize),
     Unreadable(ReadError),
     Panic(String),
 }
@@ -28,6 +32,23 @@ pub(crate) struct Source {
     dialect: Option<Dialect>,
     up: OnceLock<Result<Script, Gap>>,
     down: OnceLock<Result<Script, Gap>>,
+    /// A migration of Alembic, Django, Rails or Knex, which has no sections.
+    code: Option<CodeMigration>,
+}
+
+/// What a file runs in one direction.
+pub(crate) enum Part<'a> {
+    Sql(Step<'a>),
+    Code(Box<Translation>),
+}
+
+impl Part<'_> {
+    pub(crate) fn step(&self) -> Step<'_> {
+        match self {
+            Self::Sql(step) => *step,
+            Self::Code(translation) => translation.step(),
+        }
+    }
 }
 
 impl Source {
@@ -43,7 +64,7 @@ impl Source {
             Err(cause) => Err(Gap::Unreadable(cause.clone())),
         };
         let (up, down) = (OnceLock::new(), OnceLock::new());
-        Self { path: path.into(), text: text.ok(), sections, dialect, up, down }
+        Self { path: path.into(), text: text.ok(), sections, dialect, up, down, code: None }
     }
 
     /// The file `path` of the migration at `index`.
@@ -60,7 +81,37 @@ impl Source {
             };
             migration.is_sql.then(sections).ok_or(Gap::NotSql)
         };
-        Self::new(path, files.text(path), history.target.map(|it| it.dialect), split)
+        let mut source =
+            Self::new(path, files.text(path), history.target.map(|it| it.dialect), split);
+        if let Some((language, text)) = Language::of(path).zip(source.text.clone()) {
+            let open = || {
+                let program = Program::parse(language, text).into();
+                CodeMigration::open(&forewarn_orm::File { files, history, migration, program })
+            };
+            match guard(open) {
+                Ok(code) => source.code = code,
+                Err(panic) => source.sections = Err(Gap::Panic(panic)),
+            }
+        }
+        source
+    }
+
+    pub(crate) fn is_code(&self) -> bool {
+        self.code.is_some()
+    }
+
+    /// What runs in one direction on `catalog`, which a tool may look at to choose its SQL.
+    pub(crate) fn part(
+        &self,
+        direction: Direction,
+        catalog: &Catalog,
+    ) -> Result<Option<Part<'_>>, Gap> {
+        let Some(code) = &self.code else { return Ok(self.step(direction)?.map(Part::Sql)) };
+        if let Some(error) = code.program().error {
+            return Err(Gap::BadSyntax(LineIndex::new(&code.program().text).line(error.start)));
+        }
+        let translation = guard(|| code.translate(direction, catalog)).map_err(Gap::Panic)?;
+        Ok(translation.map(|it| Part::Code(it.into())))
     }
 
     pub(crate) fn has_text(&self, other: Option<&Arc<str>>) -> bool {
@@ -70,9 +121,10 @@ impl Source {
         }
     }
 
-    /// Whether both would parse and replay alike.
+    /// Whether both would parse and replay alike. Code may depend on other files, so it never does.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
-        self.path == other.path
+        !self.is_code()
+            && self.path == other.path
             && self.dialect == other.dialect
             && self.sections == other.sections
             && self.has_text(other.text.as_ref())
@@ -90,7 +142,7 @@ impl Source {
         self.section(direction).is_some() && self.script(direction).get().is_none()
     }
 
-    /// The part that runs in one direction, if the file has it.
+    /// The part of a SQL file that runs in one direction, if it has one. For any file, see `part`.
     pub(crate) fn step(&self, direction: Direction) -> Result<Option<Step<'_>>, Gap> {
         self.sections.as_ref().map_err(Gap::clone)?;
         let (Some(section), Some(text)) = (self.section(direction), &self.text) else {
@@ -99,7 +151,13 @@ impl Source {
         let parse = || forewarn_sql::parse(text.clone(), section.range, self.dialect);
         let script = self.script(direction).get_or_init(|| guard(parse).map_err(Gap::Panic));
         let script = script.as_ref().map_err(Gap::clone)?;
-        Ok(Some(Step { path: &self.path, script, execution: section.execution, direction }))
+        Ok(Some(Step {
+            path: &self.path,
+            script,
+            execution: section.execution,
+            direction,
+            translation: None,
+        }))
     }
 
     /// With the parts that could be parsed.
@@ -109,7 +167,13 @@ impl Source {
         let mut scripts: Vec<&Script> = steps.map(|step| step.script).collect();
         scripts.sort_by_key(|script| script.range);
         let text = self.text.as_deref().unwrap_or_default();
-        SqlFile { path: &self.path, text, dialect: self.dialect, scripts }
+        SqlFile {
+            path: &self.path,
+            text,
+            dialect: self.dialect,
+            scripts,
+            program: self.code.as_ref().map(CodeMigration::program),
+        }
     }
 
     fn script(&self, direction: Direction) -> &OnceLock<Result<Script, Gap>> {
@@ -125,6 +189,7 @@ impl Gap {
     pub(crate) fn cause(&self) -> String {
         match self {
             Self::NotSql => "it is not SQL".into(),
+            Self::BadSyntax(line) => format!("its syntax cannot be read at line {line}"),
             Self::Unreadable(cause) => cause.to_string(),
             Self::Panic(message) => format!("Forewarn hit a bug of its own ({message})"),
         }
@@ -133,7 +198,7 @@ impl Gap {
     pub(crate) fn finding(&self, path: &Path, text: Option<&str>) -> Finding {
         let (rule, help) = match self {
             Self::NotSql => (&CODE_MIGRATION, Some("review it by hand")),
-            Self::Unreadable(_) => (&UNREADABLE_FILE, None),
+            Self::BadSyntax(_) | Self::Unreadable(_) => (&UNREADABLE_FILE, None),
             Self::Panic(_) => (&INTERNAL_ERROR, Some("please report it, with this file's SQL")),
         };
         let message = format!("this file was not analysed: {}", self.cause());

@@ -66,6 +66,7 @@ impl Track {
         folder.dir = path.to_owned();
         folder.migrations = vec![lone_migration(path)];
         folder.skipped.clear();
+        folder.flaws.clear();
         let config = project.config_for(path).clone();
         Self {
             history: folder,

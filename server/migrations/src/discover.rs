@@ -125,6 +125,7 @@ pub(crate) fn assemble(folder: &Folder<'_>, tool: Tool, tool_evidence: Evidence)
         tool,
         migrations: listing.migrations,
         skipped: listing.skipped,
+        flaws: listing.flaws,
         target: found.target,
         tool_evidence,
         dialect_evidence: found.dialect_evidence,

@@ -15,6 +15,8 @@ pub struct History {
     pub migrations: Vec<Migration>,
     /// Files that look like migrations, but that the tool does not run on a new database.
     pub skipped: Vec<Skipped>,
+    /// What is wrong with how the migrations are numbered or linked.
+    pub flaws: Vec<Flaw>,
     /// `None` if the dialect is unknown, or is an engine that is not modelled.
     pub target: Option<Target>,
     pub tool_evidence: Evidence,
@@ -42,6 +44,11 @@ impl History {
     /// The index of the migration whose up or down file is `path`.
     pub fn position(&self, path: &Path) -> Option<usize> {
         self.migrations.iter().position(|it| it.up == path || it.down.as_deref() == Some(path))
+    }
+
+    /// What a migration in code starts from. Its reader knows about transactions.
+    pub fn execution_of_code(&self) -> Execution {
+        self.sqlite.apply_to(Execution::default())
     }
 
     /// The index of the last migration that has a version.
@@ -82,6 +89,22 @@ pub struct Skipped {
     pub path: PathBuf,
     /// A clause: "Drizzle's journal does not list it".
     pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Flaw {
+    pub kind: FlawKind,
+    /// The migrations that it is about, oldest first, each with the place in it if there is one.
+    pub places: Vec<(PathBuf, Option<TextRange>)>,
+    pub message: String,
+    pub help: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FlawKind {
+    Duplicate,
+    Heads,
+    BrokenLink,
 }
 
 /// Why a tool, dialect or version was chosen. It never quotes a URL or any other secret.

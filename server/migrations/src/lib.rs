@@ -17,7 +17,9 @@ mod tools;
 use std::path::Path;
 
 use forewarn_base::{Direction, Snapshot, Target};
-pub use history::{Evidence, History, Migration, Section, Sections, Skipped, UnknownDialect};
+pub use history::{
+    Evidence, Flaw, FlawKind, History, Migration, Section, Sections, Skipped, UnknownDialect,
+};
 pub use overrides::{Configured, Overrides, Settings};
 use project::{Folder, Project};
 pub use scaffold::{Choice, NewFile, Plan, Request, Scaffold, ScaffoldError, scaffold};

@@ -1,11 +1,12 @@
 //! What each statement does, safe ones too.
 
-use forewarn_base::{Dialect, TextRange};
+use forewarn_base::{Dialect, Location, TextRange};
 use serde::Serialize;
 
 use crate::effects::{Algorithm, Alters, EffectKind, Lock, LossKind, Table};
 use crate::quote::listed;
 use crate::replay::{Applied, Replayed};
+use crate::{Reach, Role};
 
 /// One statement of `forewarn explain`. It serialises to the JSON, less `path` and `line`.
 #[derive(Clone, Debug, Serialize)]
@@ -15,6 +16,9 @@ pub struct Explanation {
     pub outcome: Outcome,
     /// Why the outcome is not `ok`.
     pub reason: Option<String>,
+    /// An operation of a migration in code that is not modelled.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unmodelled: bool,
     pub(crate) tables: Vec<TableEffects>,
     /// Short sentences for people, with names in backticks.
     pub summary: Vec<String>,
@@ -75,7 +79,15 @@ pub(crate) fn sentence(clause: &str) -> String {
 
 impl Replayed {
     pub fn explain(&self) -> Vec<Explanation> {
-        self.statements.iter().map(|it| self.explain_one(it)).collect()
+        let shown = self.statements.iter().filter(|it| it.role != Role::Incidental);
+        let placed = |statement: &Applied| {
+            let range = self
+                .after
+                .place(&Location { path: self.path.clone(), range: statement.range })
+                .range;
+            Explanation { range, ..self.explain_one(statement) }
+        };
+        shown.map(placed).collect()
     }
 
     pub(crate) fn explain_one(&self, statement: &Applied) -> Explanation {
@@ -94,7 +106,9 @@ impl Replayed {
         if summary.is_empty() {
             summary.push(self.nothing_to_tell());
         }
-        Explanation { range: statement.range, outcome, reason, tables, summary }
+        let unmodelled =
+            matches!(&statement.role, Role::Unknown { reach, .. } if *reach != Reach::Rows);
+        Explanation { range: statement.range, outcome, reason, unmodelled, tables, summary }
     }
 
     fn nothing_to_tell(&self) -> String {

@@ -1,5 +1,6 @@
 //! Hover: a statement's effects and the safer way, or an object's definition at that point.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use crate::effects::EffectKind;
 use crate::explain::{Outcome, sentence};
 use crate::quote::{code_block, listed, markdown};
 use crate::replay::{Applied, Replayed, Session, Step};
+use crate::{Role, Translation};
 
 pub struct Hover {
     pub range: TextRange,
@@ -78,6 +80,19 @@ impl Catalog {
         place: Place<'_>,
         sift: Sift<'_>,
     ) -> Option<Hover> {
+        match step.translation {
+            Some(translation) => self.hover_in_code(translation, offset, place, sift),
+            None => self.hover_in_sql(step, offset, place, sift),
+        }
+    }
+
+    fn hover_in_sql(
+        &self,
+        step: Step<'_>,
+        offset: usize,
+        place: Place<'_>,
+        sift: Sift<'_>,
+    ) -> Option<Hover> {
         let at = step.script.statements.iter().position(|it| it.range.touches(offset))?;
         let mut session = Session { cursor: Some(offset), ..Session::default() };
         let replayed = self.clone().replay_in(step, &mut session, &|index| index == at);
@@ -100,6 +115,43 @@ impl Catalog {
             blocks.extend(["---".to_owned(), description()]);
         }
         Some(Hover { range, markdown: blocks.join("\n\n") })
+    }
+
+    /// What the statements of the call under the cursor do, and the object that is named there.
+    fn hover_in_code(
+        &self,
+        translation: &Translation,
+        offset: usize,
+        place: Place<'_>,
+        sift: Sift<'_>,
+    ) -> Option<Hover> {
+        let (range, chosen) = translation.statements_at(offset)?;
+        let mut session = Session { cursor: translation.sql_offset(offset), ..Session::default() };
+        let replayed =
+            self.clone().replay_in(translation.step(), &mut session, &|it| chosen.contains(&it));
+        let place = &|at: &Location| place(&replayed.after.place(at));
+        let (mut notable, mut harmless, mut sql) = (Vec::new(), Vec::new(), Vec::new());
+        for statement in chosen.iter().map(|&at| &replayed.statements[at]) {
+            let findings = replayed.after.place_findings(replayed.findings_of(statement));
+            let is_harmless = findings.iter().all(|it| it.kind == Kind::Style);
+            let description = replayed.describe(statement, &sift(findings), is_harmless, place);
+            if !is_harmless {
+                notable.push(description);
+            } else if statement.role != Role::Incidental {
+                harmless.push(description);
+            }
+            sql.extend(translation.generated_sql(statement.range, &statement.role));
+        }
+        let mut blocks = if notable.is_empty() { harmless } else { notable };
+        let mut seen = HashSet::new();
+        blocks.retain(|it| !it.is_empty() && seen.insert(it.clone()));
+        blocks.extend((!sql.is_empty()).then(|| code_block("sql", &sql.join("\n"))));
+        if let Some((_, object, catalog)) = session.under_cursor {
+            let mut definition = catalog.describe_object(object, place).unwrap_or_default();
+            definition.push("---".to_owned());
+            blocks.splice(0..0, definition);
+        }
+        (!blocks.is_empty()).then(|| Hover { range, markdown: blocks.join("\n\n") })
     }
 
     fn describe_object(&self, object: Dependency, place: Place<'_>) -> Option<Vec<String>> {
@@ -230,6 +282,7 @@ fn replay_loose(path: &Arc<Path>, script: &Script, target: Target) -> Replayed {
         script,
         execution: Execution::default(),
         direction: Direction::Up,
+        translation: None,
     });
     replayed.statements.iter_mut().for_each(|it| (it.effects, it.remarks) = Default::default());
     replayed

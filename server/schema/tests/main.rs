@@ -45,6 +45,7 @@ impl History {
                 script: &script,
                 execution: self.execution,
                 direction: self.direction,
+                translation: None,
             },
         )
     }

@@ -129,10 +129,23 @@ fn explain(ran: &Ran, cwd: &Path) -> Result<Vec<ExplainedStatement>, Gap> {
     let place = |explanation: Explanation| ExplainedStatement {
         path: path.clone(),
         line: lines.line(explanation.range.start),
-        excerpt: excerpt(&text[explanation.range]),
+        excerpt: match &text[explanation.range] {
+            code if ran.source.is_code() => excerpt_of_code(code),
+            sql => excerpt(sql),
+        },
         explanation,
     };
     Ok(ran.read(Replayed::explain)?.into_iter().map(place).collect())
+}
+
+/// Its first line, up to any SQL in it.
+fn excerpt_of_code(code: &str) -> String {
+    let line = code.lines().next().unwrap_or_default().trim_end();
+    let mut strings = line.split_inclusive(['\'', '"', '`']).enumerate();
+    let is_prose = |(at, text): &(usize, &str)| at % 2 == 1 && text.contains(' ');
+    let shown: String = strings.by_ref().take_while(|it| !is_prose(it)).map(|it| it.1).collect();
+    let start: String = shown.chars().take(EXCERPT_LENGTH).collect();
+    if start.len() < code.len() { start + "…" } else { start }
 }
 
 /// Stops at the first string, which may be a password.

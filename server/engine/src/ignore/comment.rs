@@ -68,7 +68,7 @@ fn body(text: &str, range: TextRange) -> (usize, &str) {
             let end = range.end - (block.len() - inner.len());
             (inner.trim_start_matches(|it: char| it == '*' || it.is_whitespace()), end)
         }
-        None => (comment.trim_start_matches(['-', '#']).trim_start(), range.end),
+        None => (comment.trim_start_matches(['-', '#', '/']).trim_start(), range.end),
     };
     (end - inner.len(), inner.trim_end())
 }

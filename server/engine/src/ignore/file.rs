@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use forewarn_base::{Dialect, Location, TextRange};
+use forewarn_code::Program;
 use forewarn_sql::ast::{BlockStep, Statement};
 use forewarn_sql::{Script, TokenKind, body_tokens, lex};
 
@@ -13,6 +14,8 @@ pub(crate) struct SqlFile<'a> {
     pub dialect: Option<Dialect>,
     /// Its up and down parts, in the order of the text.
     pub scripts: Vec<&'a Script>,
+    /// In place of those, if it is written in code.
+    pub program: Option<&'a Program>,
 }
 
 impl<'a> SqlFile<'a> {
@@ -22,6 +25,9 @@ impl<'a> SqlFile<'a> {
 
     /// In the order of the text, with those above a tool's first marker.
     pub(crate) fn comments(&self) -> Vec<TextRange> {
+        if let Some(program) = self.program {
+            return super::code::comments(program);
+        }
         let head = &self.text[..self.scripts.first().map_or(0, |it| it.range.start)];
         let above = lex(head, self.dialect).filter(|it| it.kind == TokenKind::Comment);
         let within = self.scripts.iter().flat_map(|it| it.comments(self.dialect));
@@ -36,6 +42,9 @@ impl<'a> SqlFile<'a> {
 
     /// The statement that a comment is inside, ends the last line of, or stands above.
     pub(super) fn covered_by(&self, comment: TextRange) -> Option<TextRange> {
+        if let Some(program) = self.program {
+            return super::code::covered_by(program, comment);
+        }
         let script = self.scripts.iter().find(|it| comment.end <= it.range.end)?;
         let at = self.nearest(&script.statements, |it| it.range, comment)?;
         let statement = &script.statements[at];

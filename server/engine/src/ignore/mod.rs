@@ -1,5 +1,6 @@
 //! Accepting findings: by our comments, by squawk's, and by `.squawk.toml`.
 
+mod code;
 mod comment;
 mod complaints;
 mod file;

@@ -1,7 +1,7 @@
 //! Writes an ignore comment. These edits are kept out of a finding's own fixes, so that nothing
 //! applies them but a person.
 
-use forewarn_base::{Edit, Finding, Fix, Safety, TextRange};
+use forewarn_base::{Edit, Finding, Fix, Safety, TextRange, with_line_ends_of};
 use forewarn_sql::body_tokens;
 
 use super::SqlFile;
@@ -11,6 +11,17 @@ use super::comment::{Directive, FILE_KEYWORD, KEYWORD, Owner};
 pub(crate) fn acceptances(file: &SqlFile<'_>, finding: &Finding, reported: &[Finding]) -> Vec<Fix> {
     let (rule, offset) = (finding.rule, finding.location.range.start);
     let is_about_sql = forewarn_schema::rules().any(|it| it.id == rule);
+    if let Some(program) = file.program.filter(|_| is_about_sql) {
+        let at = super::code::above(program, offset);
+        let indent = file.text[..at].rsplit(['\n', '\r']).next().unwrap_or_default();
+        let line = format!("{} {KEYWORD} {rule}: \n{indent}", program.language.comment_mark());
+        let edit = Edit {
+            location: file.locate(TextRange::new(at, at)),
+            text: with_line_ends_of(file.text, &line),
+        };
+        let title = format!("Accept {rule} here, with a reason");
+        return vec![Fix { title, safety: Safety::NeedsReview, edits: vec![edit] }];
+    }
     let Some(outer) = file.statement_at(offset).filter(|_| is_about_sql) else { return Vec::new() };
     // A statement in an EXECUTE's string starts no token of the block, and has no room for a comment.
     let inner = outer.innermost(offset).range.start;

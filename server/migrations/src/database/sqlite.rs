@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use forewarn_base::{Dialect, SqliteConnection, Target};
+use forewarn_base::{Dialect, Execution, SqliteConnection, Target};
 
 use super::dependencies;
 use super::urls::RUN_FILES;
@@ -55,10 +55,17 @@ pub(crate) struct Setup {
 impl Setup {
     pub fn apply(self, mut sections: Sections) -> Sections {
         for section in [&mut sections.up, &mut sections.down].into_iter().flatten() {
-            section.execution.sqlite = self.connection;
-            section.execution.wrapped |= self.always_wrapped;
+            section.execution = self.apply_to(section.execution);
         }
         sections
+    }
+
+    pub fn apply_to(self, execution: Execution) -> Execution {
+        Execution {
+            sqlite: self.connection,
+            wrapped: execution.wrapped || self.always_wrapped,
+            ..execution
+        }
     }
 }
 

@@ -8,12 +8,13 @@ use forewarn_base::Dialect;
 use crate::database::engine::Engine;
 use crate::names::{self, has_extension, is_numbered, is_sql, split_digits, stem_of};
 use crate::project::{Folder, name_of};
-use crate::{Migration, Skipped};
+use crate::{Flaw, Migration, Skipped};
 
 #[derive(Default)]
 pub(crate) struct Listing {
     pub migrations: Vec<Migration>,
     pub skipped: Vec<Skipped>,
+    pub flaws: Vec<Flaw>,
     pub unsupported: Option<String>,
 }
 

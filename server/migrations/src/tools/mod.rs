@@ -9,6 +9,7 @@ mod drizzle;
 pub(crate) mod flyway;
 mod golang_migrate;
 mod goose;
+mod graph;
 mod knex;
 mod listing;
 mod plain;

@@ -8,6 +8,8 @@ mod objects;
 mod provided;
 mod relation;
 
+use std::any::Any;
+use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use data_type::DataType;
@@ -63,6 +65,10 @@ pub struct Catalog {
     /// The migration that last copied a SQLite table for a rebuild that a later one may finish.
     pub(crate) split_rebuild: Option<(u32, Arc<crate::sqlite::Selection>)>,
     pub(crate) server: Server,
+    /// By the path that stands for each translation's SQL in locations.
+    pub(crate) source_maps: imbl::OrdMap<Arc<Path>, Arc<crate::SourceMap>>,
+    /// What the tool itself carries from one migration to the next: Django's models.
+    pub(crate) tool_memory: Option<Arc<dyn Any + Send + Sync>>,
     last_id: u32,
 }
 

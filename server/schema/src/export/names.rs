@@ -69,7 +69,7 @@ impl Catalog {
         commas(columns.iter().map(|&it| self.quote(table.column_name(it))))
     }
 
-    pub(super) fn default_sql(&self, default: &Expression) -> String {
+    pub(crate) fn default_sql(&self, default: &Expression) -> String {
         let is_nextval = default.text.starts_with("nextval(")
             && default.text.ends_with(')')
             && default.text.matches('(').count() == 1;

@@ -24,7 +24,7 @@ use crate::catalog::{Catalog, Id, TEMPORARY_SCHEMA};
 use crate::dialect::{self, Misfit, UserName};
 use crate::effects::{Cause, Effect, EffectKind, Lock, Table, Work};
 use crate::remarks::Remark;
-use crate::{mysql, portable, postgres, sqlite};
+use crate::{Role, Translation, mysql, portable, postgres, sqlite};
 
 /// One part of one migration file.
 #[derive(Clone, Copy)]
@@ -33,6 +33,8 @@ pub struct Step<'a> {
     pub script: &'a Script,
     pub execution: Execution,
     pub direction: Direction,
+    /// Present if the SQL was worked out from code. `path` then names no file: see `Catalog::place`.
+    pub translation: Option<&'a Translation>,
 }
 
 /// What every statement of a step did.
@@ -56,6 +58,7 @@ pub(crate) struct Applied {
     pub remarks: Vec<Remark>,
     /// Numbers the transaction that it runs in, if it changes anything.
     pub changes_in: Option<u32>,
+    pub role: Role,
 }
 
 impl Applied {
@@ -121,8 +124,10 @@ impl Catalog {
         self.begin_migration(step, session);
         let mut statements = Vec::with_capacity(step.script.statements.len());
         for (index, statement) in step.script.statements.iter().enumerate() {
-            let mut applied = self.apply_one(step, session, statement);
-            if let Some(target) = self.target.filter(|_| is_judged(index)) {
+            let role = step.translation.and_then(|it| it.roles.get(index)).cloned();
+            let mut applied = self.apply_one(step, session, statement, role.unwrap_or_default());
+            let is_sql = !matches!(applied.role, Role::Unknown { .. });
+            if let Some(target) = self.target.filter(|_| is_sql && is_judged(index)) {
                 applied.misfits = dialect::misfits(&step.script.text, statement, target);
                 applied.misfits.retain(|it| {
                     !it.defined_by_user.as_ref().is_some_and(
@@ -145,6 +150,9 @@ impl Catalog {
 
     fn begin_migration(&mut self, step: Step<'_>, session: &mut Session) {
         self.migration += 1;
+        if let Some(translation) = step.translation {
+            self.adopt(translation);
+        }
         session.execution = step.execution;
         session.is_batch =
             step.execution.sent_whole && step.script.statements.len() > 1 && self.is_postgres();
@@ -180,16 +188,29 @@ impl Catalog {
         step: Step<'_>,
         session: &mut Session,
         statement: &Statement,
+        role: Role,
     ) -> Applied {
         let held = session.held.clone();
         let changes_in = session::changes_something(&statement.kind).then_some(session.commits);
         let mut cx = Context::new(self, session, step.path, &step.script.text, statement.range);
         cx.check_is_sent_whole();
-        cx.apply(statement);
+        match &role {
+            Role::Plain | Role::Incidental => cx.apply(statement),
+            Role::Conditional => cx.apply_perhaps(statement),
+            Role::Unknown { reason, reach } => cx.pass_operation(reason, reach),
+        }
         let effects = cx.effects;
         session.hold_locks(&effects);
         let remarks = std::mem::take(&mut session.remarks);
-        Applied { range: statement.range, effects, misfits: Vec::new(), held, remarks, changes_in }
+        Applied {
+            range: statement.range,
+            effects,
+            misfits: Vec::new(),
+            held,
+            remarks,
+            changes_in,
+            role,
+        }
     }
 }
 
@@ -226,6 +247,14 @@ impl Context<'_> {
             self.remark_on(&statement.kind, &earlier);
         }
         self.settle_doubt(first_effect);
+    }
+
+    /// Applies a statement that the code around it may not reach.
+    fn apply_perhaps(&mut self, statement: &Statement) {
+        let before = self.catalog.clone();
+        self.distrust("whether it runs is decided at run time".to_owned(), None);
+        self.apply(statement);
+        self.distrust_changes(&before);
     }
 
     /// Uncertain never reads as safe, and never as "will fail".

@@ -8,6 +8,7 @@ use forewarn_sql::ast::{Mentions, Problem, Unreadable};
 use smol_str::SmolStr;
 
 use super::Context;
+use crate::Reach;
 use crate::catalog::{Catalog, Id};
 use crate::effects::EffectKind;
 
@@ -110,6 +111,34 @@ impl Context<'_> {
     pub fn pass_unmodelled(&mut self, mentions: &Mentions) {
         self.catalog.distrust_mentioned(&[mentions], &self.here(), false);
         self.forget_emptiness(&[mentions]);
+    }
+
+    /// Passes an operation of a migration in code that is not modelled.
+    pub(super) fn pass_operation(&mut self, reason: &str, reach: &Reach) {
+        let since = self.here();
+        self.emit(EffectKind::Unknown { message: reason.to_owned(), quiet: *reach == Reach::Rows });
+        match reach {
+            Reach::Nothing => {}
+            Reach::Rows => {
+                self.session.null_columns.clear();
+                self.session.uniform_columns.clear();
+                let empty = self.catalog.relations().filter(|it| self.is_empty(it));
+                let empty: Vec<Id> = empty.map(|it| it.id).collect();
+                empty.into_iter().for_each(|id| self.catalog.edit(id, |it| it.empty_in = None));
+            }
+            Reach::Tables(names) => {
+                let named = |name: &String| self.catalog.table_named(name).map(|it| it.id);
+                let ids: Vec<Id> = names.iter().filter_map(named).collect();
+                self.catalog.incomplete.get_or_insert_with(|| since.clone());
+                self.catalog.distrust_relations(ids, &since);
+            }
+            Reach::Sql(text) => {
+                let mentions = Mentions::of_text(text);
+                self.catalog.distrust_mentioned(&[&mentions], &since, true);
+                self.forget_emptiness(&[&mentions]);
+            }
+            Reach::Everything => self.catalog.distrust_all(&since),
+        }
     }
 
     /// Passes SQL that is put together at run time, out of any of these texts.

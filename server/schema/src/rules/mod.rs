@@ -58,6 +58,7 @@ use std::collections::HashSet;
 use forewarn_base::{Direction, Finding, Kind, Severity};
 use judge::{Annotate, Judge};
 
+use crate::Role;
 use crate::effects::EffectKind;
 use crate::replay::{Applied, Replayed};
 
@@ -137,9 +138,10 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
 impl Replayed {
     /// Findings of every rule at its default severity, opinions and dialect warnings included.
     pub fn findings(&self) -> Vec<Finding> {
-        self.statements.iter().flat_map(|it| self.findings_of(it)).collect()
+        self.after.place_findings(self.statements.iter().flat_map(|it| self.findings_of(it)))
     }
 
+    /// For a translation, they are still placed in its SQL.
     pub(crate) fn findings_of(&self, statement: &Applied) -> Vec<Finding> {
         let mut findings = Vec::new();
         let always_fails = statement.always_fails();
@@ -152,6 +154,7 @@ impl Replayed {
             // What does not run has no other consequence, and a rollback is judged only on whether it runs.
             let applies = match rule.kind {
                 Kind::Fails => true,
+                Kind::Style if statement.role == Role::Incidental => false,
                 Kind::Dialect | Kind::Unanalysed => !always_fails,
                 // The loss comes back as soon as the author has dealt with the rows.
                 Kind::DataLoss => !always_fails && self.direction == Direction::Up,
