@@ -23,6 +23,7 @@ pub use history::{
 pub use overrides::{Configured, Overrides, Settings};
 use project::{Folder, Project};
 pub use scaffold::{Choice, NewFile, Plan, Request, Scaffold, ScaffoldError, scaffold};
+pub use scaffold::{Content, Executions, Filled, Part, Sql, destination, executions, fill};
 pub use staging::{Staged, stage};
 pub use tool::Tool;
 pub use tools::atlas::{Checksums, checksums};

@@ -1,6 +1,8 @@
 //! Plans a new migration. Nothing is written here.
 
 mod draft;
+mod embed;
+mod fill;
 mod numbering;
 mod offers;
 
@@ -8,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub(crate) use draft::{Draft, Habits, quoted};
+pub use fill::{Content, Executions, Filled, Part, Sql, executions, fill};
 use forewarn_base::{Snapshot, Target};
 pub(crate) use numbering::Numbering;
 
@@ -28,8 +31,8 @@ pub struct Request<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Scaffold {
-    Ready(Plan),
+pub enum Scaffold<T = Plan> {
+    Ready(T),
     /// Several histories could take it. Ask, then call again with the chosen `dir`.
     WhichFolder(Vec<Choice>),
     /// No tool was found. Ask, then call again with the chosen `dir` and `tool`.
@@ -106,6 +109,24 @@ pub fn scaffold(
 ) -> Result<Scaffold, ScaffoldError> {
     let name = snake_case(request.description)?;
     let now = request.now.try_into().map_err(|_| ScaffoldError::new("the clock is not set"))?;
+    Ok(match destination(snapshot, root, overrides, request)? {
+        Scaffold::Ready(history) => {
+            let project = &Project::new(snapshot, root, overrides);
+            let folder = Folder { project, dir: &history.dir, named: true };
+            Scaffold::Ready(plan(&Draft { folder, history: &history, name, now })?)
+        }
+        Scaffold::WhichFolder(choices) => Scaffold::WhichFolder(choices),
+        Scaffold::WhichTool { looked_in, offers } => Scaffold::WhichTool { looked_in, offers },
+    })
+}
+
+/// The history that a new migration belongs in, which may be empty, or what to ask first.
+pub fn destination(
+    snapshot: &dyn Snapshot,
+    root: &Path,
+    overrides: &Overrides,
+    request: Request<'_>,
+) -> Result<Scaffold<History>, ScaffoldError> {
     // Histories are first found as they are: a tool's name would make one of any folder.
     let unforced =
         Overrides { flags: Settings { tool: None, ..overrides.flags }, ..overrides.clone() };
@@ -128,8 +149,7 @@ pub fn scaffold(
             return Ok(Scaffold::WhichTool { looked_in, offers });
         }
     };
-    let folder = Folder { project: &project, dir: &history.dir, named: true };
-    plan(&Draft { folder, history: &history, name, now }).map(Scaffold::Ready)
+    Ok(Scaffold::Ready(history))
 }
 
 /// Spaces and hyphens become `_`, and other punctuation goes.
@@ -200,7 +220,11 @@ fn choice(history: &History) -> Choice {
 }
 
 fn plan(draft: &Draft<'_>) -> Result<Plan, ScaffoldError> {
-    let mut plan = tools::adapter(draft.history.tool).plan(draft)?;
+    finish(draft, tools::adapter(draft.history.tool).plan(draft)?)
+}
+
+/// Gives a tool's files the folder's line ends and their checksums, and sees that they are new.
+fn finish(draft: &Draft<'_>, mut plan: Plan) -> Result<Plan, ScaffoldError> {
     let last_written = draft
         .history
         .migrations
