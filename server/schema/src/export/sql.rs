@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 
 use super::names::commas;
-use super::table::is_added_later;
 use crate::catalog::{
-    Catalog, DEFAULT_SCHEMA, Dependency, Expression, Function, Id, Relation, RelationKind,
-    TypeKind, UserType,
+    Attachment, Catalog, DEFAULT_SCHEMA, Dependency, Expression, Function, Id, Index, Relation,
+    RelationKind, TypeKind, UserType,
 };
 use crate::quote;
 
@@ -19,15 +18,38 @@ impl Catalog {
             (None, RelationKind::Sequence) => format!("CREATE SEQUENCE {name};"),
             _ => self.table_sql(relation, &name, with_foreign_keys),
         };
-        let indexes = relation
-            .indexes
-            .iter()
-            .filter(|it| !it.constraint && it.made_for.is_none() && !self.is_mysql_family());
+        let indexes = self.separate_indexes(relation);
         [create]
             .into_iter()
             .chain(indexes.map(|it| self.index_sql(relation, it)))
             .collect::<Vec<_>>()
             .join("\n")
+    }
+
+    /// Those that need a CREATE INDEX of their own.
+    pub(crate) fn separate_indexes<'r>(
+        &self,
+        relation: &'r Relation,
+    ) -> impl Iterator<Item = &'r Index> + use<'r> {
+        let are_inline = self.is_mysql_family();
+        relation
+            .indexes
+            .iter()
+            .filter(move |it| !it.constraint && it.made_for.is_none() && !are_inline)
+    }
+
+    pub(crate) fn view_statement(&self, view: &Relation) -> String {
+        let name = self.sql_name(&view.schema, &view.name);
+        view.query.iter().map(|query| self.view_sql(view, &name, query)).collect()
+    }
+
+    /// What makes a trigger or policy, without semicolons.
+    pub(crate) fn attachment_statements(
+        &self,
+        _table: &Relation,
+        attachment: &Attachment,
+    ) -> Vec<String> {
+        vec![self.expression_sql(&attachment.definition)]
     }
 
     /// The columns are listed where the query alone may not give their names.
@@ -51,16 +73,16 @@ impl Catalog {
         format!("CREATE {} {name}{list} AS\n{text};", view.noun().to_uppercase())
     }
 
-    /// As it was written, under the name that it has now.
-    fn function_sql(&self, function: &Function) -> String {
+    /// As it was written, under the name that it has now, and without a semicolon.
+    pub(crate) fn function_sql(&self, function: &Function) -> String {
         let text = &function.definition;
         let mut tokens = forewarn_sql::lex(text, self.dialect());
         let kind = tokens.find(|it| it.is_any(&["function", "procedure", "aggregate"]));
         let (Some(kind), Some(bracket)) = (kind, tokens.find(|it| it.is("("))) else {
-            return self.delimited(text);
+            return text.to_string();
         };
         let name = self.sql_name(&function.schema, &function.name);
-        self.delimited(&format!("{} {name}{}", &text[..kind.range().end], &text[bracket.start..]))
+        format!("{} {name}{}", &text[..kind.range().end], &text[bracket.start..])
     }
 
     /// MySQL's client would end a statement at a semicolon in its body.
@@ -139,7 +161,7 @@ impl Catalog {
     fn links(&self, relation: &Relation) -> Vec<String> {
         let name = self.sql_name(&relation.schema, &relation.name);
         let constraints =
-            relation.constraints.iter().filter(|it| !it.inherited && is_added_later(it));
+            relation.constraints.iter().filter(|it| !it.inherited && it.is_added_later());
         let constraints = constraints
             .map(|it| format!("ALTER TABLE {name} ADD {};", self.constraint_sql(relation, it)));
         let owner = relation.owner.and_then(|(table, column)| {
@@ -172,16 +194,18 @@ impl Catalog {
             .functions
             .values()
             .partition(|it| it.uses.iter().any(|it| matches!(it, Dependency::Relation(_))));
-        let attachments = relations.iter().flat_map(|it| it.triggers.iter().chain(&it.policies));
+        let attachments = relations.iter().flat_map(|table| {
+            let all = table.triggers.iter().chain(&table.policies);
+            all.flat_map(|it| self.attachment_statements(table, it))
+        });
         let mut statements = self.preamble();
-        statements.extend(early.iter().map(|it| self.function_sql(it)));
+        statements.extend(early.iter().map(|it| self.delimited(&self.function_sql(it))));
         statements.extend(of_kinds(&[RelationKind::Sequence]));
         statements.extend(of_kinds(&[RelationKind::Table]));
         statements.extend(relations.iter().filter(|_| !keys_inline).flat_map(|it| self.links(it)));
-        statements.extend(late.iter().map(|it| self.function_sql(it)));
+        statements.extend(late.iter().map(|it| self.delimited(&self.function_sql(it))));
         statements.extend(of_kinds(&[RelationKind::View, RelationKind::MaterializedView]));
-        statements
-            .extend(attachments.map(|it| self.delimited(&self.expression_sql(&it.definition))));
+        statements.extend(attachments.map(|it| self.delimited(&it)));
         statements.iter().map(|it| format!("{it}\n")).collect::<Vec<_>>().join("\n")
     }
 }

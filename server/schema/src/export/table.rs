@@ -27,10 +27,19 @@ fn index_kind(index: &Index) -> &'static str {
     }
 }
 
-/// A foreign key, or a check that is not valid yet, which CREATE TABLE would validate.
-pub(super) fn is_added_later(constraint: &Constraint) -> bool {
-    matches!(constraint.kind, ConstraintKind::ForeignKey(_))
-        || (!constraint.valid && constraint.enforced)
+impl Constraint {
+    /// A foreign key, or a check that is not valid yet, which CREATE TABLE would validate.
+    pub(crate) fn is_added_later(&self) -> bool {
+        matches!(self.kind, ConstraintKind::ForeignKey(_)) || (!self.valid && self.enforced)
+    }
+}
+
+impl Relation {
+    /// What CREATE and DROP call it.
+    pub(crate) fn keyword(&self) -> String {
+        let is_foreign = self.persistence == Persistence::Foreign;
+        if is_foreign { "FOREIGN TABLE".to_owned() } else { self.noun().to_uppercase() }
+    }
 }
 
 impl Catalog {
@@ -64,6 +73,7 @@ impl Catalog {
                 .iter()
                 .map(|it| format!("COMMENT {}", quote::string(&it.replace('\\', "\\\\")))),
         );
+        parts.extend(column.invisible.then(|| "INVISIBLE".to_owned()));
         parts.retain(|it| !it.is_empty());
         parts.join(" ")
     }
@@ -128,15 +138,22 @@ impl Catalog {
         self.constraint_at(table, constraint, false)
     }
 
-    fn constraint_at(&self, table: &Relation, constraint: &Constraint, on_column: bool) -> String {
-        let body = match &constraint.kind {
+    /// Without its name and state.
+    pub(crate) fn constraint_body(&self, table: &Relation, constraint: &Constraint) -> String {
+        match &constraint.kind {
             ConstraintKind::Check(check) => format!("CHECK ({})", self.expression_sql(check)),
-            ConstraintKind::ForeignKey(key) if on_column => self.references_sql(key),
             ConstraintKind::ForeignKey(key) => format!(
                 "FOREIGN KEY ({}) {}",
                 self.column_list(table, &key.columns),
                 self.references_sql(key)
             ),
+        }
+    }
+
+    fn constraint_at(&self, table: &Relation, constraint: &Constraint, on_column: bool) -> String {
+        let body = match &constraint.kind {
+            ConstraintKind::ForeignKey(key) if on_column => self.references_sql(key),
+            _ => self.constraint_body(table, constraint),
         };
         let state = if !constraint.enforced {
             " NOT ENFORCED"
@@ -152,7 +169,7 @@ impl Catalog {
         self.named(&constraint.name, is_made_up, body + &clause + state)
     }
 
-    fn references_sql(&self, key: &ForeignKey) -> String {
+    pub(crate) fn references_sql(&self, key: &ForeignKey) -> String {
         let parent = self.get(key.table);
         let name = parent
             .map_or_else(|| self.quote(&key.table_name), |it| self.sql_name(&it.schema, &it.name));
@@ -172,7 +189,7 @@ impl Catalog {
         columns.find(|it| it.is_written_around(&constraint.at))
     }
 
-    fn column_sql(&self, table: &Relation, column: &Column) -> String {
+    pub(crate) fn column_sql(&self, table: &Relation, column: &Column) -> String {
         let is_special = column.not_null
             && self.dialect() == Some(Dialect::Sqlite)
             && (column.not_null_name.is_some() || table.null_clause(column).is_some());
@@ -195,24 +212,26 @@ impl Catalog {
         parts.join(" ")
     }
 
+    /// An index as a part of CREATE TABLE.
+    pub(crate) fn inline_index_sql(&self, table: &Relation, index: &Index) -> String {
+        if index.constraint {
+            return self.key_constraint_sql(table, index);
+        }
+        let (kind, name) = (index_kind(index), self.quote(&index.name));
+        format!("{kind}KEY {name}{}", self.index_body(table, index))
+    }
+
     fn elements(&self, table: &Relation, with_foreign_keys: bool) -> Vec<String> {
         let columns =
             table.columns.iter().filter(|it| !it.inherited).map(|it| self.column_sql(table, it));
-        let keys = table.indexes.iter().filter_map(|index| match index.constraint {
-            true => index.made_for.is_none().then(|| self.key_constraint_sql(table, index)),
-            // An AUTO_INCREMENT column needs its index from the start.
-            false => self.is_mysql_family().then(|| {
-                format!(
-                    "{}KEY {}{}",
-                    index_kind(index),
-                    self.quote(&index.name),
-                    self.index_body(table, index)
-                )
-            }),
-        });
+        // An AUTO_INCREMENT column needs its index from the start.
+        let is_inline =
+            |it: &&Index| self.is_mysql_family() || (it.constraint && it.made_for.is_none());
+        let keys =
+            table.indexes.iter().filter(is_inline).map(|it| self.inline_index_sql(table, it));
         let constraints = table.constraints.iter().filter(|it| {
             !it.inherited
-                && (with_foreign_keys || !is_added_later(it))
+                && (with_foreign_keys || !it.is_added_later())
                 && self.column_of(table, it).is_none()
         });
         columns.chain(keys).chain(constraints.map(|it| self.constraint_sql(table, it))).collect()

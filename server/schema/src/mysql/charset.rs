@@ -114,3 +114,17 @@ pub(super) fn check(cx: &mut Context<'_>, charset: Option<&str>, collation: Opti
             .help("name only the collation, which implies its character set");
     }
 }
+
+/// The collation that a column has, said or not. None if it holds no text.
+pub(crate) fn collation_of(table: &Relation, column: &Column) -> Option<String> {
+    super::types::is_textual(&column.ty)
+        .then(|| Encoding::of(table, column).full_collation().into())
+}
+
+/// The table options that give a table its default character set and collation.
+pub(crate) fn default_encoding(table: &Relation) -> String {
+    let Encoding { charset, collation, .. } = Encoding::of_table(table);
+    let collation =
+        if collation.is_empty() { String::new() } else { format!(" COLLATE={collation}") };
+    format!("DEFAULT CHARSET={charset}{collation}")
+}

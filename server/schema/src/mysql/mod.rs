@@ -25,9 +25,11 @@ mod table;
 mod types;
 mod values;
 
+pub(crate) use charset::{collation_of, default_encoding};
 use forewarn_base::{Dialect, TextRange, Version};
 use forewarn_sql::ast::{MaintenanceKind, ObjectKind, StatementKind};
 use forewarn_sql::{Token, TokenKind, lex};
+pub(crate) use types::are_synonyms;
 
 use crate::catalog::Catalog;
 use crate::portable;

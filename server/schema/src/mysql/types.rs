@@ -235,3 +235,11 @@ pub(super) fn broken_limit(ty: &DataType) -> Option<&'static str> {
         _ => return None,
     })
 }
+
+/// Whether two types differ only in a display width, or in a length that is the default.
+pub(crate) fn are_synonyms(a: &DataType, b: &DataType) -> bool {
+    let form = Form::of(a);
+    let is_told_by_form =
+        !matches!(form, Form::Enum | Form::Set | Form::Unknown | Form::Float { .. });
+    a.name == b.name && form == Form::of(b) && is_told_by_form
+}

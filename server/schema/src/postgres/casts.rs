@@ -173,3 +173,28 @@ pub(super) fn can_reference(catalog: &Catalog, column: &DataType, referenced: &D
         column.array != referenced.array && column.is_known() && referenced.is_known();
     are_comparable(catalog, &column, &referenced) && !narrows && !differ_in_shape
 }
+
+/// What a change of type needs in its USING.
+pub(crate) enum Conversion {
+    Automatic,
+    Cast,
+    FirstElement,
+    ThroughText,
+}
+
+/// From a type of the catalog `now` to one of `was`.
+pub(crate) fn conversion(
+    was: &Catalog,
+    now: &Catalog,
+    from: &DataType,
+    to: &DataType,
+) -> Conversion {
+    let (from, to) = (now.base_type(from), was.base_type(to));
+    match between(was, &from, &to) {
+        _ if from.array && !to.array => Conversion::FirstElement,
+        Cast::Exists(Coercion::Explicit) => Conversion::Cast,
+        Cast::Exists(_) => Conversion::Automatic,
+        _ if from.is(&STRINGS) => Conversion::Cast,
+        Cast::None | Cast::Unknown => Conversion::ThroughText,
+    }
+}

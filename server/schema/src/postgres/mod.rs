@@ -21,8 +21,10 @@ mod types;
 mod typing;
 mod views;
 
+pub(crate) use casts::{Conversion, conversion};
 use forewarn_sql::ast::StatementKind;
 pub(crate) use literals::{check_assignable, check_fits, check_literal, literal_type};
+pub(crate) use naming::sequence_name;
 pub(crate) use typing::type_of;
 
 use crate::replay::Context;

@@ -86,3 +86,8 @@ pub(super) fn index_columns(index: &IndexDef) -> String {
     }
     names.join("_")
 }
+
+/// What the sequence of a serial or identity column is called, if that name is free.
+pub(crate) fn sequence_name(table: &Relation, column: &crate::catalog::Column) -> SmolStr {
+    compose(&table.name, &column.name, "seq")
+}

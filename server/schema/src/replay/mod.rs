@@ -7,6 +7,7 @@ mod cutting;
 mod guards;
 mod lookup;
 mod session;
+mod transitions;
 mod uncertainty;
 
 use std::path::Path;
@@ -19,6 +20,7 @@ use forewarn_sql::ast::{Statement, StatementKind};
 pub(crate) use guards::path_in_string;
 pub(crate) use lookup::nearest;
 pub(crate) use session::{HeldLock, OpenedBy, Session};
+pub(crate) use transitions::Transition;
 
 use crate::catalog::{Catalog, Id, TEMPORARY_SCHEMA};
 use crate::dialect::{self, Misfit, UserName};
