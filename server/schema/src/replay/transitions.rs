@@ -20,12 +20,13 @@ impl Catalog {
         let mut catalog = self.clone();
         let session = &mut Session { skips_remarks: true, ..Session::default() };
         catalog.begin_migration(step, session);
-        let transition = |statement: &'a Statement| {
+        let transition = |(index, statement): (usize, &'a Statement)| {
+            let role = step.translation.and_then(|it| it.roles.get(index)).cloned();
             let text = &step.script.text;
             let cx = &mut Context::new(&mut catalog, session, step.path, text, statement.range);
             assume_subjects(cx, &statement.kind);
             let (before, known) = (catalog.clone(), session.copied.len());
-            let applied = catalog.apply_one(step, session, statement);
+            let applied = catalog.apply_one(step, session, statement, role.unwrap_or_default());
             let copies = session.copied.iter().skip(known).filter_map(|copy| match *copy {
                 (from, Dependency::Column(_, to)) => Some((from, to)),
                 _ => None,
@@ -33,7 +34,7 @@ impl Catalog {
             let copies = copies.collect();
             Transition { statement, before, after: catalog.clone(), applied, copies }
         };
-        step.script.statements.iter().map(transition).collect()
+        step.script.statements.iter().enumerate().map(transition).collect()
     }
 }
 

@@ -135,7 +135,13 @@ impl Migration<'_> {
         let script =
             forewarn_sql::parse(text.as_str().into(), TextRange::of(&text), self.start.dialect());
         let mut catalog = self.end.clone();
-        let down = Step { script: &script, execution, direction: Direction::Down, ..step };
+        let down = Step {
+            script: &script,
+            execution,
+            direction: Direction::Down,
+            translation: None,
+            ..step
+        };
         let failures = catalog.replay(down).findings().into_iter();
         let failures = failures.filter(|it| it.kind == forewarn_base::Kind::Fails);
         let failures = failures.map(|it| format!("the reverse fails as written: {}", it.message));

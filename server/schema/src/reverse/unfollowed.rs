@@ -9,10 +9,10 @@ use forewarn_sql::{TokenKind, lex};
 
 use super::Reversal;
 use super::plan::Migration;
-use crate::Step;
 use crate::catalog::{Catalog, Relation, TEMPORARY_SCHEMA};
 use crate::effects::{EffectKind, LossKind};
 use crate::replay::Transition;
+use crate::{Reach, Role, Step};
 
 /// Statements that leave nothing behind.
 const IDLE_VERBS: [&str; 12] = [
@@ -64,7 +64,9 @@ pub(super) fn note(
     let is_doubted = transition.before.incomplete.is_some()
         || transition.applied.always_fails()
         || effects.iter().any(|it| matches!(it.kind, EffectKind::Unknown { .. }));
-    if statement.templated {
+    if let Role::Unknown { reason, reach } = &transition.applied.role {
+        notes.reversal.irreversible.extend((*reach != Reach::Nothing).then(|| reason.clone()));
+    } else if statement.templated {
         notes.add(statement.range, "holds a placeholder, so what it does is not known");
     } else if is_idle && is_doubted && removes_something(&statement.kind) {
         notes.add(statement.range, "changes something that no migration defines");
