@@ -66,7 +66,8 @@ impl Run {
         match self.exit.take() {
             Some(Exit::Return(value)) => {
                 // The caller will use it, but can no longer tell what it is.
-                self.perhaps(library, |run, library| drop(library.awaited(run, value)));
+                library.out().is_conditional = true;
+                library.awaited(self, value);
                 self.doubt.may_have_returned = true;
             }
             Some(Exit::Continue) => self.doubt.may_have_continued = true,
