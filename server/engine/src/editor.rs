@@ -22,6 +22,7 @@ use crate::selection::is_settled;
 use crate::source::Gap;
 use crate::squawk::Squawk;
 use crate::track::{Start, Track};
+use crate::typing::is_code;
 
 /// What a file is to its project.
 pub(crate) enum Role {
@@ -89,8 +90,9 @@ impl Engine {
     pub fn affected_by(&self, path: &Path) -> Vec<PathBuf> {
         let mut session = self.session();
         let mut open: Vec<PathBuf> = session.files.buffers.keys().cloned().collect();
-        // Any file but SQL may be a config or a manifest that detection reads.
-        open.retain(|other| other != path && (!is_sql(path) || follows(&mut session, other, path)));
+        // What code means to detection waits for `refresh`. Any other file may be a config.
+        let is_setting = !is_sql(path) && !is_code(path);
+        open.retain(|other| other != path && (is_setting || follows(&mut session, other, path)));
         open
     }
 

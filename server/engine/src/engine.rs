@@ -14,6 +14,7 @@ use crate::monitor::Unwatched;
 use crate::replay::{Replay, Timeline};
 use crate::selection::Comparisons;
 use crate::track::Track;
+use crate::typing::{Typing, is_code};
 use crate::{Command, Error, Monitor, Reply};
 
 /// Serves any number of projects: each file's project is found by walking up from it.
@@ -28,9 +29,10 @@ pub struct Engine {
 
 #[derive(Default)]
 pub(crate) struct Caches {
-    /// The open files that `roles` and `histories` were found with. Typing in a SQL file does not
-    /// redo detection, so only other files' texts are here.
+    /// The open files that `roles` and `histories` were found with. A keystroke in SQL or code does
+    /// not redo detection, so only other files' texts are here.
     open: Vec<(PathBuf, Option<Arc<str>>)>,
+    typing: Typing,
     epoch: u64,
     pub(crate) roles: HashMap<PathBuf, Arc<Role>>,
     /// By project root and config file.
@@ -72,7 +74,12 @@ impl Engine {
     pub fn refresh(&self) -> bool {
         let mut session = self.session();
         session.catch_up();
-        std::mem::take(&mut session.caches.unreported_change)
+        let has_paused = session.caches.typing.has_paused(&session.files);
+        if has_paused {
+            session.caches.roles.clear();
+            session.caches.histories.clear();
+        }
+        std::mem::take(&mut session.caches.unreported_change) || has_paused
     }
 
     /// Runs a command on the disk as it is now. Relative paths, in and out, start at `cwd`.
@@ -112,8 +119,9 @@ impl Engine {
             caches
         });
         let buffers = self.buffers().clone();
+        let is_setting = |path: &Path| !is_sql(path) && !is_code(path);
         let open = buffers.iter();
-        let open = open.map(|(path, text)| (path.clone(), (!is_sql(path)).then(|| text.clone())));
+        let open = open.map(|(path, text)| (path.clone(), is_setting(path).then(|| text.clone())));
         let open: Vec<(PathBuf, Option<Arc<str>>)> = open.collect();
         if caches.open != open {
             caches.open = open;

@@ -11,6 +11,7 @@ mod fixes;
 mod ignore;
 mod markdown;
 mod monitor;
+mod navigation;
 mod project;
 mod replay;
 mod rules;
@@ -19,6 +20,8 @@ mod source;
 mod squawk;
 mod subject;
 mod track;
+mod trust;
+mod typing;
 mod words;
 
 pub use commands::{Choice, Command, Consent, Format, Question, Reply, Report};
@@ -27,8 +30,9 @@ pub use editor::Status;
 pub use engine::Engine;
 pub use error::Error;
 pub use fixes::{Offer, PreparedFix};
-pub use forewarn_schema::Hover;
+pub use forewarn_schema::{Candidate, CandidateKind, Hint, Hover};
 pub use monitor::Monitor;
+pub use trust::{Trust, is_within};
 
 /// The stack that a thread needs to analyse the most deeply nested statement that is accepted.
 pub const STACK_BYTES: usize = 32 << 20;

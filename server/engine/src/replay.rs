@@ -73,7 +73,7 @@ pub(crate) struct Replay<'a> {
 }
 
 impl<'a> Replay<'a> {
-    /// `epoch` changes whenever anything but the text of an open SQL file does.
+    /// `epoch` changes whenever anything but the unsaved text of SQL or code does.
     pub(crate) fn new(
         files: &'a dyn Snapshot,
         track: &'a Track,

@@ -201,3 +201,17 @@ fn commands_take_json_and_see_unsaved_text() {
     assert!(refusal("forewarn.newMigration", json!({})).contains("missing field `description`"));
     assert!(refusal("forewarn.nothing", json!({})).contains("no command"));
 }
+
+#[test]
+fn typing_in_code_costs_nothing_until_it_pauses() {
+    let editor = Editor::new();
+    editor.edit("db/2.sql", WIDEN);
+    for text in ["i", "im", "imp"] {
+        editor.edit("app.py", text);
+        assert!(editor.engine.affected_by(&editor.path("app.py")).is_empty());
+        assert!(!editor.engine.refresh());
+    }
+    assert!(editor.engine.refresh() && !editor.engine.refresh());
+    editor.save("app.py", "imp");
+    assert!(editor.engine.refresh());
+}

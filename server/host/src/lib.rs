@@ -7,6 +7,7 @@ mod overlay;
 mod paths;
 mod revision;
 mod stamp;
+mod trust;
 mod walk;
 mod write;
 
@@ -16,4 +17,5 @@ pub use git::{Base, BaseKind, GitError, Repository};
 pub use overlay::{Buffers, Overlay};
 pub use paths::{absolute, real_path, relative};
 pub use revision::Revision;
+pub use trust::{TrustError, TrustList};
 pub use write::{Write, WriteError, take_back, write_all};

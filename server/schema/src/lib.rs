@@ -5,13 +5,16 @@
 
 mod aftermath;
 mod catalog;
+mod completion;
 mod define;
+mod definition;
 mod dialect;
 mod diff;
 mod effects;
 mod explain;
 mod export;
 mod fixes;
+mod hints;
 mod hover;
 mod mysql;
 mod outline;
@@ -28,10 +31,12 @@ mod sqlite;
 mod translation;
 
 pub use catalog::{Catalog, Environment};
+pub use completion::{Candidate, CandidateKind, Completion};
 pub use diff::{ChangeKind, Difference, ObjectKind, Property};
 pub use explain::{Explanation, Outcome};
 pub use export::SchemaReport;
 pub use fixes::may_rewrite;
+pub use hints::Hint;
 pub use hover::{Hover, dialect_findings, dialect_hover};
 pub use outline::{ColumnOutline, ConstraintOutline, IndexOutline, TableOutline};
 pub use replay::{Replayed, Step};

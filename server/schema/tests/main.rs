@@ -2,6 +2,7 @@
 
 mod findings;
 mod hover;
+mod navigation;
 mod observed;
 
 use std::path::Path;

@@ -10,6 +10,7 @@ mod new_migration;
 mod question;
 mod rules;
 mod schema;
+mod trust;
 
 use std::path::Path;
 
@@ -27,6 +28,7 @@ pub use rules::{RuleEntry, RulesArgs, RulesReport};
 pub use schema::{SchemaArgs, SchemaReport};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
+pub use trust::{TrustArgs, TrustReport};
 
 use crate::Error;
 use crate::engine::Session;
@@ -46,6 +48,8 @@ pub enum Command {
     Rules(RulesArgs),
     /// Create an empty migration that follows the folder's conventions
     NewMigration(NewMigrationArgs),
+    /// Let an editor run a project's code, such as its migration tool
+    Trust(TrustArgs),
 }
 
 pub enum Reply {
@@ -65,6 +69,7 @@ pub enum Report {
     Schema(Box<SchemaReport>),
     Rules(RulesReport),
     NewMigration(NewMigrationReport),
+    Trust(TrustReport),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -105,6 +110,7 @@ impl Command {
         match self {
             Self::Check(_) => &[Text, Json, Markdown, Sarif, Github],
             Self::Schema(_) => &[Text, Json, Markdown, Sql, Mermaid],
+            Self::Trust(_) => &[Text, Json, Markdown],
             Self::Explain(_) | Self::Rules(_) | Self::NewMigration(_) => &[Text, Json, Markdown],
         }
     }
@@ -118,6 +124,7 @@ impl Command {
     pub fn answer(&mut self, question: &Question, choice: &Choice) {
         let value = &choice.value;
         match (self, question.argument) {
+            (Self::Trust(_), _) => {}
             (Self::Schema(args), _) => args.path = Some(value.into()),
             (Self::NewMigration(args), "tool") => args.target.tool = value.parse().ok(),
             (Self::NewMigration(args), _) => args.dir = Some(value.into()),
@@ -130,6 +137,7 @@ impl Command {
             Self::Check(args) => args.run(session, cwd).map(Report::Check).map(Reply::Done),
             Self::Explain(args) => args.run(session, cwd).map(Report::Explain).map(Reply::Done),
             Self::Schema(args) => args.run(session, cwd),
+            Self::Trust(args) => args.run(session, cwd).map(Report::Trust).map(Reply::Done),
             Self::Rules(args) => args.run(session, cwd).map(Report::Rules).map(Reply::Done),
             Self::NewMigration(args) => args.run(session, cwd),
         }
@@ -142,6 +150,7 @@ impl Report {
             Self::Check(report) => report.markdown(),
             Self::Explain(report) => report.markdown(),
             Self::Schema(report) => report.markdown(),
+            Self::Trust(report) => report.markdown(),
             Self::Rules(report) => report.markdown(),
             Self::NewMigration(report) => report.markdown(),
         }

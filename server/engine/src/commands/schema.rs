@@ -127,6 +127,7 @@ impl SchemaReport {
             format!("{}{}.", markdown::prose(&self.summary), after.unwrap_or_default()),
             markdown::list(&self.notes),
             markdown::block("sql", &self.catalog.to_sql()),
+            markdown::block("mermaid", &self.catalog.to_mermaid()),
         ])
     }
 }

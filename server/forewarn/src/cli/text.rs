@@ -14,6 +14,7 @@ pub fn render(report: &Report) -> String {
         Report::Check(report) => check(report),
         Report::Explain(report) => explain(report),
         Report::Schema(report) => schema(report),
+        Report::Trust(report) => notes(&report.sentences()),
         Report::Rules(report) => rules(report),
         Report::NewMigration(report) => notes(&report.sentences()),
     }

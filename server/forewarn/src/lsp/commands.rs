@@ -11,9 +11,10 @@ use tower_lsp_server::ls_types::{
 };
 
 use super::diagnostics::Event;
+use super::progress::{Progress, Task};
 use super::question::{self, Question};
 use super::session::Session;
-use super::{fixes, uri};
+use super::{consent, fixes, trust, uri};
 
 /// The protocol's code for a valid request that could not be carried out.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
@@ -28,6 +29,8 @@ pub struct Call {
     pub command: Command,
     /// Nothing until the user has chosen between workspace folders.
     pub folder: Option<PathBuf>,
+    /// The paths among the arguments.
+    pub named: Vec<PathBuf>,
 }
 
 pub async fn execute(session: &Arc<Session>, params: ExecuteCommandParams) -> Result<Value> {
@@ -44,14 +47,29 @@ async fn run(session: &Arc<Session>, params: ExecuteCommandParams) -> Result<Val
     if params.command == fixes::COMMAND {
         return fixes::apply(session, params.arguments).await;
     }
-    let mut call = parse(session, params)?;
+    let token = params.work_done_progress_params.work_done_token.clone();
+    let call = parse(session, params)?;
+    let progress = Progress::begin(session, token, call.command.runs_project_code());
+    let result = converse(session, call, &progress).await;
+    progress.end().await;
+    result
+}
+
+/// Runs the command again with each answer, until it is done or goes unanswered.
+async fn converse(session: &Arc<Session>, mut call: Call, progress: &Progress) -> Result<Value> {
     loop {
         let question = match call.folder.clone() {
             None => Question::which_root(&call, &session.state().roots),
-            Some(folder) => match attempt(session, folder, call.command.clone()).await? {
+            Some(folder) => match attempt(session, folder, &call, progress.task()).await? {
                 Reply::Done(report) => return Ok(present(session, report).await),
                 Reply::NeedsAnswer(question) => Question::of_engine(&call, question),
-                Reply::NeedsConsent(consent) => Question::of_engine(&call, consent.question),
+                Reply::NeedsConsent(plan) => {
+                    if let Some(refusal) = consent::refusal(session, &plan).await {
+                        return Ok(refusal);
+                    }
+                    call.command.answer(&plan.question, &plan.question.choices[0]);
+                    continue;
+                }
             },
         };
         match question.ask(session).await {
@@ -78,21 +96,31 @@ fn parse(session: &Session, params: ExecuteCommandParams) -> Result<Call> {
         return call.ok_or_else(|| failed("that choice has lapsed: run the command again"));
     }
     let roots = session.state().roots.clone();
-    let folder = folder(&id, &arguments, &roots)?;
+    let named = named_paths(&arguments);
+    let folder = folder(&id, arguments.get(FOLDER), &named, &roots)?;
     arguments.remove(FOLDER);
     let command = Command::from_json(&id, arguments.into())
         .map_err(|error| Error::invalid_params(error.to_string()))?;
-    Ok(Call { id, command, folder })
+    Ok(Call { id, command, folder, named })
 }
 
-fn folder(id: &str, arguments: &Map<String, Value>, roots: &[PathBuf]) -> Result<Option<PathBuf>> {
-    if let Some(given) = arguments.get(FOLDER).filter(|given| !given.is_null()) {
+fn named_paths(arguments: &Map<String, Value>) -> Vec<PathBuf> {
+    let given = ["dir", "path", "paths", "at", "near"].iter().filter_map(|it| arguments.get(*it));
+    let each = given.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
+    each.filter_map(Value::as_str).map(PathBuf::from).collect()
+}
+
+fn folder(
+    id: &str,
+    given: Option<&Value>,
+    named: &[PathBuf],
+    roots: &[PathBuf],
+) -> Result<Option<PathBuf>> {
+    if let Some(given) = given.filter(|given| !given.is_null()) {
         let complaint = || Error::invalid_params("`folder` must be an absolute path");
         return absolute_path(given).map(|path| Some(path.into())).ok_or_else(complaint);
     }
-    let given =
-        ["dir", "path", "paths", "at", "near"].into_iter().filter_map(|it| arguments.get(it));
-    if let Some(named) = given.map(|value| value.get(0).unwrap_or(value)).find_map(absolute_path) {
+    if let Some(named) = named.iter().find(|path| path.is_absolute()) {
         let holders = roots.iter().filter(|root| named.starts_with(root));
         let innermost = holders.max_by_key(|root| root.components().count());
         return Ok(Some(innermost.map_or(named.parent().unwrap_or(named), |root| root).into()));
@@ -108,16 +136,33 @@ fn absolute_path(value: &Value) -> Option<&Path> {
     value.as_str().map(Path::new).filter(|path| path.is_absolute())
 }
 
-async fn attempt(session: &Arc<Session>, folder: PathBuf, command: Command) -> Result<Reply> {
-    let reply = session.compute(move |session, _| session.engine.run(&folder, &command)).await;
-    session.notify(Event::LookAtDisk);
-    reply?.map_err(failed)
+async fn attempt(
+    session: &Arc<Session>,
+    folder: PathBuf,
+    call: &Call,
+    task: Arc<Task>,
+) -> Result<Reply> {
+    let command = call.command.clone();
+    if command.runs_project_code() {
+        let named = call.named.iter().map(|path| folder.join(path));
+        trust::require(session, [folder.clone()].into_iter().chain(named).collect()).await?;
+    }
+    let reply = session.compute(move |session, _| {
+        let reply = session.engine.run_monitored(&folder, &command, &*task);
+        session.notify(Event::LookAtDisk);
+        reply
+    });
+    reply.await?.map_err(failed)
 }
 
 async fn present(session: &Arc<Session>, report: Report) -> Value {
     let mut result = json!({"markdown": report.markdown(), "data": report.data()});
     if let Some(path) = report.file_to_open() {
         open(session, path).await;
+    }
+    if let Report::Schema(schema) = &report {
+        result["sql"] = schema.catalog.to_sql().into();
+        result["mermaid"] = schema.catalog.to_mermaid().into();
     }
     if let Report::NewMigration(created) = &report {
         let sentences = created.sentences();

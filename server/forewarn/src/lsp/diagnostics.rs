@@ -16,6 +16,7 @@ use tower_lsp_server::ls_types::{
 };
 
 use super::documents::Files;
+use super::hints;
 use super::session::Session;
 
 const TYPING_PAUSE: Duration = Duration::from_millis(60);
@@ -80,6 +81,10 @@ impl Publisher {
     }
 
     fn queue_last(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        let mut paths = paths.into_iter().peekable();
+        if paths.peek().is_some() {
+            hints::refresh(&self.session);
+        }
         for path in paths {
             if !self.queue.contains(&path) {
                 self.queue.push_back(path);

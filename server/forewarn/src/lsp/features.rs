@@ -9,6 +9,10 @@ pub struct Features {
     pub prompts: bool,
     pub shows_documents: bool,
     pub versioned_edits: bool,
+    pub creates_progress: bool,
+    pub refreshes_hints: bool,
+    /// The editor's own trust in the workspace. Nothing if it has no such notion.
+    pub trusted: Option<bool>,
     pub plain_hover: bool,
     /// Places in a hover may be links. Terminal editors would spell out the whole URI.
     pub hover_links: bool,
@@ -27,10 +31,14 @@ impl Features {
         let hover = can.text_document.as_ref().and_then(|can| can.hover.as_ref());
         let formats = hover.and_then(|can| can.content_format.as_ref());
         let documents = window.and_then(|can| can.show_document.as_ref());
+        let hints = can.workspace.as_ref().and_then(|can| can.inlay_hint.as_ref());
         Self {
             prompts: window.is_some_and(|can| can.show_message.is_some()),
             shows_documents: documents.is_some_and(|can| can.support),
             versioned_edits: edits.is_some_and(|can| can.document_changes == Some(true)),
+            creates_progress: window.is_some_and(|can| can.work_done_progress == Some(true)),
+            refreshes_hints: hints.is_some_and(|can| can.refresh_support == Some(true)),
+            trusted: options["trusted"].as_bool(),
             plain_hover: formats.is_some_and(|formats| !formats.contains(&MarkupKind::Markdown)),
             hover_links: options["hoverLinks"] == true,
             shows_reports: options["showsReports"] == true,

@@ -33,7 +33,7 @@ pub fn at(session: &Session, files: &mut Files, path: &Path, position: Position)
 
 /// The part of a path that differs from the current file's. A file name alone would not do:
 /// under Prisma and Diesel every migration has the same one.
-fn short_name(path: &Path, current: &Path) -> String {
+pub fn short_name(path: &Path, current: &Path) -> String {
     let short = current.ancestors().skip(1).find_map(|dir| path.strip_prefix(dir).ok());
     short.unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -5,17 +5,22 @@
 
 mod actions;
 mod commands;
+mod completion;
+mod consent;
 mod diagnostics;
 mod documents;
 mod features;
 mod fixes;
 mod guard;
+mod hints;
 mod hover;
 mod input;
 mod position;
+mod progress;
 mod question;
 mod server;
 mod session;
+mod trust;
 mod uri;
 
 use std::process::ExitCode;
@@ -62,7 +67,9 @@ async fn serve() -> ExitCode {
     let (service, socket) = LspService::build(Backend::new)
         .custom_method("forewarn/status", Backend::status)
         .custom_method(input::UNREADABLE, Backend::unreadable)
+        .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
         .finish();
+    let session = service.inner().session();
     let (repaired_out, repaired_in) = tokio::io::duplex(PIPE_BYTES);
     let server = Server::new(repaired_in, tokio::io::stdout(), socket)
         .concurrency_level(CONCURRENT_HANDLERS)
@@ -79,5 +86,6 @@ async fn serve() -> ExitCode {
         () = server => {}
         () = input => {}
     }
+    progress::cancel_all(&session).await;
     if shut_down.load(Ordering::Relaxed) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

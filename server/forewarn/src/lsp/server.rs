@@ -12,7 +12,7 @@ use tower_lsp_server::{Client, LanguageServer};
 use super::diagnostics::{Event, Publisher};
 use super::features::Features;
 use super::session::Session;
-use super::{actions, commands, fixes, hover, uri};
+use super::{actions, commands, completion, fixes, hints, hover, progress, uri};
 
 pub struct Backend(Arc<Session>);
 
@@ -22,6 +22,14 @@ impl Backend {
         let session = Arc::new(Session::new(client, sender));
         tokio::spawn(Publisher::new(Arc::clone(&session), receiver).run());
         Self(session)
+    }
+
+    pub fn session(&self) -> Arc<Session> {
+        Arc::clone(&self.0)
+    }
+
+    pub async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
+        progress::cancel(&self.0, &params.token);
     }
 
     pub async fn status(&self, file: TextDocumentIdentifier) -> Result<Option<Status>> {
@@ -92,6 +100,36 @@ impl LanguageServer for Backend {
         hover.await
     }
 
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        // Not `compute_in`: the user types on, and the editor narrows the list down itself.
+        let Some(path) = uri::to_path(&text_document.uri) else { return Ok(None) };
+        let items =
+            self.0.compute(move |session, files| completion::at(session, files, &path, position));
+        Ok(items.await?.map(Into::into))
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams { text_document, position } =
+            params.text_document_position_params;
+        let places = self.0.compute_in(&text_document.uri, move |session, files, path| {
+            let found = session.engine.definitions(path, files.get(path)?.text.offset(position));
+            let places: Vec<Location> = found.iter().filter_map(|it| files.locate(it)).collect();
+            (!places.is_empty()).then(|| places.into())
+        });
+        places.await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        let hints = self.0.compute_in(&params.text_document.uri, move |session, files, path| {
+            hints::within(session, files, path, params.range)
+        });
+        hints.await
+    }
+
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let uri = params.text_document.uri.clone();
         let actions = self.0.compute_in(&uri, move |session, files, path| {
@@ -136,10 +174,16 @@ fn capabilities() -> ServerCapabilities {
         position_encoding: Some(PositionEncodingKind::UTF16),
         text_document_sync: Some(sync.into()),
         hover_provider: Some(true.into()),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: Some(vec![".".into()]),
+            ..Default::default()
+        }),
+        definition_provider: Some(OneOf::Left(true)),
+        inlay_hint_provider: Some(OneOf::Left(true)),
         code_action_provider: Some(code_actions.into()),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: [forewarn_engine::Command::ids(), vec![fixes::COMMAND.into()]].concat(),
-            ..Default::default()
+            work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
         }),
         workspace: Some(WorkspaceServerCapabilities {
             workspace_folders: Some(folders),

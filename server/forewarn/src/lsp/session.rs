@@ -1,7 +1,7 @@
 //! The state of one connection.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use forewarn_engine::Engine;
 use tokio::sync::mpsc::UnboundedSender;
@@ -14,6 +14,7 @@ use super::documents::{Document, Documents, Files};
 use super::features::Features;
 use super::guard::internal_error;
 use super::position::Text;
+use super::progress::Task;
 use super::question::Question;
 use super::uri;
 
@@ -31,6 +32,8 @@ pub struct State {
     pub roots: Vec<PathBuf>,
     /// A question that the editor could not ask, whose choices are on offer as code actions.
     pub offered: Option<Question>,
+    /// The commands that are running, and some that have ended.
+    pub tasks: Vec<Weak<Task>>,
 }
 
 impl Session {

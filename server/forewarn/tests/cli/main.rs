@@ -11,3 +11,4 @@ mod output;
 mod project;
 mod reports;
 mod squawk;
+mod trust;

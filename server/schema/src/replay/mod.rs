@@ -6,6 +6,7 @@ mod context;
 mod cutting;
 mod guards;
 mod lookup;
+mod part_way;
 mod session;
 mod transitions;
 mod uncertainty;

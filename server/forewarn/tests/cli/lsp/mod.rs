@@ -7,6 +7,7 @@ mod editor;
 mod fixes;
 mod ignoring;
 mod lifecycle;
+mod navigation;
 
 use std::path::Path;
 

@@ -1,0 +1,35 @@
+//! Keeps typing in code cheap. Detection reads code, for an ORM's order of migrations and for its
+//! settings, but is redone only once the typing has paused.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use forewarn_base::Snapshot;
+use forewarn_code::Language;
+use forewarn_host::Overlay;
+
+#[derive(Default)]
+pub(crate) struct Typing {
+    /// Those of the open code files, at the last poll.
+    texts: Vec<Arc<str>>,
+    is_going_on: bool,
+}
+
+impl Typing {
+    /// True for the first poll that finds the code as the one before left it.
+    pub(crate) fn has_paused(&mut self, files: &Overlay<'_>) -> bool {
+        let open = files.buffers.iter().filter(|(path, _)| is_code(path));
+        // Whatever is read from the disk is watched, so saving one then counts as a change.
+        let texts: Vec<Arc<str>> = open
+            .inspect(|(path, _)| drop(files.disk.text(path)))
+            .map(|(_, text)| text.clone())
+            .collect();
+        let was_going_on = std::mem::replace(&mut self.is_going_on, texts != self.texts);
+        self.texts = texts;
+        was_going_on && !self.is_going_on
+    }
+}
+
+pub(crate) fn is_code(path: &Path) -> bool {
+    Language::of(path).is_some()
+}
