@@ -23,7 +23,20 @@ pub fn run(check: bool) -> Result<(), String> {
             (false, false) => fs::write(&path, new).map_err(failed)?,
         }
     }
-    Ok(())
+    schema(check)
+}
+
+/// The JSON Schema of `propose`'s input, which is generated whole.
+fn schema(check: bool) -> Result<(), String> {
+    const NAME: &str = "docs/operations.schema.json";
+    let path = crate::repository().join(NAME);
+    let new = format!("{:#}\n", forewarn_engine::operations_schema());
+    let old = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
+    match (new == old, check) {
+        (true, _) => Ok(()),
+        (false, true) => Err(format!("{NAME} is stale: run `cargo xtask generate`")),
+        (false, false) => fs::write(&path, new).map_err(|cause| format!("{NAME}: {cause}")),
+    }
 }
 
 fn commands() -> String {

@@ -10,9 +10,11 @@ mod error;
 mod fixes;
 mod ignore;
 mod markdown;
+mod models;
 mod monitor;
 mod navigation;
 mod project;
+mod propose;
 mod replay;
 mod rules;
 mod selection;
@@ -32,6 +34,7 @@ pub use error::Error;
 pub use fixes::{Offer, PreparedFix};
 pub use forewarn_schema::{Candidate, CandidateKind, Hint, Hover};
 pub use monitor::Monitor;
+pub use propose::json_schema as operations_schema;
 pub use trust::{Trust, is_within};
 
 /// The stack that a thread needs to analyse the most deeply nested statement that is accepted.

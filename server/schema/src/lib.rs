@@ -20,6 +20,7 @@ mod mysql;
 mod outline;
 mod portable;
 mod postgres;
+pub mod propose;
 mod quote;
 mod remarks;
 mod removal;

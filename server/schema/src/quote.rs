@@ -20,7 +20,13 @@ pub(crate) fn name(text: &str, dialect: Option<Dialect>) -> String {
         && !crate::dialect::is_reserved(text, dialect)
     {
         text.to_owned()
-    } else if dialect.is_some_and(Dialect::is_mysql_family) {
+    } else {
+        quoted(text, dialect)
+    }
+}
+
+pub(crate) fn quoted(text: &str, dialect: Option<Dialect>) -> String {
+    if dialect.is_some_and(Dialect::is_mysql_family) {
         format!("`{}`", text.replace('`', "``"))
     } else {
         format!("\"{}\"", text.replace('"', "\"\""))

@@ -7,6 +7,8 @@ mod explain;
 mod finding;
 mod fixing;
 mod new_migration;
+mod proposal;
+mod propose;
 mod question;
 mod rules;
 mod schema;
@@ -23,6 +25,8 @@ pub use fixing::{AppliedFix, Fixed, ListedFix};
 use forewarn_base::{Dialect, Version};
 use forewarn_migrations::{Settings, Tool};
 pub use new_migration::{NewMigrationArgs, NewMigrationReport};
+pub use proposal::ProposeReport;
+pub use propose::ProposeArgs;
 pub use question::{Choice, Consent, Question};
 pub use rules::{RuleEntry, RulesArgs, RulesReport};
 pub use schema::{SchemaArgs, SchemaReport};
@@ -48,6 +52,8 @@ pub enum Command {
     Rules(RulesArgs),
     /// Create an empty migration that follows the folder's conventions
     NewMigration(NewMigrationArgs),
+    /// Turn a batch of typed operations into safe migrations
+    Propose(ProposeArgs),
     /// Let an editor run a project's code, such as its migration tool
     Trust(TrustArgs),
 }
@@ -69,6 +75,8 @@ pub enum Report {
     Schema(Box<SchemaReport>),
     Rules(RulesReport),
     NewMigration(NewMigrationReport),
+    Propose(Box<ProposeReport>),
+    JsonSchema(Value),
     Trust(TrustReport),
 }
 
@@ -110,6 +118,7 @@ impl Command {
         match self {
             Self::Check(_) => &[Text, Json, Markdown, Sarif, Github],
             Self::Schema(_) => &[Text, Json, Markdown, Sql, Mermaid],
+            Self::Propose(_) => &[Text, Json, Markdown],
             Self::Trust(_) => &[Text, Json, Markdown],
             Self::Explain(_) | Self::Rules(_) | Self::NewMigration(_) => &[Text, Json, Markdown],
         }
@@ -120,10 +129,18 @@ impl Command {
         false
     }
 
+    /// Whether its plan is itself the answer, so that going without consent is no failure.
+    pub fn plan_is_answer(&self) -> bool {
+        matches!(self, Self::Propose(_))
+    }
+
     /// Takes the user's choice, so that the command can be run again.
     pub fn answer(&mut self, question: &Question, choice: &Choice) {
         let value = &choice.value;
         match (self, question.argument) {
+            (Self::Propose(args), "confirm") => args.confirm = Some(value.clone()),
+            (Self::Propose(args), "tool") => args.target.tool = value.parse().ok(),
+            (Self::Propose(args), _) => args.dir = Some(value.into()),
             (Self::Trust(_), _) => {}
             (Self::Schema(args), _) => args.path = Some(value.into()),
             (Self::NewMigration(args), "tool") => args.target.tool = value.parse().ok(),
@@ -137,6 +154,7 @@ impl Command {
             Self::Check(args) => args.run(session, cwd).map(Report::Check).map(Reply::Done),
             Self::Explain(args) => args.run(session, cwd).map(Report::Explain).map(Reply::Done),
             Self::Schema(args) => args.run(session, cwd),
+            Self::Propose(args) => args.run(session, cwd),
             Self::Trust(args) => args.run(session, cwd).map(Report::Trust).map(Reply::Done),
             Self::Rules(args) => args.run(session, cwd).map(Report::Rules).map(Reply::Done),
             Self::NewMigration(args) => args.run(session, cwd),
@@ -150,6 +168,8 @@ impl Report {
             Self::Check(report) => report.markdown(),
             Self::Explain(report) => report.markdown(),
             Self::Schema(report) => report.markdown(),
+            Self::Propose(report) => report.markdown(),
+            Self::JsonSchema(schema) => crate::markdown::block("json", &format!("{schema:#}")),
             Self::Trust(report) => report.markdown(),
             Self::Rules(report) => report.markdown(),
             Self::NewMigration(report) => report.markdown(),
@@ -164,6 +184,7 @@ impl Report {
     /// The file that an editor should now open: a new migration's up file.
     pub fn file_to_open(&self) -> Option<&Path> {
         match self {
+            Self::Propose(report) => report.open.as_deref(),
             Self::NewMigration(report) => report.open.as_deref(),
             _ => None,
         }
@@ -172,6 +193,7 @@ impl Report {
     /// 0 fine, 1 findings that fail the check, 2 could not do the job.
     pub fn exit_status(&self) -> u8 {
         match self {
+            Self::Propose(report) => u8::from(!report.errors.is_empty()),
             Self::Check(report) if report.coverage.hit_bug => 2,
             Self::Check(report) => u8::from(report.summary.failed),
             _ => 0,

@@ -76,7 +76,7 @@ impl NewMigrationArgs {
     }
 }
 
-fn which_folder(choices: &[migrations::Choice], cwd: &Path) -> Question {
+pub(super) fn which_folder(choices: &[migrations::Choice], cwd: &Path) -> Question {
     let choice = |it: &migrations::Choice| {
         Choice::folder(cwd, &it.dir, &format!("{}, {}", it.tool, it.detail))
     };
@@ -87,7 +87,7 @@ fn which_folder(choices: &[migrations::Choice], cwd: &Path) -> Question {
     }
 }
 
-fn which_tool(looked_in: &Path, offers: &[migrations::Choice], cwd: &Path) -> Question {
+pub(super) fn which_tool(looked_in: &Path, offers: &[migrations::Choice], cwd: &Path) -> Question {
     Question {
         prompt: format!(
             "Found no migration tool in {}. Which one will run it?",
@@ -98,7 +98,7 @@ fn which_tool(looked_in: &Path, offers: &[migrations::Choice], cwd: &Path) -> Qu
     }
 }
 
-fn write(disk: &Disk, plan: &Plan, cwd: &Path) -> Result<(), Error> {
+pub(super) fn write(disk: &Disk, plan: &Plan, cwd: &Path) -> Result<(), Error> {
     let created = plan.create.iter().map(|file| (file, None));
     let updated = plan.update.iter().map(|file| (file, disk.bytes(&file.path).ok()));
     let writes: Vec<Write<'_>> = created

@@ -39,7 +39,8 @@ fn execute(mut command: Command, format: Format) -> Result<u8, Box<dyn Error>> {
             Reply::NeedsAnswer(question) => command.answer(&question, ask::choose(&question)?),
             Reply::NeedsConsent(consent) => {
                 if !ask::consent(&consent, format)? {
-                    return Ok(REFUSAL);
+                    let is_answered = command.plan_is_answer() && !consent.mismatched;
+                    return Ok(if is_answered { 0 } else { REFUSAL });
                 }
                 command.answer(&consent.question, &consent.question.choices[0]);
             }

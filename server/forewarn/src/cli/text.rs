@@ -15,6 +15,8 @@ pub fn render(report: &Report) -> String {
         Report::Explain(report) => explain(report),
         Report::Schema(report) => schema(report),
         Report::Trust(report) => notes(&report.sentences()),
+        Report::Propose(report) => clean(&report.text()),
+        Report::JsonSchema(schema) => super::terminal::json(schema),
         Report::Rules(report) => rules(report),
         Report::NewMigration(report) => notes(&report.sentences()),
     }

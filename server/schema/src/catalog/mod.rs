@@ -69,6 +69,8 @@ pub struct Catalog {
     pub(crate) source_maps: imbl::OrdMap<Arc<Path>, Arc<crate::SourceMap>>,
     /// What the tool itself carries from one migration to the next: Django's models.
     pub(crate) tool_memory: Option<Arc<dyn Any + Send + Sync>>,
+    /// SQL is written with every name in quotes, as some projects do.
+    pub(crate) quotes_always: bool,
     last_id: u32,
 }
 

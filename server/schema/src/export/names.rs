@@ -11,7 +11,10 @@ pub(super) fn commas(items: impl Iterator<Item = String>) -> String {
 
 impl Catalog {
     pub(crate) fn quote(&self, name: &str) -> String {
-        quote::name(name, self.dialect())
+        match self.quotes_always {
+            true => quote::quoted(name, self.dialect()),
+            false => quote::name(name, self.dialect()),
+        }
     }
 
     pub(crate) fn sql_name(&self, schema: &str, name: &str) -> String {

@@ -21,6 +21,7 @@ mod types;
 mod typing;
 mod views;
 
+pub(crate) use builtins::{type_named, type_names};
 pub(crate) use casts::{Conversion, conversion};
 use forewarn_sql::ast::StatementKind;
 pub(crate) use literals::{check_assignable, check_fits, check_literal, literal_type};
