@@ -29,6 +29,7 @@ const TOP_FILES: &[&str] = &[
     "flyway.conf",
     "flyway.toml",
     "go.mod",
+    "manage.py",
     "package.json",
     "pom.xml",
     "pyproject.toml",

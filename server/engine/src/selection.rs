@@ -71,7 +71,9 @@ pub(crate) fn select(
 ) -> Result<Vec<Selection>, Error> {
     let mut selections = Vec::new();
     for subject in subjects {
-        selections.push(select_in(session, subject, scope)?);
+        let mut selection = select_in(session, subject, scope)?;
+        selection.files.retain(|(_, path)| subject.track.is_asked_about(path));
+        selections.push(selection);
     }
     // A change to one history is no reason to blame the newest migration of another.
     let has_changes = |it: &Selection| it.reason == Reason::Changed && !it.files.is_empty();
@@ -79,7 +81,9 @@ pub(crate) fn select(
     for (selection, subject) in selections.iter_mut().zip(subjects) {
         let history = &subject.track.history;
         if is_idle && let Some(base) = &selection.base {
-            let newest = history.newest().or(history.migrations.len().checked_sub(1));
+            let is_asked = |it: &Migration| !it.repeatable && subject.track.is_asked_about(&it.up);
+            let newest = history.migrations.iter().rposition(is_asked);
+            let newest = newest.or(history.migrations.len().checked_sub(1));
             selection.files = files_of(history, |index, _| Some(index) == newest);
             selection.reason = Reason::Newest;
             selection.why = format!("the newest, as nothing changed since {base}");

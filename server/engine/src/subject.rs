@@ -86,10 +86,14 @@ impl Search<'_> {
             self.note(format!("`{name}` was not searched: it could not be opened."));
         }
         let found_any = !tracks.is_empty();
-        for track in tracks {
+        for mut track in tracks {
             // A folder inside a history, such as one migration's own, names the files in it.
             let is_part = dir != track.history.dir && dir.starts_with(&track.history.dir);
-            let named = files_of(&track.history, |_, path| is_part && path.starts_with(dir));
+            // An app's folder narrows a Django project, in which old migrations stay unblamed.
+            let is_app = is_part && track.history.django.is_some();
+            track.parts.extend(is_app.then(|| dir.to_owned()));
+            let named =
+                files_of(&track.history, |_, path| is_part && !is_app && path.starts_with(dir));
             self.add(Subject { whole: named.is_empty(), named, track })?;
         }
         Ok(found_any)
@@ -107,6 +111,14 @@ impl Search<'_> {
         // Flyway can share a file between engines, and then it is judged on each.
         let (mut holders, others): (Vec<Track>, Vec<Track>) =
             project.locate(self.files, path).into_iter().partition(|track| track.covers(path));
+        let mut skipped = others.iter().flat_map(|it| &it.history.skipped);
+        if let Some(file) =
+            skipped.find(|it| it.path == path && holders.is_empty() && !is_sql(path))
+        {
+            self.note(format!("`{}` was not judged: {}.", relative(self.cwd, path), file.reason));
+            let subject = |track| Subject { track, whole: false, named: Vec::new() };
+            return others.into_iter().take(1).try_for_each(|it| self.add(subject(it)));
+        }
         if holders.is_empty() {
             holders.push(self.alone(&project, path, others.first())?);
         }
@@ -140,6 +152,12 @@ impl Search<'_> {
         let dir = &subject.track.history.dir;
         match self.found.subjects.iter_mut().find(|known| known.track.history.dir == *dir) {
             Some(known) => {
+                match (known.whole, subject.whole, subject.track.parts) {
+                    (_, false, _) => {}
+                    (true, true, _) if known.track.parts.is_empty() => {}
+                    (true, true, parts) if !parts.is_empty() => known.track.parts.extend(parts),
+                    (_, true, parts) => known.track.parts = parts,
+                }
                 known.whole |= subject.whole;
                 known.named.extend(subject.named);
             }

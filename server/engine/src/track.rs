@@ -21,6 +21,8 @@ pub(crate) struct Track {
     /// The last migration that is not to be judged.
     pub(crate) baseline: Option<usize>,
     pub(crate) start: Start,
+    /// The folders of a Django project that were asked about. Empty for all of it.
+    pub(crate) parts: Vec<PathBuf>,
     /// Settings that do not fit this history.
     pub(crate) mistakes: Vec<Mistake>,
 }
@@ -38,7 +40,7 @@ impl Track {
         let squawk = Arc::new(adopt_squawk(files, project, &mut history));
         let config = project.config_for(&history.dir).clone();
         let entry = project.configs().find_map(|config| {
-            Some((config, config.folders.iter().find(|it| it.dir.value == history.dir)?))
+            Some((config, config.folders.iter().find(|it| history.is_in(&it.dir.value))?))
         });
         let mut track = Self {
             history,
@@ -46,6 +48,7 @@ impl Track {
             squawk,
             baseline: None,
             start: Start::Empty,
+            parts: Vec::new(),
             mistakes: Vec::new(),
         };
         if let Some((config, folder)) = entry {
@@ -74,13 +77,14 @@ impl Track {
             squawk,
             baseline: None,
             start: Start::Unknown,
+            parts: Vec::new(),
             mistakes: Vec::new(),
         }
     }
 
     fn configure(&mut self, files: &dyn Snapshot, config: &Config, folder: &Folder) {
         if let Some(baseline) = &folder.baseline {
-            self.baseline = self.find(&baseline.value);
+            self.baseline = self.find(&baseline.value).map(|it| self.history.cut_after(it));
             if self.baseline.is_none() {
                 self.mistakes.push(config.mistake(baseline.range, self.no_such(&baseline.value)));
             }
@@ -118,6 +122,10 @@ impl Track {
             }
             None => format!("there is no migration `{name}`: give the name of one's file"),
         }
+    }
+
+    pub(crate) fn is_asked_about(&self, path: &Path) -> bool {
+        self.parts.is_empty() || self.parts.iter().any(|dir| path.starts_with(dir))
     }
 
     /// Whether it speaks for a file that it was located by. An unsupported history may list none.

@@ -18,8 +18,12 @@ pub(crate) fn histories(project: &Project<'_>, path: &Path, named: bool) -> Vec<
     }
     let mut found: Vec<History> = Vec::new();
     for (dir, is_flyway) in homes {
+        if found.iter().any(|it| it.django.is_some() && it.is_in(&dir)) {
+            continue;
+        }
         let folder = Folder { project, dir: &dir, named: named && path.starts_with(&dir) };
-        found.extend(recognise(&folder, is_flyway));
+        let history = recognise(&folder, is_flyway);
+        found.extend(history.filter(|it| !found.contains(it)));
     }
     // A folder that was named only to hold histories is not one itself.
     let dirs: Vec<PathBuf> = found.iter().map(|history| history.dir.clone()).collect();
@@ -115,13 +119,21 @@ fn holds_other_sql(folder: &Folder<'_>) -> bool {
 /// Reads a folder as `tool` would.
 pub(crate) fn assemble(folder: &Folder<'_>, tool: Tool, tool_evidence: Evidence) -> History {
     let adapter = tools::adapter(tool);
-    let mut listing = adapter.read(folder);
+    let (dir, django, mut listing) = match tool {
+        Tool::Django => tools::django::read_project(folder),
+        _ => (folder.dir.to_owned(), None, adapter.read(folder)),
+    };
+    // The config may speak of a Django project by the folder of one of its apps.
+    let apps = django.iter().flat_map(|it| &it.apps).map(|it| &it.dir);
+    let configured = apps.into_iter().find(|it| folder.project.overrides.names(it));
+    let folder = &Folder { dir: &configured.unwrap_or(&dir).clone(), ..*folder };
     let found = database::identify(folder, adapter, &listing.migrations);
     if let Some(target) = found.target.filter(|_| tool == Tool::GolangMigrate) {
         listing.keep_for(folder, target.dialect);
     }
     History {
-        dir: folder.dir.to_owned(),
+        dir: dir.clone(),
+        django,
         tool,
         migrations: listing.migrations,
         skipped: listing.skipped,

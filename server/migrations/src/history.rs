@@ -30,6 +30,8 @@ pub struct History {
     /// Tables that the tool creates for itself.
     pub tool_tables: Vec<String>,
     pub supabase: bool,
+    /// Present for Django, whose history is a whole project and not one folder.
+    pub django: Option<crate::DjangoProject>,
     /// The top of its project.
     pub(crate) root: PathBuf,
     pub(crate) options: RunOptions,

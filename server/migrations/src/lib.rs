@@ -27,6 +27,7 @@ pub use scaffold::{Content, Executions, Filled, Part, Sql, destination, executio
 pub use staging::{Staged, stage};
 pub use tool::Tool;
 pub use tools::atlas::{Checksums, checksums};
+pub use tools::django::{App, DjangoProject};
 
 /// Every history under `root`, sorted by folder. Nothing above `root` is read.
 pub fn discover(snapshot: &dyn Snapshot, root: &Path, overrides: &Overrides) -> Vec<History> {

@@ -5,6 +5,7 @@
 
 #![allow(dead_code, reason = "until every tool has its reader")]
 
+mod django;
 mod rebuild;
 mod run;
 mod sql;
@@ -67,6 +68,7 @@ fn reader(file: &File<'_>) -> Option<Box<dyn Reader>> {
         // Alembic
 
         // Django
+        forewarn_migrations::Tool::Django => Some(Box::new(django::Django::open(file)?)),
 
         // Knex
 

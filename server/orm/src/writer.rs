@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use forewarn_base::{Dialect, Direction, Execution, Target, TextRange};
 use forewarn_code::{Kind, Node, Program};
-use forewarn_schema::{Catalog, Reach, Role, SourceMap, Span, Step, TableOutline, Translation};
+use forewarn_schema::{
+    Catalog, Notes, Reach, Role, SourceMap, Span, Step, TableOutline, Translation,
+};
 use forewarn_sql::Script;
 
 use crate::File;
@@ -56,6 +58,7 @@ pub(crate) struct Writer {
     sql: Sql,
     pieces: Vec<(Span, Role)>,
     memory: Option<Arc<dyn Any + Send + Sync>>,
+    notes: Notes,
     /// The schema after the first `applied` pieces.
     schema: Catalog,
     applied: usize,
@@ -71,6 +74,7 @@ impl Writer {
             sql: Sql::default(),
             pieces: Vec::new(),
             memory: None,
+            notes: Notes::default(),
             schema: schema.clone(),
             applied: 0,
         }
@@ -141,6 +145,26 @@ impl Writer {
         self.add(call, PLACEHOLDER.into(), Role::Unknown { reason: reason.into(), reach });
     }
 
+    /// An operation that sends nothing. `reason` is a clause.
+    pub fn idle(&mut self, call: TextRange, reason: &'static str) {
+        self.add(call, PLACEHOLDER.into(), Role::Idle(reason));
+    }
+
+    /// An operation at which the tool itself stops with an error. `reason` is a clause.
+    pub fn refuse(&mut self, call: TextRange, reason: impl Into<String>) {
+        self.add(call, PLACEHOLDER.into(), Role::Refused(reason.into()));
+    }
+
+    /// Takes it that a table exists, though no migration of the history creates it.
+    pub fn assume_table(&mut self, name: &str) {
+        self.notes.outside_tables.push(name.to_owned());
+    }
+
+    /// Gives a rule's findings on what was last sent this help, in the tool's own terms.
+    pub fn advise(&mut self, rule: &'static str, help: &'static str) {
+        self.notes.advice.extend(self.pieces.last().map(|it| (it.0.sql, rule, help)));
+    }
+
     fn add(&mut self, call: TextRange, sql: Sql, role: Role) {
         let is_doubted = self.is_conditional && !matches!(role, Role::Unknown { .. });
         let start = self.sql.text.len();
@@ -161,6 +185,10 @@ impl Writer {
                 calls: Vec::new(),
                 parts: Vec::new(),
                 copies: Vec::new(),
+                notes: Notes {
+                    outside_tables: self.notes.outside_tables.clone(),
+                    advice: Vec::new(),
+                },
             };
             // Each batch has a path of its own, as the catalog tells parts apart by their places.
             let path = self.start.path.join(format!("from-{from}.sql")).into();
@@ -216,8 +244,14 @@ impl Writer {
         let Self { start, execution, direction, sql: Sql { parts, copies, .. }, memory, .. } = self;
         let path = start.path.join(if direction == Direction::Up { "up.sql" } else { "down.sql" });
         let calls = self.pieces.into_iter().map(|it| it.0).collect();
-        let map =
-            SourceMap { path: start.path, code: start.program.text.clone(), calls, parts, copies };
+        let map = SourceMap {
+            path: start.path,
+            code: start.program.text.clone(),
+            calls,
+            parts,
+            copies,
+            notes: self.notes,
+        };
         Translation {
             path: path.into(),
             script,

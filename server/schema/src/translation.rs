@@ -38,6 +38,10 @@ pub enum Role {
     Conditional,
     /// It stands for an operation that is not modelled. The reason is a clause.
     Unknown { reason: String, reach: Reach },
+    /// It stands for an operation that sends nothing. The reason is a clause.
+    Idle(&'static str),
+    /// It stands for an operation that the tool itself refuses. The reason is a clause.
+    Refused(String),
 }
 
 /// What an operation that is not modelled may change.
@@ -64,6 +68,7 @@ pub struct SourceMap {
     pub parts: Vec<Span>,
     /// SQL that stands in the code byte for byte, in order.
     pub copies: Vec<Span>,
+    pub notes: crate::Notes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,6 +162,7 @@ impl Translation {
 impl Catalog {
     pub(crate) fn adopt(&mut self, translation: &Translation) {
         self.source_maps.insert(translation.path.clone(), translation.map.clone());
+        translation.map.notes.provide(self);
         self.tool_memory = translation.memory.clone().or(self.tool_memory.take());
     }
 
@@ -183,6 +189,9 @@ impl Catalog {
             return findings;
         }
         for finding in &mut findings {
+            if let Some(map) = self.source_maps.get(&finding.location.path) {
+                map.notes.reword(finding);
+            }
             finding.location = self.place(&finding.location);
             finding.related.iter_mut().for_each(|it| it.location = self.place(&it.location));
             finding.fixes = finding.fixes.iter().filter_map(|it| self.place_fix(it)).collect();

@@ -149,7 +149,7 @@ pub fn destination(
             return Ok(Scaffold::WhichTool { looked_in, offers });
         }
     };
-    Ok(Scaffold::Ready(history))
+    tools::django::choose_app(&project, history, request)
 }
 
 /// Spaces and hyphens become `_`, and other punctuation goes.
@@ -179,6 +179,9 @@ fn candidates(project: &Project<'_>, tool: Option<Tool>, request: Request<'_>) -
             project.ancestors(request.from).map(at).find(|it| !it.is_empty()).unwrap_or_default()
         }
     };
+    if found.is_empty() && tool.is_none_or(|it| it == Tool::Django) {
+        found.extend(tools::django::empty_project(project, request.dir.unwrap_or(request.from)));
+    }
     if found.iter().any(|history| Some(history.dir.as_path()) == request.dir) {
         found.retain(|history| Some(history.dir.as_path()) == request.dir);
     }

@@ -4,7 +4,7 @@ mod alembic;
 pub(crate) mod atlas;
 mod dbmate;
 mod diesel;
-mod django;
+pub(crate) mod django;
 mod drizzle;
 pub(crate) mod flyway;
 mod golang_migrate;

@@ -56,7 +56,7 @@ impl Catalog {
         catalog
     }
 
-    fn provide(&mut self, schema: &str, name: &str, columns: &[(&str, &str)]) {
+    pub(crate) fn provide(&mut self, schema: &str, name: &str, columns: &[(&str, &str)]) {
         let mut relation = self.new_relation(schema, name, RelationKind::Unseen);
         relation.partial = true;
         for (name, ty) in columns {

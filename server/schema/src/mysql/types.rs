@@ -58,6 +58,9 @@ pub(super) enum Form {
 
 pub(super) fn data_type(name: &TypeName) -> DataType {
     let spelling = name.spelling.as_str();
+    if spelling == crate::UNKNOWN_TYPE {
+        return DataType::default();
+    }
     let usual = SPELLINGS.iter().find(|it| it.1.contains(&spelling)).map_or(spelling, |it| it.0);
     let (arguments, unsigned) = (name.arguments.clone(), name.unsigned || spelling == "serial");
     let ty = DataType { arguments, unsigned, array: name.array, ..DataType::named(usual) };

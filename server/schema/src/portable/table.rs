@@ -15,6 +15,9 @@ use crate::replay::Context;
 use crate::resolve::Resolver;
 
 pub(super) fn data_type(name: &TypeName) -> DataType {
+    if name.spelling == crate::UNKNOWN_TYPE {
+        return DataType::default();
+    }
     DataType {
         name: name.spelling.clone(),
         arguments: name.arguments.clone(),

@@ -65,6 +65,9 @@ pub(super) fn serial_type(name: &TypeName) -> Option<DataType> {
 
 /// A type as far as the catalog knows it, without judging whether it exists.
 pub(super) fn spelt_type(cx: &Context<'_>, name: &TypeName) -> DataType {
+    if name.spelling == crate::UNKNOWN_TYPE {
+        return DataType::default();
+    }
     let mut ty = DataType {
         name: name.spelling.clone(),
         arguments: name.arguments.clone(),

@@ -201,6 +201,8 @@ impl Catalog {
             Role::Plain | Role::Incidental => cx.apply(statement),
             Role::Conditional => cx.apply_perhaps(statement),
             Role::Unknown { reason, reach } => cx.pass_operation(reason, reach),
+            Role::Idle(reason) => drop(cx.emit(EffectKind::Idles(reason))),
+            Role::Refused(reason) => drop(cx.fail(Cause::Definition, reason)),
         }
         let effects = cx.effects;
         session.hold_locks(&effects);
