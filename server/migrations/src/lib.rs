@@ -28,6 +28,7 @@ pub use staging::{Staged, stage};
 pub use tool::Tool;
 pub use tools::atlas::{Checksums, checksums};
 pub use tools::django::{App, DjangoProject};
+pub use tools::knexfile::{Knexfile, SnakeCase};
 
 /// Every history under `root`, sorted by folder. Nothing above `root` is read.
 pub fn discover(snapshot: &dyn Snapshot, root: &Path, overrides: &Overrides) -> Vec<History> {

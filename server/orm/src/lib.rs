@@ -6,6 +6,7 @@
 #![allow(dead_code, reason = "until every tool has its reader")]
 
 mod django;
+mod knex;
 mod rebuild;
 mod run;
 mod sql;
@@ -71,6 +72,7 @@ fn reader(file: &File<'_>) -> Option<Box<dyn Reader>> {
         forewarn_migrations::Tool::Django => Some(Box::new(django::Django::open(file)?)),
 
         // Knex
+        forewarn_migrations::Tool::Knex => Some(Box::new(knex::Knex::open(file))),
 
         // Rails
         _ => None,

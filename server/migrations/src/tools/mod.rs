@@ -11,6 +11,7 @@ mod golang_migrate;
 mod goose;
 mod graph;
 mod knex;
+pub(crate) mod knexfile;
 mod listing;
 mod plain;
 mod prisma;
