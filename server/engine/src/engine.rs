@@ -97,7 +97,7 @@ impl Engine {
         if monitor.is_cancelled() {
             return Err(Error("cancelled, so nothing was done".into()));
         }
-        let reply = guard(|| command.run(&mut self.fresh_session(), cwd));
+        let reply = guard(|| command.run(self, cwd, monitor));
         let bug =
             |panic| Error(format!("Forewarn hit a bug of its own; please report it: {panic}"));
         reply.map_err(bug)?

@@ -10,6 +10,7 @@ mod error;
 mod fixes;
 mod ignore;
 mod markdown;
+mod migrate;
 mod models;
 mod monitor;
 mod navigation;

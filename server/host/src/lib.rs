@@ -1,10 +1,11 @@
-//! All I/O: the disk, unsaved buffers, git and writing files. Internal to Forewarn.
+//! All I/O: the disk, unsaved buffers, git, processes and writing files. Internal to Forewarn.
 
 mod decode;
 mod disk;
 mod git;
 mod overlay;
 mod paths;
+mod process;
 mod revision;
 mod stamp;
 mod trust;
@@ -16,6 +17,7 @@ pub use disk::Disk;
 pub use git::{Base, BaseKind, GitError, Repository};
 pub use overlay::{Buffers, Overlay};
 pub use paths::{absolute, real_path, relative};
+pub use process::{Ending, Finished, Process, find_program};
 pub use revision::Revision;
 pub use trust::{TrustError, TrustList};
 pub use write::{Write, WriteError, take_back, write_all};

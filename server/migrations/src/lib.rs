@@ -9,6 +9,7 @@ mod history;
 mod names;
 mod overrides;
 mod project;
+pub mod running;
 mod scaffold;
 mod staging;
 mod tool;

@@ -6,6 +6,7 @@ mod coverage;
 mod explain;
 mod finding;
 mod fixing;
+mod migrate;
 mod new_migration;
 mod proposal;
 mod propose;
@@ -24,6 +25,7 @@ pub use finding::{Note, ReportedFinding};
 pub use fixing::{AppliedFix, Fixed, ListedFix};
 use forewarn_base::{Dialect, Version};
 use forewarn_migrations::{Settings, Tool};
+pub use migrate::{MigrateAction, MigrateArgs};
 pub use new_migration::{NewMigrationArgs, NewMigrationReport};
 pub use proposal::ProposeReport;
 pub use propose::ProposeArgs;
@@ -34,8 +36,11 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 pub use trust::{TrustArgs, TrustReport};
 
-use crate::Error;
-use crate::engine::Session;
+pub use crate::migrate::{
+    Consented, Hazard, MigrateOutcome, MigrateReport, MigrationLoss, MigrationPlan, MigrationState,
+    State,
+};
+use crate::{Engine, Error, Monitor};
 
 const ID_PREFIX: &str = "forewarn.";
 
@@ -54,6 +59,8 @@ pub enum Command {
     NewMigration(NewMigrationArgs),
     /// Turn a batch of typed operations into safe migrations
     Propose(ProposeArgs),
+    /// Apply, list or undo migrations with the project's own tool
+    Migrate(MigrateArgs),
     /// Let an editor run a project's code, such as its migration tool
     Trust(TrustArgs),
 }
@@ -77,6 +84,7 @@ pub enum Report {
     NewMigration(NewMigrationReport),
     Propose(Box<ProposeReport>),
     JsonSchema(Value),
+    Migrate(Box<MigrateReport>),
     Trust(TrustReport),
 }
 
@@ -116,6 +124,7 @@ impl Command {
     pub fn formats(&self) -> &'static [Format] {
         use Format::{Github, Json, Markdown, Mermaid, Sarif, Sql, Text};
         match self {
+            Self::Migrate(_) => &[Text, Json, Markdown],
             Self::Check(_) => &[Text, Json, Markdown, Sarif, Github],
             Self::Schema(_) => &[Text, Json, Markdown, Sql, Mermaid],
             Self::Propose(_) => &[Text, Json, Markdown],
@@ -126,7 +135,7 @@ impl Command {
 
     /// Whether it starts programs that the project controls, which in an editor needs trust.
     pub fn runs_project_code(&self) -> bool {
-        false
+        matches!(self, Self::Migrate(_))
     }
 
     /// Whether its plan is itself the answer, so that going without consent is no failure.
@@ -142,6 +151,8 @@ impl Command {
             (Self::Propose(args), "tool") => args.target.tool = value.parse().ok(),
             (Self::Propose(args), _) => args.dir = Some(value.into()),
             (Self::Trust(_), _) => {}
+            (Self::Migrate(args), "confirm") => args.confirm = Some(value.into()),
+            (Self::Migrate(args), _) => args.dir = Some(value.into()),
             (Self::Schema(args), _) => args.path = Some(value.into()),
             (Self::NewMigration(args), "tool") => args.target.tool = value.parse().ok(),
             (Self::NewMigration(args), _) => args.dir = Some(value.into()),
@@ -149,8 +160,19 @@ impl Command {
         }
     }
 
-    pub(crate) fn run(&self, session: &mut Session<'_>, cwd: &Path) -> Result<Reply, Error> {
+    pub(crate) fn run(
+        &self,
+        engine: &Engine,
+        cwd: &Path,
+        monitor: &dyn Monitor,
+    ) -> Result<Reply, Error> {
+        let mut held = engine.fresh_session();
+        let session = &mut held;
         match self {
+            Self::Migrate(args) => {
+                drop(held);
+                args.run(engine, cwd, monitor)
+            }
             Self::Check(args) => args.run(session, cwd).map(Report::Check).map(Reply::Done),
             Self::Explain(args) => args.run(session, cwd).map(Report::Explain).map(Reply::Done),
             Self::Schema(args) => args.run(session, cwd),
@@ -165,6 +187,7 @@ impl Command {
 impl Report {
     pub fn markdown(&self) -> String {
         match self {
+            Self::Migrate(report) => report.markdown(),
             Self::Check(report) => report.markdown(),
             Self::Explain(report) => report.markdown(),
             Self::Schema(report) => report.markdown(),
@@ -195,6 +218,7 @@ impl Report {
         match self {
             Self::Propose(report) => u8::from(!report.errors.is_empty()),
             Self::Check(report) if report.coverage.hit_bug => 2,
+            Self::Migrate(report) => report.exit_status(),
             Self::Check(report) => u8::from(report.summary.failed),
             _ => 0,
         }

@@ -6,6 +6,7 @@ mod sarif;
 mod snippet;
 mod terminal;
 mod text;
+mod watch;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -33,8 +34,9 @@ fn execute(mut command: Command, format: Format) -> Result<u8, Box<dyn Error>> {
         .map_err(|cause| format!("the working folder cannot be read: {cause}"))?;
     // Never dropped: freeing every parse and checkpoint would only delay the exit.
     let engine: &Engine = Box::leak(Box::default());
+    let watch = watch::Watch::new(command.runs_project_code())?;
     let report = loop {
-        match engine.run(&cwd, &command)? {
+        match watch.during(|monitor| engine.run_monitored(&cwd, &command, monitor))? {
             Reply::Done(report) => break report,
             Reply::NeedsAnswer(question) => command.answer(&question, ask::choose(&question)?),
             Reply::NeedsConsent(consent) => {

@@ -12,6 +12,7 @@ use super::terminal::{BOLD, DIM, clean, line};
 pub fn render(report: &Report) -> String {
     match report {
         Report::Check(report) => check(report),
+        Report::Migrate(report) => clean(&report.text()),
         Report::Explain(report) => explain(report),
         Report::Schema(report) => schema(report),
         Report::Trust(report) => notes(&report.sentences()),

@@ -6,6 +6,8 @@ mod fixes;
 mod ignoring;
 mod judged;
 mod lsp;
+#[cfg(unix)]
+mod migrate;
 mod new_migration;
 mod output;
 mod project;

@@ -13,6 +13,7 @@ pub(crate) use draft::{Draft, Habits, quoted};
 pub use fill::{Content, Executions, Filled, Part, Sql, executions, fill};
 use forewarn_base::{Snapshot, Target};
 pub(crate) use numbering::Numbering;
+pub(crate) use offers::project_dir;
 
 use crate::project::{Folder, Project, shown};
 use crate::{Evidence, History, Overrides, Settings, Tool, discover, tools};

@@ -35,7 +35,7 @@ const SET_UP: [(Tool, &str, &str, &str); 11] = [
 ];
 
 /// The nearest folder with a manifest, or else the root.
-pub(super) fn project_dir<'p>(project: &Project<'p>, dir: &'p Path) -> &'p Path {
+pub(crate) fn project_dir<'p>(project: &Project<'p>, dir: &'p Path) -> &'p Path {
     let manifests = || STACKS.iter().flat_map(|(_, files, _)| files.iter());
     let mut levels = project.ancestors(dir);
     levels.find(|level| manifests().any(|name| project.has(level, name))).unwrap_or(project.root)

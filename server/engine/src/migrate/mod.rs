@@ -1,0 +1,164 @@
+//! Running migrations: status first, then a plan, consent where it is needed, and the tool.
+//!
+//! No session is held while a program runs, so that an editor's other requests go on.
+
+mod plan;
+mod programs;
+mod report;
+mod reversing;
+mod status;
+mod telling;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use forewarn_base::Snapshot;
+use forewarn_host::{Ending, relative};
+use forewarn_migrations::running::{Action, Entry, Hindrance, Invocation, Runner, Status};
+pub use plan::{Hazard, MigrationLoss, MigrationPlan};
+use programs::Programs;
+pub use report::{Consented, MigrateOutcome, MigrateReport, MigrationState, State};
+
+use crate::track::Track;
+use crate::words::count;
+use crate::{Engine, Error, Monitor, Reply};
+
+pub(crate) struct Request<'a> {
+    pub engine: &'a Engine,
+    pub cwd: &'a Path,
+    pub monitor: &'a dyn Monitor,
+    pub track: &'a Track,
+    pub action: Action,
+    pub confirm: Option<&'a str>,
+}
+
+pub(crate) fn run(request: &Request<'_>) -> Result<Reply, Error> {
+    let mut report = MigrateReport::new(request);
+    let runner = match find_runner(request)? {
+        Ok(runner) => runner,
+        Err(Hindrance::Unable(message)) => return Err(Error(message)),
+        Err(Hindrance::Refused(why)) => return Ok(report.end(MigrateOutcome::Refused, why)),
+        Err(Hindrance::NoDown(why)) => return reversing::offer(request, report, why),
+    };
+    let programs = Programs::connect(request, runner);
+    report.set_connection(programs.runner.connection());
+    request.monitor.progress(&report.database_sentence());
+    let asked = status::ask(&programs, request)?;
+    if request.monitor.is_cancelled() {
+        return Ok(
+            report.end(MigrateOutcome::Cancelled, "Cancelled, so nothing was changed.".into())
+        );
+    }
+    report.set_status(request, asked.status.as_ref());
+    if request.action == Action::Status {
+        return Ok(status::report(report, asked, request));
+    }
+    let (entries, commands) = match decide(request, &programs.runner, asked.status.as_ref()) {
+        Ok(decided) => decided,
+        Err(why) => return Ok(report.end(MigrateOutcome::Refused, why)),
+    };
+    report.set_commands(request, &programs, &commands)?;
+    if entries.is_empty() && asked.status.is_some() && programs.runner.recipe().is_none() {
+        (report.output, report.command) = (asked.output, Some(asked.command));
+        return Ok(report.end(MigrateOutcome::NothingToDo, "Nothing is pending.".into()));
+    }
+    let plan = MigrationPlan::new(request, &programs.runner, &asked, &entries)?;
+    let token = plan.token(&report);
+    let needs_consent = !plan.reasons.is_empty();
+    report.plan = Some(plan);
+    report.consent = match request.confirm {
+        Some(given) if given == token => Consented::Given,
+        Some(_) => Consented::Mismatched,
+        None if needs_consent => Consented::Needed,
+        None => Consented::NotNeeded,
+    };
+    if matches!(report.consent, Consented::Needed | Consented::Mismatched) {
+        return Ok(report.ask(token));
+    }
+    carry_out(request, &programs, &commands, asked.status.as_ref(), report)
+}
+
+fn find_runner(request: &Request<'_>) -> Result<Result<Runner, Hindrance>, Error> {
+    let session = request.engine.fresh_session();
+    let (files, history) = (&session.files, &request.track.history);
+    // The tool runs what is on the disk, and we would judge what is in the editor.
+    let is_unsaved = |path: &&Path| {
+        let text = |it: &dyn Snapshot| it.text(path).ok().map(|text| text.replace("\r\n", "\n"));
+        files.buffers.contains_key(*path)
+            && text(files).as_deref().map(str::trim_end)
+                != text(files.disk).as_deref().map(str::trim_end)
+    };
+    let paths = history.migrations.iter().flat_map(|it| [Some(&*it.up), it.down.as_deref()]);
+    if let Some(path) =
+        paths.flatten().find(is_unsaved).filter(|_| request.action != Action::Status)
+    {
+        let name = relative(request.cwd, path);
+        return Err(Error(format!(
+            "`{name}` has unsaved changes, which would not be run: save it first"
+        )));
+    }
+    let texts = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+        Some((name.into_string().ok()?, value.to_string_lossy().into_owned()))
+    };
+    let environment: BTreeMap<String, String> = std::env::vars_os().filter_map(texts).collect();
+    Ok(Runner::find(files.disk, history, &environment, request.action))
+}
+
+/// The migrations that the action is about, in the order that it takes them, and its commands.
+/// The error says why it is refused.
+fn decide(
+    request: &Request<'_>,
+    runner: &Runner,
+    status: Option<&Status>,
+) -> Result<(Vec<Entry>, Vec<Invocation>), String> {
+    let history = &request.track.history;
+    if let Some(name) = status.and_then(|it| it.dirty.as_ref()) {
+        return Err(status::dirty_sentence(history.tool, name));
+    }
+    let versioned =
+        (0..history.migrations.len()).rev().filter(|at| !history.migrations[*at].repeatable);
+    let newest = |applied| versioned.map(move |index| Entry::of(history, index, applied));
+    let Action::Down(wanted) = request.action else {
+        let pending = status.map(|it| it.pending().cloned().collect());
+        return Ok((pending.unwrap_or_else(|| newest(false).take(1).collect()), runner.up()));
+    };
+    let mut undone = status.map_or_else(|| newest(true).collect(), |it| it.undoable(history));
+    match undone.len() {
+        0 => return Err("No migration is applied, so there is nothing to undo.".into()),
+        few if few < wanted => {
+            let few = count(few, "migration");
+            return Err(format!("Only {few} can be undone, and not {wanted}, so nothing was run."));
+        }
+        _ if runner.may_undo_everything() => {}
+        _ => undone.truncate(wanted),
+    }
+    let commands = runner.down(history, status, &undone);
+    Ok((undone, commands.map_err(|why| format!("Nothing was run: {why}."))?))
+}
+
+fn carry_out(
+    request: &Request<'_>,
+    programs: &Programs<'_>,
+    commands: &[Invocation],
+    before: Option<&Status>,
+    mut report: MigrateReport,
+) -> Result<Reply, Error> {
+    let ran = programs.run_all(commands, None)?;
+    (report.output, report.exit_code) = (programs.runner.secrets.mask(&ran.lines), ran.exit_code());
+    if ran.ending == Ending::Cancelled {
+        report.set_status(request, None);
+        let why = "Cancelled. Some of it may have been applied, and the database may still be \
+                   finishing a statement: see `forewarn migrate status`.";
+        return Ok(report.end(MigrateOutcome::Cancelled, why.into()));
+    }
+    let after = before.and_then(|_| status::ask(programs, request).ok()?.status);
+    report.set_status(request, after.as_ref());
+    if ran.ending != Ending::Exited(0) {
+        return Ok(report.end(MigrateOutcome::Failed, telling::sentence(&programs.failure(&ran))));
+    }
+    let summary = match (before, after) {
+        (Some(before), Some(after)) => report.compare(before, &after),
+        _ => "Done. With no status to go by, the version now is not known.".into(),
+    };
+    Ok(report.end(MigrateOutcome::Done, summary))
+}
