@@ -17,6 +17,7 @@ mod navigation;
 mod project;
 mod propose;
 mod replay;
+mod rollback;
 mod rules;
 mod selection;
 mod source;
@@ -36,6 +37,7 @@ pub use fixes::{Offer, PreparedFix};
 pub use forewarn_schema::{Candidate, CandidateKind, Hint, Hover};
 pub use monitor::Monitor;
 pub use propose::json_schema as operations_schema;
+pub use rollback::Placement;
 pub use trust::{Trust, is_within};
 
 /// The stack that a thread needs to analyse the most deeply nested statement that is accepted.

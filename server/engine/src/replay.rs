@@ -143,6 +143,15 @@ impl<'a> Replay<'a> {
         Ran { source, result }
     }
 
+    /// How the schema that a rollback left differs from the one before its migration.
+    fn incomplete_down(&mut self, index: usize, ran: &Ran) -> Option<Finding> {
+        let replayed = ran.result.as_ref().ok()?.as_ref()?;
+        let (before, after) = (self.before(index), self.before(index + 1));
+        let part = ran.source.part(Direction::Down, &after).ok()??;
+        let compare = || replayed.incomplete_down(part.step(), &before, &after);
+        guard(compare).unwrap_or_else(|it| Some(Gap::Panic(it).finding(&ran.source.path, None)))
+    }
+
     /// The graded findings in one file of the migration at `index`, in the order of its text.
     pub(crate) fn findings(&mut self, index: usize, path: &Path) -> Sifted {
         let migration = &self.track.history.migrations[index];
@@ -151,7 +160,9 @@ impl<'a> Replay<'a> {
             findings.extend(self.run_up(index).findings());
         }
         if migration.down.as_ref().unwrap_or(&migration.up) == path {
-            let mut down = self.run_down(index).findings();
+            let ran = self.run_down(index);
+            let mut down = ran.findings();
+            down.extend(self.incomplete_down(index, &ran));
             // Where a tool reverses the same call, one finding on it is enough.
             down.retain(|it| {
                 !findings.iter().any(|up| up.location == it.location && up.kind == it.kind)

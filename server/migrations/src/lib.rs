@@ -25,6 +25,7 @@ pub use overrides::{Configured, Overrides, Settings};
 use project::{Folder, Project};
 pub use scaffold::{Choice, NewFile, Plan, Request, Scaffold, ScaffoldError, scaffold};
 pub use scaffold::{Content, Executions, Filled, Part, Sql, destination, executions, fill};
+pub use scaffold::{DownHome, WithDown, down_body, down_home, with_down};
 pub use staging::{Staged, stage};
 pub use tool::Tool;
 pub use tools::atlas::{Checksums, checksums};

@@ -13,6 +13,7 @@ mod diff;
 mod effects;
 mod explain;
 mod export;
+mod extras;
 mod fixes;
 mod hints;
 mod hover;

@@ -68,5 +68,7 @@ fn each_case_draws_exactly_its_findings_and_every_rule_has_one() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    // It takes a migration and its down: see `rollbacks.rs`.
+    fired.insert("incomplete-down");
     assert_eq!(fired, forewarn_schema::rules().map(|it| it.id).collect());
 }

@@ -7,6 +7,7 @@ mod explain;
 mod finding;
 mod fixing;
 mod migrate;
+mod generate_down;
 mod new_migration;
 mod proposal;
 mod propose;
@@ -26,6 +27,7 @@ pub use fixing::{AppliedFix, Fixed, ListedFix};
 use forewarn_base::{Dialect, Version};
 use forewarn_migrations::{Settings, Tool};
 pub use migrate::{MigrateAction, MigrateArgs};
+pub use generate_down::{GenerateDownArgs, GenerateDownReport};
 pub use new_migration::{NewMigrationArgs, NewMigrationReport};
 pub use proposal::ProposeReport;
 pub use propose::ProposeArgs;
@@ -61,6 +63,8 @@ pub enum Command {
     Propose(ProposeArgs),
     /// Apply, list or undo migrations with the project's own tool
     Migrate(MigrateArgs),
+    /// Write the reverse of a migration, from the schema that it ran on
+    GenerateDown(GenerateDownArgs),
     /// Let an editor run a project's code, such as its migration tool
     Trust(TrustArgs),
 }
@@ -81,6 +85,7 @@ pub enum Report {
     Explain(ExplainReport),
     Schema(Box<SchemaReport>),
     Rules(RulesReport),
+    GenerateDown(Box<GenerateDownReport>),
     NewMigration(NewMigrationReport),
     Propose(Box<ProposeReport>),
     JsonSchema(Value),
@@ -126,6 +131,7 @@ impl Command {
         match self {
             Self::Migrate(_) => &[Text, Json, Markdown],
             Self::Check(_) => &[Text, Json, Markdown, Sarif, Github],
+            Self::GenerateDown(_) => &[Text, Json, Markdown, Sql],
             Self::Schema(_) => &[Text, Json, Markdown, Sql, Mermaid],
             Self::Propose(_) => &[Text, Json, Markdown],
             Self::Trust(_) => &[Text, Json, Markdown],
@@ -154,6 +160,7 @@ impl Command {
             (Self::Migrate(args), "confirm") => args.confirm = Some(value.into()),
             (Self::Migrate(args), _) => args.dir = Some(value.into()),
             (Self::Schema(args), _) => args.path = Some(value.into()),
+            (Self::GenerateDown(args), _) => args.path = Some(value.into()),
             (Self::NewMigration(args), "tool") => args.target.tool = value.parse().ok(),
             (Self::NewMigration(args), _) => args.dir = Some(value.into()),
             (Self::Check(_) | Self::Explain(_) | Self::Rules(_), _) => {}
@@ -175,6 +182,7 @@ impl Command {
             }
             Self::Check(args) => args.run(session, cwd).map(Report::Check).map(Reply::Done),
             Self::Explain(args) => args.run(session, cwd).map(Report::Explain).map(Reply::Done),
+            Self::GenerateDown(args) => args.run(session, cwd),
             Self::Schema(args) => args.run(session, cwd),
             Self::Propose(args) => args.run(session, cwd),
             Self::Trust(args) => args.run(session, cwd).map(Report::Trust).map(Reply::Done),
@@ -190,6 +198,7 @@ impl Report {
             Self::Migrate(report) => report.markdown(),
             Self::Check(report) => report.markdown(),
             Self::Explain(report) => report.markdown(),
+            Self::GenerateDown(report) => report.markdown(),
             Self::Schema(report) => report.markdown(),
             Self::Propose(report) => report.markdown(),
             Self::JsonSchema(schema) => crate::markdown::block("json", &format!("{schema:#}")),
@@ -208,6 +217,7 @@ impl Report {
     pub fn file_to_open(&self) -> Option<&Path> {
         match self {
             Self::Propose(report) => report.open.as_deref(),
+            Self::GenerateDown(report) => report.open.as_deref(),
             Self::NewMigration(report) => report.open.as_deref(),
             _ => None,
         }
@@ -217,6 +227,7 @@ impl Report {
     pub fn exit_status(&self) -> u8 {
         match self {
             Self::Propose(report) => u8::from(!report.errors.is_empty()),
+            Self::GenerateDown(report) => u8::from(report.refused),
             Self::Check(report) if report.coverage.hit_bug => 2,
             Self::Migrate(report) => report.exit_status(),
             Self::Check(report) => u8::from(report.summary.failed),

@@ -54,6 +54,9 @@ impl PreparedFix {
 impl Engine {
     /// The fixes for one of [`Engine::findings`].
     pub fn fixes(&self, finding: &Finding) -> Vec<Offer> {
+        if crate::rollback::MENDED_RULES.contains(&finding.rule) {
+            return self.generated_down(&finding.location.path).into_iter().collect();
+        }
         if finding.fixes.is_empty() && !may_rewrite(finding) {
             return Vec::new();
         }
@@ -72,7 +75,7 @@ fn plain(session: &Session<'_>, finding: &Finding, fix: &Fix) -> Option<Offer> {
     };
     let edits = fix.edits.iter().map(respelt).collect::<Option<_>>()?;
     let fixed = Proposal::over(&session.files).edited(&fix.edits)?;
-    offer(session, finding, (&fix.title, fix.safety), &fixed, edits)
+    offer(session, &finding.location.path, (&fix.title, fix.safety), &fixed, edits)
 }
 
 fn staged(session: &mut Session<'_>, finding: &Finding) -> Option<Offer> {
@@ -87,20 +90,29 @@ fn staged(session: &mut Session<'_>, finding: &Finding) -> Option<Offer> {
     let files = Proposal::over(&now);
     let bench = Bench::new(&mut session.replay(track), &files, track, (index, path));
     let staged = bench.staged(finding)?;
-    let changed = staged.files.changed().iter();
-    let edits =
-        changed.filter_map(|(path, new)| Some(difference(path, now.buffers.get(path)?, new)));
-    offer(session, finding, (&staged.title, staged.safety), &staged.files, edits.collect())
+    offer_of_files(session, path, (&staged.title, staged.safety), &staged.files)
+}
+
+/// A fix that is asked for in `path`, given as the files that it leaves.
+pub(crate) fn offer_of_files(
+    session: &Session<'_>,
+    path: &Path,
+    about: (&str, Safety),
+    fixed: &Proposal<'_>,
+) -> Option<Offer> {
+    let (open, changed) = (&session.files.buffers, fixed.changed().iter());
+    let edits = changed.filter_map(|(path, new)| Some(difference(path, open.get(path)?, new)));
+    offer(session, path, about, fixed, edits.collect())
 }
 
 fn offer(
     session: &Session<'_>,
-    finding: &Finding,
+    path: &Path,
     (title, safety): (&str, Safety),
     fixed: &Proposal<'_>,
     mut edits: Vec<Edit>,
 ) -> Option<Offer> {
-    let (dir, open) = (finding.location.path.parent()?.to_owned(), &session.files.buffers);
+    let (dir, open) = (path.parent()?.to_owned(), &session.files.buffers);
     let mut writing = Writing::of(&session.files, fixed, &dir).ok()?;
     writing
         .files

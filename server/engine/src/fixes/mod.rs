@@ -9,6 +9,7 @@ mod writing;
 
 pub(crate) use bench::Bench;
 pub(crate) use bulk::{Grade, Outcome, fix_history};
+pub(crate) use editor::offer_of_files;
 pub use editor::{Offer, PreparedFix};
 pub(crate) use standing::{Standing, standing};
 pub(crate) use writing::Writing;

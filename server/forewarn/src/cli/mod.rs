@@ -73,6 +73,7 @@ fn render(report: &Report, format: Format) -> String {
         (Format::Sarif, Report::Check(check)) => json(&sarif::log(check)),
         (Format::Github, Report::Check(check)) => github::annotations(check),
         (Format::Sql, Report::Schema(schema)) => clean(&schema.catalog.to_sql()),
+        (Format::Sql, Report::GenerateDown(down)) => clean(&down.sql),
         (Format::Mermaid, Report::Schema(schema)) => clean(&schema.catalog.to_mermaid()),
         _ => text::render(report),
     }

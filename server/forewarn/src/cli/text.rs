@@ -2,8 +2,8 @@
 
 use forewarn_engine::Report;
 use forewarn_engine::commands::{
-    CheckReport, Coverage, ExplainReport, ExplainedStatement, HistorySummary, RuleEntry,
-    RulesReport, SchemaReport,
+    CheckReport, Coverage, ExplainReport, ExplainedStatement, GenerateDownReport, HistorySummary,
+    RuleEntry, RulesReport, SchemaReport,
 };
 
 use super::snippet;
@@ -18,6 +18,7 @@ pub fn render(report: &Report) -> String {
         Report::Trust(report) => notes(&report.sentences()),
         Report::Propose(report) => clean(&report.text()),
         Report::JsonSchema(schema) => super::terminal::json(schema),
+        Report::GenerateDown(report) => generated_down(report),
         Report::Rules(report) => rules(report),
         Report::NewMigration(report) => notes(&report.sentences()),
     }
@@ -80,6 +81,14 @@ fn schema(report: &SchemaReport) -> String {
     let after = report.at.as_ref().map(|at| format!("; after {at}")).unwrap_or_default();
     let about = line(&format!("{}: {}{after}", report.dir, report.summary));
     format!("{objects}\n\n{about}\n{}", notes(&report.notes))
+}
+
+/// Until it is written, all of it is SQL, so that it can be piped.
+fn generated_down(report: &GenerateDownReport) -> String {
+    let mark = if report.written { "" } else { "-- " };
+    let sentences: Vec<String> =
+        report.sentences().iter().map(|it| format!("{mark}{it}")).collect();
+    format!("{}\n{}", clean(&report.sql), notes(&sentences)).trim_start().to_owned()
 }
 
 fn rules(report: &RulesReport) -> String {

@@ -1,4 +1,4 @@
-//! Code actions: the fixes of the findings at the cursor, and New migration.
+//! Code actions: the fixes of the findings at the cursor, New migration and Generate down migration.
 
 use std::path::Path;
 
@@ -19,6 +19,8 @@ use super::session::Session;
 
 /// Not a `source` action, which VS Code would leave out of its Ctrl+. menu.
 pub const NEW_MIGRATION: CodeActionKind = CodeActionKind::new("refactor.newMigration");
+pub const GENERATE_DOWN: CodeActionKind = CodeActionKind::new("refactor.generateDown");
+const GENERATE_DOWN_TITLE: &str = "Generate down migration";
 
 pub fn at(
     session: &Session,
@@ -36,6 +38,10 @@ pub fn at(
     let is_asked = params.context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC);
     if is_asked && wants(NEW_MIGRATION) {
         actions.extend(new_migration(session, path));
+    }
+    let has_it = actions.iter().any(|it| it.title.starts_with(GENERATE_DOWN_TITLE));
+    if is_asked && wants(GENERATE_DOWN) && !has_it && session.engine.lacks_down(path) {
+        actions.push(generate_down(session, files, path));
     }
     actions.into_iter().map(Into::into).collect()
 }
@@ -152,4 +158,15 @@ fn new_migration(session: &Session, near: &Path) -> Vec<CodeAction> {
         ..CodeAction::default()
     };
     commands.into_iter().map(action).collect()
+}
+
+/// An edit where the down is in an open file, and else the command, which writes to the disk.
+fn generate_down(session: &Session, files: &mut Files, path: &Path) -> CodeAction {
+    let offer = session.engine.generated_down(path).filter(|it| it.rest.is_none());
+    let edit = offer.and_then(|it| workspace_edit(session, files, &it.edits));
+    let (title, arguments) = (GENERATE_DOWN_TITLE.to_owned(), json!({"path": path, "write": true}));
+    let command =
+        Command::new(title.clone(), "forewarn.generateDown".into(), Some(vec![arguments]));
+    let command = edit.is_none().then_some(command);
+    CodeAction { title, kind: Some(GENERATE_DOWN), edit, command, ..CodeAction::default() }
 }

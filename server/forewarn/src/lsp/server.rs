@@ -163,7 +163,11 @@ fn capabilities() -> ServerCapabilities {
         ..Default::default()
     };
     let code_actions = CodeActionOptions {
-        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, actions::NEW_MIGRATION]),
+        code_action_kinds: Some(vec![
+            CodeActionKind::QUICKFIX,
+            actions::NEW_MIGRATION,
+            actions::GENERATE_DOWN,
+        ]),
         ..Default::default()
     };
     let folders = WorkspaceFoldersServerCapabilities {

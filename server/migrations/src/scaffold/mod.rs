@@ -1,5 +1,6 @@
 //! Plans a new migration. Nothing is written here.
 
+mod down;
 mod draft;
 mod embed;
 mod fill;
@@ -9,6 +10,7 @@ mod offers;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+pub use down::{DownHome, WithDown, down_body, down_home, with_down};
 pub(crate) use draft::{Draft, Habits, quoted};
 pub use fill::{Content, Executions, Filled, Part, Sql, executions, fill};
 use forewarn_base::{Snapshot, Target};

@@ -13,7 +13,7 @@ mod graph;
 mod knex;
 pub(crate) mod knexfile;
 mod listing;
-mod plain;
+pub(crate) mod plain;
 mod prisma;
 mod rails;
 mod source;

@@ -51,6 +51,28 @@ fn marker(line: &str) -> Option<Direction> {
     })
 }
 
+/// The comment that starts the down section of a file that has sections.
+pub(crate) fn down_marker(text: &str) -> Option<&'static str> {
+    let has = |marker: &str| !marker.is_empty() && text.lines().any(|it| it.starts_with(marker));
+    MARKERS.iter().find(|(up, down)| has(up) || has(down)).map(|it| it.1)
+}
+
+/// The name of a down file for the up file with this stem, after the pattern of another pair.
+pub(crate) fn down_name(stem: &str, like: Option<(&PathBuf, &PathBuf)>) -> String {
+    let name = |stem: &str, pair: (&str, &str)| {
+        Some(format!("{}{}.sql", stem.strip_suffix(pair.0)?, pair.1))
+    };
+    let is_used = |pair: &(&str, &str)| {
+        like.is_some_and(|(up, down)| name(stem_of(up), *pair).as_deref() == Some(name_of(down)))
+    };
+    PAIRS
+        .into_iter()
+        .filter(is_used)
+        .chain(PAIRS)
+        .find_map(|pair| name(stem, pair))
+        .unwrap_or_default()
+}
+
 /// The down file beside `up`, and the pair of endings that they use.
 fn down_of(files: &[PathBuf], up: &Path) -> Option<(PathBuf, (&'static str, &'static str))> {
     PAIRS.into_iter().find_map(|pair| {

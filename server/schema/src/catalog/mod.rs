@@ -71,6 +71,7 @@ pub struct Catalog {
     pub(crate) tool_memory: Option<Arc<dyn Any + Send + Sync>>,
     /// SQL is written with every name in quotes, as some projects do.
     pub(crate) quotes_always: bool,
+    pub(crate) extras: crate::extras::Extras,
     last_id: u32,
 }
 

@@ -82,6 +82,7 @@ pub(crate) struct Column {
     pub charset_assumed: bool,
     pub collation: Option<SmolStr>,
     pub comment: Option<SmolStr>,
+    pub zerofill: bool,
     /// An insert that names no columns leaves it out.
     pub invisible: bool,
     /// It comes from a parent table.

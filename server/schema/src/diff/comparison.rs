@@ -28,6 +28,12 @@ impl<'a, T> Paired<'a, T> {
         self
     }
 
+    /// Puts the pairs into the order that the old ones have in `all`.
+    fn in_order_of(mut self, all: &[T]) -> Self {
+        self.kept.sort_by_key(|pair| all.iter().position(|it| std::ptr::eq(it, pair.0)));
+        self
+    }
+
     /// Leaves out what the two catalogs share, which is nearly everything.
     fn unshared(
         old: impl Iterator<Item = &'a Arc<T>>,
@@ -90,8 +96,10 @@ fn is_in<T>(it: &Arc<T>, both: [Option<&Arc<T>>; 2]) -> bool {
 impl<'a> Comparison<'a> {
     pub fn new(old: &'a Catalog, new: &'a Catalog, lineage: Option<&'a Lineage>) -> Self {
         let is_traced = lineage.is_some();
+        let touched = old.relations_with_other_extras(new);
         let relations = Paired::unshared(old.relations(), new.relations(), |it| {
-            it.schema == TEMPORARY_SCHEMA || is_in(it, [old.get(it.id), new.get(it.id)])
+            it.schema == TEMPORARY_SCHEMA
+                || (is_in(it, [old.get(it.id), new.get(it.id)]) && !touched.contains(&it.id))
         });
         let is_namesake = |a: &Relation, b: &Relation| {
             a.schema == b.schema && old.same_name(&a.name, &b.name) && a.noun() == b.noun()
@@ -151,7 +159,10 @@ impl<'a> Comparison<'a> {
         let is_namesake = |a: &Column, b: &Column| old.same_name(&a.name, &b.name);
         let Some(lineage) = self.lineage else {
             let at = |it: &Column| it.origin.as_ref().map(|it| it.at.clone());
-            return columns.by(is_namesake).by(|a, b| a.id == b.id && at(a) == at(b));
+            return columns
+                .by(is_namesake)
+                .by(|a, b| a.id == b.id && at(a) == at(b))
+                .in_order_of(&old.columns);
         };
         let is_rebuilt = old.id != new.id;
         let only_source = |a: &Column, b: &Column| {

@@ -7,6 +7,7 @@ use super::{Comparison, Property};
 use crate::catalog::{
     Catalog, Column, Constraint, ConstraintKind, DataType, ForeignKey, Id, Index, Key, Relation,
 };
+use crate::extras::{DEFERRAL, HEAD, TAIL};
 use crate::{mysql, sqlite};
 
 const COLUMN_PROPERTIES: [Property; 9] = [
@@ -47,7 +48,7 @@ impl Constraint {
 impl Catalog {
     fn column_property(&self, table: &Relation, column: &Column, what: Property) -> Option<String> {
         match what {
-            Property::Type => Some(self.sql_type(&column.ty)),
+            Property::Type => Some(self.column_type(column)),
             Property::Nullability => {
                 let is_row_id =
                     self.dialect() == Some(Dialect::Sqlite) && sqlite::is_row_id(table, column);
@@ -84,7 +85,10 @@ impl Catalog {
         let is_constraint = index.constraint && !self.is_mysql_family();
         let clause = table.clause(&index.at).map(|it| self.spelling(it));
         let contents = self.index_contents(table, index);
-        format!("{is_constraint} {} {clause:?} {contents}", index.deferrable)
+        let extras =
+            [HEAD, TAIL, DEFERRAL].map(|it| self.spelling(&self.inline(table.id, index.id, it)));
+        let method = index.method.as_ref().filter(|_| self.is_mysql_family());
+        format!("{is_constraint} {method:?} {} {clause:?} {extras:?} {contents}", index.deferrable)
     }
 
     /// What it holds, whether or not a constraint stands in front of it.

@@ -7,6 +7,7 @@ use super::{
     Comparison, Difference, ObjectKind, Paired, Property, Subject, Weight, has_made_up_name,
 };
 use crate::catalog::{Attachment, Catalog, Column, Constraint, Index, Relation, RelationKind};
+use crate::extras::ROW_SECURITY;
 
 fn subject(relation: &Relation) -> Subject {
     let object = match relation.kind {
@@ -63,11 +64,12 @@ fn parents(catalog: &Catalog, table: &Relation) -> Option<String> {
     Some(names.collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty())
 }
 
-fn options(table: &Relation) -> Option<String> {
+fn options(catalog: &Catalog, table: &Relation) -> Option<String> {
     let flags = ["strict", "without rowid"].into_iter().filter(|it| table.option(it).is_some());
     let engine = table.option("engine").filter(|it| *it != "innodb");
     let unlogged = (table.persistence == Persistence::Unlogged).then_some("unlogged");
-    let all: Vec<&str> = flags.chain(engine).chain(unlogged).collect();
+    let security = catalog.extra(table.id, table.id, ROW_SECURITY).map(|_| ROW_SECURITY);
+    let all: Vec<&str> = flags.chain(engine).chain(unlogged).chain(security).collect();
     Some(all.join(", ").to_uppercase()).filter(|it| !it.is_empty())
 }
 
@@ -98,8 +100,8 @@ impl Table<'_> {
             let values = [parents(was, old), parents(now, new)];
             found.push(subject.changed(Property::Parent, values, Weight::Real));
         }
-        if options(old) != options(new) {
-            let values = [options(old), options(new)];
+        if options(was, old) != options(now, new) {
+            let values = [options(was, old), options(now, new)];
             found.push(subject.changed(Property::Options, values, Weight::Real));
         }
         if let Some((a, b)) = old.query.as_ref().zip(new.query.as_ref())

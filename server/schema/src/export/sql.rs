@@ -7,6 +7,7 @@ use crate::catalog::{
     Attachment, Catalog, DEFAULT_SCHEMA, Dependency, Expression, Function, Id, Index, Relation,
     RelationKind, TypeKind, UserType,
 };
+use crate::extras::{HEAD, POLICY, TAIL};
 use crate::quote;
 
 impl Catalog {
@@ -15,7 +16,9 @@ impl Catalog {
         let name = self.sql_name(&relation.schema, &relation.name);
         let create = match (&relation.query, relation.kind) {
             (Some(query), _) => self.view_sql(relation, &name, query),
-            (None, RelationKind::Sequence) => format!("CREATE SEQUENCE {name};"),
+            (None, RelationKind::Sequence) => {
+                format!("CREATE SEQUENCE {name}{};", self.sequence_options(relation))
+            }
             _ => self.table_sql(relation, &name, with_foreign_keys),
         };
         let indexes = self.separate_indexes(relation);
@@ -46,10 +49,25 @@ impl Catalog {
     /// What makes a trigger or policy, without semicolons.
     pub(crate) fn attachment_statements(
         &self,
-        _table: &Relation,
+        table: &Relation,
         attachment: &Attachment,
     ) -> Vec<String> {
-        vec![self.expression_sql(&attachment.definition)]
+        let text = self.expression_sql(&attachment.definition);
+        let mut words = forewarn_sql::lex(&text, self.dialect());
+        let prefix = format!("{POLICY}{} ", attachment.name);
+        let steps: Vec<_> =
+            self.extras_of(table.id).filter(|it| it.1.starts_with(&prefix)).collect();
+        if steps.len() > 1 && table.policies.iter().any(|it| std::ptr::eq(it, attachment)) {
+            return steps.iter().map(|it| it.2.value.to_string()).collect();
+        }
+        // Only PostgreSQL can rename one.
+        let name = words.find(|it| it.is_any(&["trigger", "policy"])).and_then(|_| words.next());
+        let own = self.quote(&attachment.name);
+        match name.filter(|it| self.is_postgres() && self.spelling(it.text) != self.spelling(&own))
+        {
+            Some(old) => vec![[&text[..old.start], &own, &text[old.range().end..]].concat()],
+            None => vec![text],
+        }
     }
 
     /// The columns are listed where the query alone may not give their names.
@@ -70,7 +88,8 @@ impl Catalog {
         };
         let list = commas(view.columns.iter().map(|it| self.quote(&it.name)));
         let list = if has_list { format!(" ({list})") } else { String::new() };
-        format!("CREATE {} {name}{list} AS\n{text};", view.noun().to_uppercase())
+        let [head, tail] = [HEAD, TAIL].map(|it| self.inline(view.id, view.id, it));
+        format!("CREATE{head} {} {name}{list} AS\n{text}{tail};", view.keyword())
     }
 
     /// As it was written, under the name that it has now, and without a semicolon.
@@ -206,6 +225,8 @@ impl Catalog {
         statements.extend(late.iter().map(|it| self.delimited(&self.function_sql(it))));
         statements.extend(of_kinds(&[RelationKind::View, RelationKind::MaterializedView]));
         statements.extend(attachments.map(|it| self.delimited(&it)));
+        statements
+            .extend(relations.iter().flat_map(|it| self.extra_statements(it)).map(|it| it + ";"));
         statements.iter().map(|it| format!("{it}\n")).collect::<Vec<_>>().join("\n")
     }
 }

@@ -5,6 +5,7 @@ use forewarn_sql::ast::{Action, Identity, IndexKind, Persistence};
 
 use super::names::commas;
 use crate::catalog::{Catalog, Column, Constraint, ConstraintKind, ForeignKey, Index, Relation};
+use crate::extras::{DEFERRAL, HEAD, TAIL};
 use crate::quote;
 
 fn action_sql(event: &str, action: Action) -> String {
@@ -43,9 +44,22 @@ impl Relation {
 }
 
 impl Catalog {
+    pub(crate) fn column_type(&self, column: &Column) -> String {
+        self.sql_type(&column.ty) + if column.zerofill { " zerofill" } else { "" }
+    }
+
     /// What follows a column's name.
     pub(crate) fn column_definition(&self, column: &Column) -> String {
-        let mut parts = vec![self.sql_type(&column.ty)];
+        self.column_definition_with(column, "")
+    }
+
+    /// The same, with what only its table knows of it.
+    pub(crate) fn column_definition_in(&self, table: &Relation, column: &Column) -> String {
+        self.column_definition_with(column, &self.inline(table.id, column.id, TAIL))
+    }
+
+    fn column_definition_with(&self, column: &Column, identity_options: &str) -> String {
+        let mut parts = vec![self.column_type(column)];
         parts.extend(column.charset.iter().map(|it| format!("CHARACTER SET {it}")));
         parts.extend(column.collation.iter().map(|it| format!("COLLATE {}", self.quote(it))));
         let storage = if column.stored { "STORED" } else { "VIRTUAL" };
@@ -59,7 +73,7 @@ impl Catalog {
         parts.extend(column.default.iter().map(|it| format!("DEFAULT {}", self.default_sql(it))));
         parts.extend(column.identity.map(|it| {
             format!(
-                "GENERATED {} AS IDENTITY",
+                "GENERATED {} AS IDENTITY{identity_options}",
                 if it == Identity::Always { "ALWAYS" } else { "BY DEFAULT" }
             )
         }));
@@ -99,6 +113,12 @@ impl Catalog {
             (!index.include.is_empty())
                 .then(|| format!(" INCLUDE ({})", self.column_list(table, &index.include))),
         );
+        let method = index.method.as_ref().filter(|_| self.is_mysql_family());
+        body.extend(method.map(|it| format!(" USING {}", it.to_uppercase())));
+        // A constraint says how it treats NULL before its keys, and an index after them.
+        let nulls = self.inline(table.id, index.id, HEAD);
+        body.insert_str(if index.constraint { 0 } else { body.len() }, &nulls);
+        body += &self.inline(table.id, index.id, TAIL);
         body.extend(
             index.predicate.as_ref().map(|it| format!(" WHERE ({})", self.expression_sql(it))),
         );
@@ -121,6 +141,7 @@ impl Catalog {
             self.index_body(table, index),
             if index.deferrable { " DEFERRABLE" } else { "" }
         );
+        body += &self.inline(table.id, index.id, DEFERRAL);
         let is_counted = self.dialect() == Some(Dialect::Sqlite)
             && table.columns.iter().any(|it| it.auto_increment);
         if is_counted && index.kind == IndexKind::Primary {
@@ -194,7 +215,7 @@ impl Catalog {
             && self.dialect() == Some(Dialect::Sqlite)
             && (column.not_null_name.is_some() || table.null_clause(column).is_some());
         let plain = Column { not_null: column.not_null && !is_special, ..column.clone() };
-        let mut parts = vec![self.quote(&column.name), self.column_definition(&plain)];
+        let mut parts = vec![self.quote(&column.name), self.column_definition_in(table, &plain)];
         if is_special {
             parts.extend(
                 column.not_null_name.iter().map(|it| format!("CONSTRAINT {}", self.quote(it))),
@@ -274,9 +295,8 @@ impl Catalog {
         }
         let options = table.options.iter().filter_map(|(name, value)| match name.as_str() {
             "without rowid" | "strict" => Some(format!(" {}", name.to_uppercase())),
-            "engine" | "charset" | "collate" | "row_format" => {
-                Some(format!(" {}={value}", name.to_uppercase()))
-            }
+            "engine" | "charset" | "collate" | "row_format" | "key_block_size"
+            | "stats_persistent" => Some(format!(" {}={value}", name.to_uppercase())),
             _ => None,
         });
         let options =

@@ -79,6 +79,7 @@ pub(super) fn build(cx: &mut Context<'_>, table: &Relation, definition: &ColumnD
         cx.new_column(definition, definition.ty.as_ref().map(data_type).unwrap_or_default());
     column.auto_increment |= is_serial(definition);
     column.invisible = has_word(cx, definition, "invisible");
+    column.zerofill = has_word(cx, definition, "zerofill");
     column.not_null |= column.auto_increment && !definition.null;
     charset::check(cx, column.charset.as_deref(), column.collation.as_deref());
     let spelling = definition.ty.as_ref().map_or("", |it| &it.spelling);

@@ -248,6 +248,7 @@ impl Context<'_> {
             },
         }
         self.range = statement.range;
+        self.record_extras(&statement.kind);
         if let Some(earlier) = earlier {
             self.remark_on(&statement.kind, &earlier);
         }

@@ -4,6 +4,7 @@
 //! `plan` compares the catalogs on its two sides, and the engine's module writes the way back.
 //! `unfollowed` names what the catalog does not show.
 
+mod extras;
 mod filler;
 mod mysql;
 mod objects;
@@ -44,15 +45,21 @@ impl Catalog {
     /// The reverse of a step that runs on this catalog. It has been replayed, and whatever it fails
     /// to restore is listed as irreversible.
     pub fn reverse(&self, step: Step<'_>) -> Reversal {
-        self.reverse_where(step, true)
+        self.reverse_under(step, step.execution, true)
     }
 
     /// The same, for a place that cannot leave the migration tool's transaction.
     pub fn reverse_in_transaction(&self, step: Step<'_>) -> Reversal {
-        self.reverse_where(step, false)
+        self.reverse_under(step, step.execution, false)
     }
 
-    fn reverse_where(&self, step: Step<'_>, may_leave_transaction: bool) -> Reversal {
+    /// The same, where the tool runs the reverse in another way than the step.
+    pub fn reverse_under(
+        &self,
+        step: Step<'_>,
+        execution: Execution,
+        may_leave_transaction: bool,
+    ) -> Reversal {
         let transitions = self.transitions(step);
         let Some(last) = transitions.last() else { return Reversal::default() };
         let copies = transitions.iter().flat_map(|it| it.copies.iter().copied()).collect();
@@ -60,13 +67,17 @@ impl Catalog {
             start: self,
             end: &last.after,
             lineage: Lineage { copies },
-            execution: step.execution,
+            execution,
+            is_code: step.translation.is_some(),
             may_leave_transaction,
         };
-        let concurrently = may_leave_transaction && !step.execution.wrapped;
-        let mut reversal = migration.undo(step, &transitions, concurrently);
+        let mut reversal = migration.undo(step, &transitions, may_leave_transaction);
         // Statements that are sent together share a transaction.
-        if self.is_postgres() && step.execution.sent_whole && reversal.statements.len() > 1 {
+        if self.is_postgres()
+            && execution.sent_whole
+            && reversal.needs_no_transaction
+            && reversal.statements.len() > 1
+        {
             reversal = migration.undo(step, &transitions, false);
         }
         let shortfalls = migration.shortfalls(step, &reversal);
@@ -75,8 +86,20 @@ impl Catalog {
     }
 }
 
+impl Reversal {
+    /// Adds what undoes the migration before this one's.
+    pub fn append(&mut self, earlier: Self) {
+        self.statements.extend(earlier.statements);
+        self.lost.extend(earlier.lost);
+        self.irreversible.extend(earlier.irreversible);
+        self.cautions.extend(earlier.cautions);
+        self.needs_no_transaction |= earlier.needs_no_transaction;
+    }
+}
+
 fn is_concurrent(transition: &Transition<'_>) -> bool {
     match &transition.statement.kind {
+        _ if transition.applied.always_fails() => false,
         StatementKind::CreateIndex(index) => index.concurrently,
         StatementKind::Drop(objects) => objects.concurrently,
         _ => false,
@@ -91,9 +114,10 @@ impl Migration<'_> {
             let (first, last) = (&span[0], &span[span.len() - 1]);
             let comparison = Comparison::new(&first.before, &last.after, Some(&self.lineage));
             let concurrently = concurrently && span.iter().all(is_concurrent);
+            let told = reversal.irreversible.len();
             let mut plan = Plan::new(self, &comparison, concurrently, &mut reversal);
             plan.write();
-            let is_idle = plan.is_empty();
+            let is_idle = plan.is_empty() && plan.reversal.irreversible.len() == told;
             rebuilds |= plan.finish();
             for transition in span.iter().rev() {
                 unfollowed::note(self, step, transition, is_idle, &mut reversal);
@@ -103,7 +127,7 @@ impl Migration<'_> {
             matches!(it.statement.kind, StatementKind::Transaction(_)) && !self.execution.wrapped
         });
         let is_atomic = rebuilds || (opens_transaction && !reversal.needs_no_transaction);
-        self.enclose(&mut reversal, is_atomic && !self.start.is_mysql_family());
+        self.enclose(&mut reversal, is_atomic && !self.start.is_mysql_family() && !self.is_code);
         for notes in [&mut reversal.lost, &mut reversal.irreversible, &mut reversal.cautions] {
             let mut seen = std::collections::HashSet::new();
             notes.retain(|it| seen.insert(it.clone()));

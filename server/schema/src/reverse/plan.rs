@@ -13,6 +13,8 @@ pub(super) struct Migration<'a> {
     pub lineage: Lineage,
     pub execution: Execution,
     pub may_leave_transaction: bool,
+    /// It is a program, whose tool minds the transactions.
+    pub is_code: bool,
 }
 
 impl Migration<'_> {
@@ -46,6 +48,7 @@ pub(super) enum Phase {
     /// Views and the other functions.
     Views,
     Attachments,
+    Extras,
     DropFoundations,
     DropNamespaces,
 }

@@ -4,16 +4,19 @@ use forewarn_base::{Dialect, Execution};
 
 use super::Reversal;
 
+const HEADINGS: [&str; 3] = ["Data lost:", "No reverse:", "Caution:"];
+
 impl Reversal {
+    /// Whether a line is one of `notes`.
+    pub fn is_note(line: &str) -> bool {
+        HEADINGS.iter().any(|it| line.starts_with(it))
+    }
+
     /// The notes, each under its heading.
     pub fn notes(&self) -> Vec<String> {
-        let lists = [
-            ("Data lost", &self.lost),
-            ("No reverse", &self.irreversible),
-            ("Note", &self.cautions),
-        ];
+        let lists = HEADINGS.into_iter().zip([&self.lost, &self.irreversible, &self.cautions]);
         let notes = lists.into_iter().flat_map(|(heading, notes)| {
-            notes.iter().map(move |it| format!("{heading}: {}.", it.replace(char::is_control, " ")))
+            notes.iter().map(move |it| format!("{heading} {}.", it.replace(char::is_control, " ")))
         });
         notes.collect()
     }

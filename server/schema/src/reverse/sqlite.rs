@@ -11,7 +11,16 @@ use crate::quote;
 impl<'a> Plan<'a> {
     pub(super) fn alter_sqlite(&mut self, old: &'a Relation, new: &'a Relation) {
         let parts = self.comparison.parts(old, new);
-        if self.needs_rebuild(old, new, &parts) {
+        let needs_rebuild = self.needs_rebuild(old, new, &parts);
+        if needs_rebuild || !parts.columns.added.is_empty() {
+            let broken = crate::sqlite::broken_views(self.now).into_iter();
+            broken
+                .filter(|id| self.was.get(*id).is_some())
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|id| self.remake_with_users(id));
+        }
+        if needs_rebuild {
             return self.rebuild(old, new, &parts.columns);
         }
         let was = self.was;

@@ -2,6 +2,7 @@
 
 use super::plan::{Phase, Plan};
 use crate::catalog::{Attachment, Dependency, Dependent, Id, Piece, Relation, RelationKind};
+use crate::extras::{HEAD, TAIL};
 
 impl<'a> Plan<'a> {
     pub(super) fn relations(&mut self) {
@@ -18,6 +19,9 @@ impl<'a> Plan<'a> {
         }
         let (was, now) = (self.was, self.now);
         let remade = self.remade.clone();
+        for &(old, new) in relations.kept.iter().filter(|it| !remade.contains(&it.1.id)) {
+            self.restore_extras(old, new);
+        }
         let remade_views = |catalog: &'a crate::Catalog| {
             remade.iter().filter_map(move |id| catalog.get(*id)).filter(|it| it.query.is_some())
         };
@@ -101,6 +105,7 @@ impl<'a> Plan<'a> {
             self.create(Phase::Tables, object, sql);
             self.note_lost_table(relation);
         }
+        self.give_extras(relation);
         let phase = if relation.query.is_some() { Phase::Views } else { Phase::Tables };
         for index in was.separate_indexes(relation) {
             self.create(phase, object, was.index_sql(relation, index));
@@ -122,8 +127,14 @@ impl<'a> Plan<'a> {
             self.alter_postgres_view(old, new);
         }
         let Some((a, b)) = old.query.as_ref().zip(new.query.as_ref()) else { return };
+        let clauses = |catalog: &crate::Catalog, view: &Relation| {
+            [HEAD, TAIL].map(|it| catalog.inline(view.id, view.id, it))
+        };
         // SQLite has no way to replace a view. Its text changes only along with a rename.
-        if self.is_sqlite() || was.spelling_of(a) == aligned.spelling_of(b) {
+        if self.is_sqlite()
+            || (was.spelling_of(a) == aligned.spelling_of(b)
+                && clauses(was, old) == clauses(aligned, new))
+        {
             return;
         }
         if was.is_postgres() && old.columns.len() != new.columns.len() {
@@ -158,12 +169,17 @@ impl<'a> Plan<'a> {
         let bystanders = bystanders.filter_map(|it| Some((&**was.get(it.id)?, &**it)));
         for (old, new) in comparison.relations.kept.iter().copied().chain(bystanders) {
             let parts = comparison.parts(old, new);
+            let is_altered = |a: &Attachment, b: &Attachment| {
+                was.attachment_statements(old, a).len() != now.attachment_statements(new, b).len()
+                    && a.name == b.name
+            };
             let is_remade = remade.contains(&new.id);
             for (keyword, mut all) in [("TRIGGER", parts.triggers), ("POLICY", parts.policies)] {
                 for (a, b) in all.kept {
                     let differs = was.spelling_of(&a.definition)
                         != comparison.aligned.spelling_of(&b.definition);
-                    if is_remade || needs_remade(b) || (differs && a.at != b.at) {
+                    if is_remade || needs_remade(b) || (differs && a.at != b.at) || is_altered(a, b)
+                    {
                         all.removed.push(a);
                         all.added.push(b);
                     } else if a.name != b.name {

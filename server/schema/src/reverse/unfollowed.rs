@@ -179,13 +179,14 @@ impl Notes<'_> {
             Do(block) => self.block(block),
             Unreadable(_) => self.add(range, "could not be read"),
             Other(other) if !self.is_harmless(other) => self.add(range, UNMODELLED),
-            Comment { on, is_column } => {
-                let table = if *is_column { on.parent() } else { Some(on.clone()) };
-                if !table
-                    .is_some_and(|it| self.is_passing(&it) || self.is_new_column(&it, &on.name))
-                {
-                    self.add(range, UNMODELLED);
-                }
+            Comment { on, is_column: false }
+                if self
+                    .transition
+                    .after
+                    .type_in(crate::catalog::DEFAULT_SCHEMA, &on.name.text)
+                    .is_some() =>
+            {
+                self.add(range, UNMODELLED);
             }
             AlterRelation(alter) if !self.is_passing(&alter.name) => {
                 for action in &alter.actions {
@@ -270,36 +271,46 @@ impl Notes<'_> {
         };
         let is_followed =
             |words: &[Name], starts: &[&str]| starts.iter().any(|it| phrase(words).starts_with(it));
+        let (catalog, text) = (&self.transition.after, self.text);
         match &action.change {
-            Change::Other(words) => {
-                !is_followed(
-                    words,
-                    &[
-                        "set logged",
-                        "set unlogged",
-                        "set tablespace",
-                        "set access method",
-                        "inherit",
-                        "no inherit",
-                        "force",
-                        "order by",
-                        "enable keys",
-                        "disable keys",
-                        "with validation",
-                        "without validation",
-                        "alter check",
-                        "truncate partition",
-                    ],
-                ) || phrase(words).starts_with("force row")
+            _ if self
+                .table(table)
+                .is_some_and(|it| crate::extras::is_followed(catalog, it, text, action)) =>
+            {
+                false
             }
+            Change::Other(words) if is_followed(words, &["alter constraint"]) => {
+                !phrase(words).contains("deferr")
+            }
+            Change::Other(words)
+                if catalog.is_mysql_family() && is_followed(words, &["alter index"]) =>
+            {
+                false
+            }
+            Change::Other(words) => !is_followed(
+                words,
+                &[
+                    "set logged",
+                    "set unlogged",
+                    "set tablespace",
+                    "set access method",
+                    "inherit",
+                    "no inherit",
+                    "force",
+                    "order by",
+                    "enable keys",
+                    "disable keys",
+                    "with validation",
+                    "without validation",
+                    "alter check",
+                    "truncate partition",
+                ],
+            ),
             Change::AlterColumn { name, change: ColumnChange::Other(words) } => {
                 !self.is_new_column(table, name)
                     && !is_followed(words, &["set generated", "set visible", "set invisible"])
             }
-            Change::Sequence { owned_by } => owned_by.is_none(),
-            Change::Options(options) => options
-                .iter()
-                .any(|it| ["comment", "auto_increment", "encryption"].contains(&it.name.as_str())),
+            Change::Sequence { .. } | Change::Options(_) => true,
             _ => false,
         }
     }

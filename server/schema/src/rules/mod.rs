@@ -21,6 +21,7 @@ mod drop_trigger;
 mod duplicate_object;
 mod early_commit;
 mod foreign_syntax;
+mod incomplete_down;
 mod invalid_definition;
 mod lock_held;
 mod lossy_change;
@@ -107,6 +108,7 @@ const RULES: &[(&Rule, Check)] = rules![
     dangling_reference,
     required_column,
     omitted_clause,
+    incomplete_down,
     misleading_syntax,
     quoted_name_as_text,
     unreadable_statement,

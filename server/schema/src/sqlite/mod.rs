@@ -20,6 +20,7 @@ pub(crate) use copies::Selection;
 pub(crate) use create::is_row_id;
 use forewarn_sql::ast::{ObjectKind, StatementKind};
 pub(crate) use harm::Harm;
+pub(crate) use stored::broken_views;
 
 use crate::portable;
 use crate::replay::Context;

@@ -344,3 +344,9 @@ pub(super) fn create_trigger(cx: &mut Context<'_>, trigger: &CreateTrigger) {
     let piece = Piece::Trigger(trigger.name.text.clone());
     super::Harm::note_dangling(cx, vec![Dependent::Of(table.id, piece)]);
 }
+
+/// The views that name something which is not there, and so stop most of ALTER TABLE.
+pub(crate) fn broken_views(catalog: &Catalog) -> Vec<Id> {
+    let is_broken = |id: &Id| fault(catalog, &Dependent::Of(*id, Piece::Whole)).is_some();
+    catalog.relations().filter(|it| it.query.is_some()).map(|it| it.id).filter(is_broken).collect()
+}

@@ -51,7 +51,8 @@ fn new_migration_goes_through_the_editors_prompt_if_it_has_one() {
 
     let mut editor = Editor::plain(&shop);
     let offered = actions(&mut editor, &file, range(0, 0, 0), json!({}));
-    editor.request("workspace/executeCommand", offered.last().unwrap()["command"].clone());
+    let new = offered.iter().find(|it| it["title"] == "New migration").unwrap();
+    editor.request("workspace/executeCommand", new["command"].clone());
     assert!(shop.path("migrations/0003_new_migration.up.sql").is_file());
     let told = editor.receive("window/showMessage");
     assert!(told["params"]["message"].as_str().unwrap().contains("0003_new_migration.up.sql"));

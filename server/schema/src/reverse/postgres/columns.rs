@@ -96,7 +96,7 @@ impl Plan<'_> {
             return self.note_undefined(table, column, true);
         }
         let (was, name) = (self.was, self.was.quote(&column.name));
-        let definition = was.column_definition(&self.as_serial(table, column));
+        let definition = was.column_definition_in(table, &self.as_serial(table, column));
         let actions = match self.fill(table, column) {
             None => vec![format!("ADD COLUMN {name} {definition}")],
             Some(Filler::None) => {
@@ -182,7 +182,10 @@ impl Plan<'_> {
             let when = if identity == Identity::Always { "ALWAYS" } else { "BY DEFAULT" };
             then.push(match new.identity {
                 Some(_) => format!("SET GENERATED {when}"),
-                None => format!("ADD GENERATED {when} AS IDENTITY"),
+                None => format!(
+                    "ADD GENERATED {when} AS IDENTITY{}",
+                    was.inline(table.id, old.id, crate::extras::TAIL)
+                ),
             });
         }
         for action in first.into_iter().chain(then) {

@@ -80,6 +80,10 @@ impl Plan<'_> {
                 if column.identity.is_some() || (is_serial_of(sequence, column) && !has_rows) =>
             {
                 let given = crate::postgres::sequence_name(table, column);
+                let options = was.sequence_options(sequence);
+                if !options.is_empty() {
+                    self.add(Phase::Extras, format!("ALTER SEQUENCE {name}{options}"));
+                }
                 if given != sequence.name {
                     let (given, name) =
                         (was.sql_name(&table.schema, &given), was.quote(&sequence.name));
@@ -93,7 +97,10 @@ impl Plan<'_> {
                 let ty = owner
                     .filter(|it| is_serial_of(sequence, it.1))
                     .map(|it| format!(" AS {}", it.1.ty));
-                let sql = format!("CREATE SEQUENCE {name}{}", ty.unwrap_or_default());
+                let ty = ty
+                    .filter(|_| was.extra(sequence.id, sequence.id, "as").is_none())
+                    .unwrap_or_default();
+                let sql = format!("CREATE SEQUENCE {name}{ty}{}", was.sequence_options(sequence));
                 self.create(Phase::Foundations, Dependency::Relation(sequence.id), sql);
                 self.restore_owner(sequence, None);
             }

@@ -3,12 +3,13 @@
 //! Columns and indexes change in one statement, as the server checks only the table that results:
 //! an AUTO_INCREMENT column or a foreign key is never left without its index.
 
+mod keys;
+
 use forewarn_base::Dialect;
-use forewarn_sql::ast::IndexKind;
 
 use super::filler::Filler;
 use super::plan::{Phase, Plan};
-use crate::catalog::{Column, Constraint, Index, Relation};
+use crate::catalog::{Column, Relation};
 use crate::diff::{Paired, Property};
 
 /// The table options that last, each with the value that stands for its absence.
@@ -27,7 +28,9 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn alter_mysql(&mut self, old: &'a Relation, new: &'a Relation) {
-        let parts = self.comparison.parts(old, new);
+        let mut parts = self.comparison.parts(old, new);
+        self.restore_visibility(old, new, &mut parts.indexes);
+        self.free_retyped_columns(old, new, &mut parts);
         let (drops, adds) = self.mysql_indexes(old, &parts.indexes);
         let mut actions = drops;
         actions.extend(self.mysql_options(old, new));
@@ -58,26 +61,6 @@ impl<'a> Plan<'a> {
             }
         }
         options
-    }
-
-    /// What comes before the changes to columns, and what after.
-    fn mysql_indexes(
-        &self,
-        old: &Relation,
-        indexes: &Paired<'_, Index>,
-    ) -> (Vec<String>, Vec<String>) {
-        let was = self.was;
-        let drop = |index: &&Index| match index.kind {
-            IndexKind::Primary => "DROP PRIMARY KEY".to_owned(),
-            _ => format!("DROP INDEX {}{}", self.mariadb_if_exists(), was.quote(&index.name)),
-        };
-        let renamed =
-            indexes.kept.iter().filter(|(a, b)| a.name != b.name).map(|(a, b)| {
-                format!("RENAME INDEX {} TO {}", was.quote(&b.name), was.quote(&a.name))
-            });
-        let adds =
-            indexes.removed.iter().map(|it| format!("ADD {}", was.inline_index_sql(old, it)));
-        (indexes.added.iter().rev().map(drop).chain(renamed).collect(), adds.collect())
     }
 
     fn mysql_columns(
@@ -194,46 +177,5 @@ impl<'a> Plan<'a> {
         self.add(Phase::Columns, format!("ALTER TABLE {on} ADD COLUMN {name} {nullable}"));
         self.add(Phase::Columns, format!("UPDATE {on} SET {name} = {value}{unchanged}"));
         Some(format!("MODIFY COLUMN {name} {definition}{place}"))
-    }
-
-    fn mysql_constraints(
-        &mut self,
-        old: &Relation,
-        new: &Relation,
-        constraints: &Paired<'_, Constraint>,
-    ) {
-        let (mut added, mut removed) = (constraints.added.clone(), constraints.removed.clone());
-        for &(a, b) in &constraints.kept {
-            // The names that the server chose follow the table's.
-            let followed =
-                b.name.strip_prefix(new.name.as_str()).map(|rest| format!("{}{rest}", old.name));
-            if (a.name != b.name && followed.as_deref() != Some(&a.name))
-                || a.enforced != b.enforced
-            {
-                removed.push(a);
-                added.push(b);
-            }
-        }
-        added.iter().rev().for_each(|it| self.drop_constraint(new, it));
-        for constraint in removed {
-            let is_unchecked =
-                constraint.foreign_key().is_some() && self.may_be_broken(old, constraint);
-            if is_unchecked {
-                self.add(Phase::ForeignKeys, "SET foreign_key_checks = 0".to_owned());
-                self.caution(format!(
-                    "`{}` on `{}` comes back unchecked, as rows may point at values that are lost",
-                    constraint.name,
-                    old.label()
-                ));
-            }
-            self.alter(
-                Phase::ForeignKeys,
-                old,
-                format!("ADD {}", self.was.constraint_sql(old, constraint)),
-            );
-            if is_unchecked {
-                self.add(Phase::ForeignKeys, "SET foreign_key_checks = 1".to_owned());
-            }
-        }
     }
 }
