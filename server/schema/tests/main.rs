@@ -4,6 +4,7 @@ mod findings;
 mod hover;
 mod navigation;
 mod observed;
+mod rollbacks;
 
 use std::path::Path;
 use std::sync::Arc;

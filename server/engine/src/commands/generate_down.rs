@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Choice, Question, Reply, Report, TargetArgs};
 use crate::engine::Session;
 use crate::fixes::Writing;
+use crate::models::ModelChange;
 use crate::rollback::{self, Placement, Rollback};
 use crate::subject::{self, Found, NOTHING_FOUND_HELP, Subject};
 use crate::{Error, markdown};
@@ -45,7 +46,7 @@ pub struct GenerateDownReport {
     #[serde(flatten)]
     pub reversal: Reversal,
     /// What must change with it in the models that own the schema.
-    pub model_changes: Vec<String>,
+    pub model_changes: Vec<ModelChange>,
     /// The files that it takes, whether or not they were written.
     pub created: Vec<String>,
     pub updated: Vec<String>,
@@ -165,7 +166,8 @@ impl GenerateDownReport {
         } else {
             sentences.extend(files);
         }
-        [sentences, self.model_changes.clone(), self.notes.clone()].concat()
+        sentences.extend(self.model_changes.iter().map(ModelChange::sentence));
+        [sentences, self.notes.clone()].concat()
     }
 
     pub(super) fn markdown(&self) -> String {

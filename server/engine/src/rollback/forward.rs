@@ -6,11 +6,13 @@ use std::time::SystemTime;
 
 use forewarn_base::{Direction, Kind, Needs, Proposal, Snapshot, TextRange};
 use forewarn_migrations::{Content, Part, executions, fill};
-use forewarn_schema::{Catalog, Reversal, Step};
+use forewarn_schema::{Reversal, Step};
 
 use super::{Placement, Rollback, as_part, with_step};
 use crate::Error;
 use crate::engine::Session;
+use crate::models::model_changes;
+use crate::project::Project;
 use crate::track::Track;
 
 /// One migration, after all that the history has, that undoes those at `indexes`, last first. It is
@@ -64,7 +66,9 @@ pub(crate) fn reversing_migration<'a>(
             failure.message
         )));
     }
-    rollback.model_changes = model_changes(files, track, &now, &reversed, cwd);
+    let root = Project::around(&session.files, &history.dir, Some(cwd), Default::default()).root;
+    rollback.model_changes =
+        model_changes(files, (&root, cwd), history, &now.differences(&reversed));
     let description =
         format!("revert {}", if first.name.is_empty() { &first.version } else { &first.name });
     let up = as_part(&rollback.reversal, rollback.reversal.notes());
@@ -75,8 +79,4 @@ pub(crate) fn reversing_migration<'a>(
     plan.create.iter().chain(&plan.update).for_each(|it| rollback.files.set(&it.path, &it.text));
     rollback.notes.extend(plan.notes);
     Ok(rollback)
-}
-
-fn model_changes(_: &dyn Snapshot, _: &Track, _: &Catalog, _: &Catalog, _: &Path) -> Vec<String> {
-    Vec::new()
 }

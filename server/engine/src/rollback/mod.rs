@@ -16,6 +16,7 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::engine::Session;
+use crate::models::ModelChange;
 use crate::track::Track;
 
 /// The rules whose findings a generated down mends.
@@ -43,7 +44,7 @@ pub(crate) struct Rollback<'a> {
     /// The down that is there has statements, which these would replace.
     pub(crate) replaces: bool,
     /// What must change with it in the models that own the schema.
-    pub(crate) model_changes: Vec<String>,
+    pub(crate) model_changes: Vec<ModelChange>,
     /// Sentences to pass on.
     pub(crate) notes: Vec<String>,
 }

@@ -3,6 +3,7 @@
 mod check;
 mod config;
 mod fixes;
+mod generate_down;
 mod ignoring;
 mod judged;
 mod lsp;

@@ -1,6 +1,7 @@
 //! A difference, told as what a rollback leaves undone.
 
 use super::{ChangeKind, Difference, Property};
+use crate::quote::listed;
 
 impl Difference {
     /// For a difference between the schema before a migration and after its rollback.
@@ -17,6 +18,12 @@ impl Difference {
                     self.after.as_deref().unwrap_or_default()
                 )
             }
+            (_, Some(Property::Columns)) => {
+                let after = self.after.as_deref().unwrap_or_default();
+                let lacks = columns_only_in(before, after).map(|it| format!("lacks {it}"));
+                let has = columns_only_in(after, before).map(|it| format!("has {it} besides"));
+                format!("{subject} {}", listed(&lacks.into_iter().chain(has).collect::<Vec<_>>()))
+            }
             (_, Some(property)) => match self.values() {
                 Some([old, new]) => {
                     format!("the {} of {subject} is {new} instead of {old}", property.noun())
@@ -25,4 +32,11 @@ impl Difference {
             },
         }
     }
+}
+
+fn columns_only_in(list: &str, other: &str) -> Option<String> {
+    let own = list.split(", ").filter(|name| !other.split(", ").any(|it| it == *name));
+    let names: Vec<String> = own.map(|it| format!("`{it}`")).collect();
+    let noun = if names.len() == 1 { "column" } else { "columns" };
+    (!names.is_empty()).then(|| format!("{noun} {}", listed(&names)))
 }

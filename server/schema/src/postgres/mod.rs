@@ -12,6 +12,7 @@ mod drop;
 mod extensions;
 mod functions;
 mod indexes;
+mod labels;
 mod literals;
 mod naming;
 mod partitions;

@@ -230,6 +230,7 @@ fn alter_enum(cx: &mut Context<'_>, ty: &UserType, mut labels: Vec<SmolStr>, cha
         }
         TypeChange::RenameValue { old, new } if let Some(at) = place(cx, old) => {
             labels[at] = new.text.clone();
+            super::labels::follow_rename(cx.catalog, ty.id, &old.text, &new.text);
             if !cx.is_new(Some(&ty.origin)) {
                 let name =
                     CodeName::Label { ty: ty.id, type_name: ty.label(), label: old.text.clone() };

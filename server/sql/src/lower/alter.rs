@@ -97,7 +97,7 @@ pub(super) fn action(node: Node<'_>) -> Option<AlterAction> {
         },
         "convert" => Change::Convert {
             charset: node.child("character_set")?.last_word(),
-            collation: node.child("collation").map(Node::last_word),
+            collation: node.child("collation").map(Node::collation),
         },
         "table_options" => Change::Options(options(node)),
         "sequence_options" => {
@@ -114,7 +114,7 @@ fn column_change(node: Node<'_>) -> Option<ColumnChange> {
     Some(match node.kind() {
         "set_type" => ColumnChange::SetType {
             ty: type_name(node.child("type")?).into(),
-            collation: node.child("collation").map(Node::last_word),
+            collation: node.child("collation").map(Node::collation),
             using: expr(),
         },
         "set_default" => ColumnChange::SetDefault(expr()?),

@@ -91,6 +91,12 @@ impl<'a> Node<'a> {
         self.leaves().last().map(|it| it.to_name().text.to_lowercase_smolstr()).unwrap_or_default()
     }
 
+    /// PostgreSQL's collations keep their case if they are in quotes, as `"C"` has to be.
+    fn collation(self) -> SmolStr {
+        let name = self.leaves().last().map(|it| it.to_name()).filter(|it| it.quoted);
+        name.map_or_else(|| self.last_word(), |it| it.text)
+    }
+
     /// Its keywords in lower case, with single spaces.
     fn phrase(self) -> SmolStr {
         self.leaves().map(Node::text).collect::<Vec<_>>().join(" ").to_lowercase_smolstr()

@@ -124,7 +124,7 @@ pub(super) fn column_named(node: Node<'_>, name: Name) -> Option<ColumnDef> {
             "default" => column.default = Some(expression(child.child("expression")?)?),
             "identity" => column.identity = Some(identity(child)),
             "auto_increment" => column.auto_increment = true,
-            "collation" => column.collation = Some(child.last_word()),
+            "collation" => column.collation = Some(child.collation()),
             "character_set" => column.charset = Some(child.last_word()),
             "comment" => column.comment = child.children().next().map(Node::to_string_value),
             "on_update" if !child.has("action") => column.on_update = Some(child.text().into()),

@@ -15,15 +15,16 @@ fn serial_name(column: &Column) -> Option<&'static str> {
     serials.iter().find(|it| column.ty.is(&[it.0])).map(|it| it.1)
 }
 
+fn came_with(sequence: &Relation, column: &Column) -> bool {
+    let origins = sequence.origin.as_ref().zip(column.origin.as_ref());
+    origins.is_some_and(|(a, b)| a.at == b.at) && serial_name(column).is_some()
+}
+
 /// Whether `serial` made this sequence, and would make it again.
 fn is_serial_of(sequence: &Relation, column: &Column) -> bool {
-    let at = |origin: &Option<crate::catalog::Origin>| origin.as_ref().map(|it| it.at.clone());
     let takes_it =
         column.default.as_ref().is_some_and(|it| it.relations().any(|id| id == sequence.id));
-    takes_it
-        && column.not_null
-        && at(&sequence.origin) == at(&column.origin)
-        && serial_name(column).is_some()
+    takes_it && column.not_null && came_with(sequence, column)
 }
 
 impl Plan<'_> {
@@ -95,7 +96,7 @@ impl Plan<'_> {
             }
             _ => {
                 let ty = owner
-                    .filter(|it| is_serial_of(sequence, it.1))
+                    .filter(|it| came_with(sequence, it.1))
                     .map(|it| format!(" AS {}", it.1.ty));
                 let ty = ty
                     .filter(|_| was.extra(sequence.id, sequence.id, "as").is_none())
