@@ -72,9 +72,11 @@ def _mysql(server: Server) -> list[str]:
     names = [name.replace("`", "``") for (name,) in server.run("SHOW TABLES")]
     script = "".join(f"SHOW CREATE TABLE `{name}`;" for name in names)
     for name, text, *_ in server.run(script) if names else []:
+        usual = re.findall(r"\n\).* COLLATE=(\w+)", text)
         for number, line in enumerate(re.sub(r" AUTO_INCREMENT=\d+", "", text).splitlines()):
-            # MySQL repeats a column's character set once it has been said, even if it is the table's.
+            # MySQL repeats a column's collation once it has been said, even if it is the table's.
             line = re.sub(r" CHARACTER SET \w+(?= COLLATE)", "", line.rstrip(","))
+            line = line.replace(f" COLLATE {usual[0]}", "") if usual else line
             lines.append(f"{name} {number if line.startswith('  `') else ''} {line}")
     return lines
 

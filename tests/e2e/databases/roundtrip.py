@@ -41,7 +41,8 @@ def round_trip(server: Server, folder: Path, history: str, rows: str, up: str) -
     server.run(history)
     server.run(rows)
     before = dump(server)
-    server.run(up)
+    # LOCK needs a transaction, which two statements in one message share.
+    server.run(f"{up} SELECT 1" if up.startswith("LOCK") else up)
     # With foreign keys on, a careless rebuild loses rows.
     strict = ["PRAGMA foreign_keys = ON;"] if server.dialect == "sqlite" else []
     try:

@@ -61,7 +61,12 @@ def own_schema(server):
 @pytest.mark.parametrize(
     ("tool", "change"),
     # Drizzle cannot leave its transaction.
-    [(it, name) for it in TOOLS for name in CHANGES if (it.name, name) != ("drizzle", "concurrently")],
+    [
+        (it, name)
+        for it in TOOLS
+        for name in CHANGES
+        if (it.name, name) != ("drizzle", "concurrently")
+    ],
     ids=lambda it: getattr(it, "name", it),
 )
 def test_the_written_down_runs_under_its_tool(database, tmp_path, tool, change):
