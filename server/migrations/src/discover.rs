@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::names::{self, has_extension, is_numbered, is_sql};
 use crate::project::{Folder, Project, name_of, parent_of};
-use crate::tools::{self, flyway};
+use crate::tools::{self, flyway, rails};
 use crate::{Evidence, History, Migration, Tool, database};
 
 /// The history that `path` is in, or those under it. `named` is false for a whole workspace.
@@ -64,9 +64,13 @@ fn may_be_migration(file: &Path) -> bool {
 
 /// The folders that would be histories if these files were migrations, and which are Flyway's.
 fn homes_of(project: &Project<'_>, asked: &Path, files: &[PathBuf]) -> BTreeMap<PathBuf, bool> {
-    let dirs: BTreeSet<&Path> = files.iter().map(|file| holder_of(project, file)).collect();
+    let holder = |file: &PathBuf| {
+        let of_rails = has_extension(file, &["rb"]).then(|| rails::home(project, parent_of(file)));
+        of_rails.flatten().unwrap_or_else(|| holder_of(project, file).to_owned())
+    };
+    let dirs: BTreeSet<PathBuf> = files.iter().map(holder).collect();
     let (mut homes, splits) = (BTreeMap::new(), flyway::Splits::default());
-    for dir in dirs {
+    for dir in &dirs {
         match flyway::homes(project, dir, asked, &splits) {
             Some(found) => homes.extend(found.into_iter().map(|home| (home, true))),
             None => drop(homes.entry(dir.to_owned()).or_insert(false)),

@@ -7,6 +7,7 @@
 
 mod django;
 mod knex;
+mod rails;
 mod rebuild;
 mod run;
 mod sql;
@@ -75,6 +76,7 @@ fn reader(file: &File<'_>) -> Option<Box<dyn Reader>> {
         forewarn_migrations::Tool::Knex => Some(Box::new(knex::Knex::open(file))),
 
         // Rails
+        forewarn_migrations::Tool::Rails => Some(Box::new(rails::Rails::open(file))),
         _ => None,
     }
 }

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "until every tool has its tests")]
 
+mod rails;
+
 use std::path::Path;
 
 use forewarn_base::{Direction, Finding, Kind, MemorySnapshot, Snapshot};

@@ -15,7 +15,7 @@ pub(crate) mod knexfile;
 mod listing;
 pub(crate) mod plain;
 mod prisma;
-mod rails;
+pub(crate) mod rails;
 mod source;
 mod sqlx;
 pub(crate) mod supabase;

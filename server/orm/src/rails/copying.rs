@@ -1,0 +1,130 @@
+//! On SQLite, Rails makes most changes by copying the table, and keeps only what it can read back.
+
+use forewarn_code::Kind;
+use forewarn_schema::{ColumnOutline, TableOutline};
+
+use super::Version;
+use super::operation::{Gap, Known, Operation};
+use super::sender::Sender;
+
+/// Gives a changed column the length or precision of its old type, unless it states its own.
+pub(super) fn with_size_of(mut column: Operation, ty: &str) -> Operation {
+    let Some((name, numbers)) = ty.trim_end_matches(')').split_once('(') else { return column };
+    let is_precise = ["decimal", "datetime", "time"].iter().any(|it| name.eq_ignore_ascii_case(it));
+    let keys = if is_precise { ["precision", "scale"] } else { ["limit", "scale"] };
+    for (key, number) in keys.into_iter().zip(numbers.split(',')) {
+        column = column.or(key, Kind::Number(number.trim().into()));
+    }
+    column
+}
+
+/// The type that Rails writes for one that it has read.
+fn respelt(ty: &str, release: Version) -> String {
+    let lower = ty.to_lowercase();
+    let (name, size) = lower.split_at(lower.find('(').unwrap_or(lower.len()));
+    match name {
+        "bigint" if release >= Version(7, 1) => lower.clone(),
+        "decimal" | "numeric" => format!("decimal{}", size.replace(",0)", ")")),
+        "timestamp" => format!("datetime{size}"),
+        "double" => "float".to_owned(),
+        _ if name.contains("int") => format!("integer{size}"),
+        _ if name.contains("char") => format!("varchar{size}"),
+        _ => lower.clone(),
+    }
+}
+
+fn read_back(column: &mut ColumnOutline, release: Version) {
+    let size = column.definition.find(' ').unwrap_or(column.definition.len());
+    if column.ty.eq_ignore_ascii_case(&column.definition[..size]) {
+        column.definition.replace_range(..size, &respelt(&column.ty, release));
+    }
+    let is_computed =
+        |it: &&String| it.starts_with('(') || it.to_uppercase().starts_with("CURRENT_");
+    if let Some(default) =
+        column.default.as_ref().filter(is_computed).filter(|_| release < Version(7, 0))
+    {
+        column.definition = column.definition.replacen(&format!(" DEFAULT {default}"), "", 1);
+    }
+}
+
+impl Sender<'_> {
+    /// Copies the table that an operation names first, with an edit.
+    pub(super) fn copy(
+        &mut self,
+        it: &Operation,
+        edit: impl FnOnce(&Self, &mut TableOutline) -> Known,
+    ) -> Known {
+        let name = it.word(0)?;
+        let Some(mut table) = self.certain_table(name) else {
+            if self.out.table(name).is_none() && self.out.schema().is_complete() {
+                return Err(super::columns::missing(format!("there is no table `{name}`")));
+            }
+            return Err(Gap::Unknown(format!("it copies `{name}`, which is not fully known")));
+        };
+        table.columns.iter_mut().for_each(|it| read_back(it, self.release));
+        if self.release < Version(7, 1) {
+            table.indexes.iter_mut().for_each(|it| it.sql = it.sql.replace(" DESC", ""));
+        }
+        edit(self, &mut table)?;
+        // Rails asks for both. Within its transaction, only the first has any effect.
+        let pragmas = if self.out.execution.wrapped {
+            ["defer_foreign_keys = ON", "defer_foreign_keys = OFF"]
+        } else {
+            ["foreign_keys = OFF", "foreign_keys = ON"]
+        };
+        self.out.send_incidental(it.at, format!("PRAGMA {}", pragmas[0]));
+        self.out.rebuild(it.at, name, &table, &[]);
+        self.out.send_incidental(it.at, format!("PRAGMA {}", pragmas[1]));
+        Ok(())
+    }
+
+    pub(super) fn copy_adding(&mut self, it: &Operation, definition: String) -> Known {
+        let (name, is_generated) = (it.word(1)?.to_owned(), it.has("as"));
+        let column = ColumnOutline {
+            name,
+            ty: String::new(),
+            not_null: true,
+            default: None,
+            auto_increment: false,
+            is_generated,
+            definition,
+        };
+        self.copy(it, |_, table| {
+            table.columns.push(column);
+            Ok(())
+        })
+    }
+
+    pub(super) fn copy_changing(&mut self, it: &Operation, definition: String) -> Known {
+        let name = it.word(1)?;
+        self.copy(it, |_, table| {
+            if let Some(column) = table.columns.iter_mut().find(|it| it.name == name) {
+                column.definition = definition;
+            }
+            Ok(())
+        })
+    }
+
+    /// An index of several columns stays, on the rest of them.
+    pub(super) fn copy_without(&mut self, it: &Operation) -> Known {
+        let (table_name, name) = (it.word(0)?, it.word(1)?);
+        self.copy(it, |sender, table| {
+            table.columns.retain(|it| it.name != name);
+            table.constraints.retain(|it| it.references.is_none() || it.columns != [name]);
+            table.indexes.retain(|it| it.columns != [name]);
+            for index in table
+                .indexes
+                .iter_mut()
+                .filter(|it| !it.is_constraint && it.columns.iter().any(|it| it == name))
+            {
+                let rest = sender.out.names(index.columns.iter().filter(|it| *it != name));
+                let condition = index.sql.find(" WHERE ").map_or("", |at| &index.sql[at..]);
+                let unique = if index.is_unique { "UNIQUE " } else { "" };
+                let (index_name, table) = (sender.out.name(&index.name), sender.path(table_name));
+                index.sql =
+                    format!("CREATE {unique}INDEX {index_name} ON {table} ({rest}){condition}");
+            }
+            Ok(())
+        })
+    }
+}
