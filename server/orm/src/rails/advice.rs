@@ -28,5 +28,5 @@ pub(super) const IN_RAILS_TERMS: &[(&str, &str)] = &[
     ),
     ("add IF NOT EXISTS", "add `if_not_exists: true` (in SQL, IF NOT EXISTS)"),
     ("add IF EXISTS", "add `if_exists: true` (in SQL, IF EXISTS)"),
-    ("add `USING ", "give it `using:`, to send `USING "),
+    ("add `USING ", "give it `using:`, for the clause `USING "),
 ];

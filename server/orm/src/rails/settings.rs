@@ -19,8 +19,8 @@ pub(super) struct Settings {
     /// Tables, each with a column that no migration adds.
     pub lost_columns: Vec<(String, String)>,
     /// Singular and plural.
-    irregular: Vec<(String, String)>,
-    keeps_singular: bool,
+    pub irregular: Vec<(String, String)>,
+    pub keeps_singular: bool,
 }
 
 /// The folder that holds `db` and `config`.
