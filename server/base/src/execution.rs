@@ -17,8 +17,6 @@ pub struct Execution {
     /// What this tool needs before CONCURRENTLY works, as a clause that follows "and":
     /// "add `-- +goose NO TRANSACTION` at the top of the file".
     pub concurrently_needs: Option<&'static str>,
-    /// Phrases of the rules' advice, each with the same in this tool's terms.
-    pub advice: &'static [(&'static str, &'static str)],
     /// The tool cuts the file at every line that ends in `;`, in a quote or body too, except
     /// between these two comments.
     pub cuts_lines_outside: Option<[&'static str; 2]>,

@@ -45,7 +45,7 @@ pub use hover::{Hover, dialect_findings, dialect_hover};
 pub use losses::Lost;
 pub use notes::{Notes, UNKNOWN_TYPE};
 pub use outline::{ColumnOutline, ConstraintOutline, IndexOutline, TableOutline};
-pub use replay::{Replayed, Step, raises};
+pub use replay::{Replayed, Step};
 pub use reverse::Reversal;
 pub use rules::{Rule, rules};
 pub use translation::{Reach, Role, SourceMap, Span, Translation};

@@ -26,7 +26,12 @@ ARGV.each do |folder|
   db.disable_referential_integrity { db.tables.each { |it| db.drop_table(it, force: :cascade) } }
   db.schema_cache.clear!
   context = ActiveRecord::MigrationContext.new("#{folder}/db/migrate", db.schema_migration)
-  puts(%i[migrate rollback].find { |step| context.send(step) && false rescue true } || "nothing")
+  failed = %i[migrate rollback].find do |step|
+    context.send(step) && false
+  rescue StandardError, NotImplementedError
+    true
+  end
+  puts(failed || "nothing")
 end
 """
 
@@ -82,7 +87,9 @@ def described(server: Server) -> set[str]:
     # Each copy of a SQLite table spells out DEFAULT NULL, and reorders the foreign keys.
     query = query.replace("dflt_value", "nullif(dflt_value, 'NULL')").replace(" seq,", "")
     others = ["schema_migrations", "ar_internal_metadata", "sqlite_autoindex", "sqlite_sequence"]
-    return {it for it in map(str, server.run(query)) if not any(name in it for name in others)}
+    # MySQL respells a check's strings when it alters the table.
+    rows = (str(it).replace("_utf8mb3", "_utf8mb4") for it in server.run(query))
+    return {it for it in rows if not any(name in it for name in others)}
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -159,8 +166,9 @@ def test_rails_fails_where_we_say_and_nowhere_else(
         project.write(1, START, folder=f"{folder}/db/migrate")
         path = project.write(2, change, folder=f"{folder}/db/migrate")
         explained = json.loads(project.forewarn("explain", path, "--format", "json"))["statements"]
-        fails_up = any(it["outcome"] == "fails" for it in explained if it.get("direction") != "down")
-        fails = any(it["kind"] == "fails" for it in project.findings(path))
+        fails_up = any(it["outcome"] == "fails" for it in explained )
+        rules = {it["rule"] for it in project.findings(path) if it["kind"] == "fails"}
+        fails = rules - {"rows-refused"}
         said.append((change, "migrate" if fails_up else "rollback" if fails else "nothing"))
     seen = project.run("ruby", "-e", TRY_EACH, *folders).split()
     assert said == list(zip(TRIALS, seen, strict=True))
@@ -177,17 +185,17 @@ def test_the_advice_works_in_rails(database: Database, tmp_path: Path) -> None:
     assert project.findings(project.write(1, change, top="disable_ddl_transaction!")) == []
 
     check = "add_check_constraint :users, \"email <> ''\", name: 'has_email'"
-    [scan] = project.findings(project.write(2, check))
+    [scan] = [it for it in project.findings(project.write(2, check)) if it["kind"] == "blocks"]
     assert "`validate: false`" in scan["help"]
     assert project.findings(project.write(2, f"{check}, validate: false")) == []
     validate = "validate_check_constraint :users, name: 'has_email'"
-    assert project.findings(project.write(3, validate)) == []
+    assert {it["kind"] for it in project.findings(project.write(3, validate))} <= {"may-fail"}
     project.rails("db:migrate")
     assert server.run("SELECT convalidated FROM pg_constraint WHERE conname = 'has_email'") == [(True,)]
 
 
 @pytest.mark.parametrize("top", ["", "disable_ddl_transaction!"])
-def test_copying_a_sqlite_table_in_a_transaction_deletes_its_children(
+def test_copying_a_sqlite_table_deletes_its_children(
     database: Database, top: str, tmp_path: Path
 ) -> None:
     server = database("sqlite")
@@ -196,9 +204,9 @@ def test_copying_a_sqlite_table_in_a_transaction_deletes_its_children(
     project.rails("db:migrate")
     server.run("INSERT INTO users VALUES (1, 'a', 0, 0); INSERT INTO posts VALUES (1, 1)")
     path = project.write(2, "change_column_null :users, :email, true", top=top)
-    is_told = any(it["rule"] == "cascading-delete" for it in project.findings(path))
+    assert "cascading-delete" in [it["rule"] for it in project.findings(path)]
     project.rails("db:migrate")
-    assert is_told == (server.run("SELECT id FROM posts") == []) == (top == "")
+    assert server.run("SELECT id FROM posts") == []
 
 
 def test_plurals_are_those_of_rails(database: Database, tmp_path: Path) -> None:

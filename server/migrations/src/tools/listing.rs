@@ -132,15 +132,6 @@ impl Listing {
         listing
     }
 
-    /// Numbered files in a programming language, which are found and ordered but not read.
-    pub fn of_code(folder: &Folder<'_>, extensions: &[&str], tool: &str) -> Self {
-        let mut listing = Self::not_analysed(tool);
-        for file in numbered(folder, extensions) {
-            listing.add(&file, split_digits(stem_of(&file)), None);
-        }
-        listing
-    }
-
     pub fn not_analysed(tool: &str) -> Self {
         let unsupported = Some(format!("{tool} migrations are not analysed yet"));
         Self { unsupported, ..Self::default() }

@@ -231,8 +231,8 @@ impl Sender<'_> {
             let tokens = lex(&old.definition, dialect).filter(|it| it.kind != TokenKind::Comment);
             tokens.skip_while(|it| !it.text.eq_ignore_ascii_case(word)).nth(1).map(|it| it.text)
         };
-        // From 7.1 on SQLite, `change_column` starts from nothing.
-        if self.is_sqlite() && is_recent && ty.is_some() {
+        // From 7.0 on SQLite, `change_column` starts from nothing.
+        if self.is_sqlite() && self.release >= Version(7, 0) && ty.is_some() {
             return it;
         }
         if let Some(default) = &old.default {

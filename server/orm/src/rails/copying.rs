@@ -47,6 +47,14 @@ fn read_back(column: &mut ColumnOutline, release: Version) {
     }
 }
 
+/// AUTOINCREMENT goes back on its column. Before 7.1, Rails loses it.
+fn inline_counter(table: &mut TableOutline, release: Version) {
+    let Some(column) = table.columns.iter_mut().find(|it| it.auto_increment) else { return };
+    table.indexes.retain(|it| !it.is_primary);
+    let counts = release >= Version(7, 1) && column.definition.starts_with("integer");
+    column.definition += if counts { " PRIMARY KEY AUTOINCREMENT" } else { " PRIMARY KEY" };
+}
+
 impl Sender<'_> {
     /// Copies the table that an operation names first, with an edit.
     pub(super) fn copy(
@@ -62,19 +70,23 @@ impl Sender<'_> {
             return Err(Gap::Unknown(format!("it copies `{name}`, which is not fully known")));
         };
         table.columns.iter_mut().for_each(|it| read_back(it, self.release));
-        if self.release < Version(7, 1) {
+        if self.release < Version(7, 0) {
             table.indexes.iter_mut().for_each(|it| it.sql = it.sql.replace(" DESC", ""));
         }
         edit(self, &mut table)?;
-        // Rails asks for both. Within its transaction, only the first has any effect.
-        let pragmas = if self.out.execution.wrapped {
-            ["defer_foreign_keys = ON", "defer_foreign_keys = OFF"]
-        } else {
-            ["foreign_keys = OFF", "foreign_keys = ON"]
+        inline_counter(&mut table, self.release);
+        // Rails switches foreign keys off, which does nothing within a transaction. Before 8.1 it
+        // opens one for the copy first.
+        let around = match self.out.execution.wrapped {
+            true => ["PRAGMA defer_foreign_keys = ON", "PRAGMA defer_foreign_keys = OFF"],
+            false if self.release < Version(8, 1) => {
+                ["BEGIN; PRAGMA defer_foreign_keys = ON", "COMMIT"]
+            }
+            false => ["PRAGMA foreign_keys = OFF", "PRAGMA foreign_keys = ON"],
         };
-        self.out.send_incidental(it.at, format!("PRAGMA {}", pragmas[0]));
+        self.out.send_incidental(it.at, around[0]);
         self.out.rebuild(it.at, name, &table, &[]);
-        self.out.send_incidental(it.at, format!("PRAGMA {}", pragmas[1]));
+        self.out.send_incidental(it.at, around[1]);
         Ok(())
     }
 

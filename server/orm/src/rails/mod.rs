@@ -18,6 +18,7 @@ mod pruning;
 mod questions;
 mod reverse;
 mod ruby;
+mod safe_by_default;
 mod sender;
 mod session;
 mod settings;
@@ -110,7 +111,7 @@ impl Rails {
             stated.is_none() && self.program.text.to_lowercase().contains("concurrent");
         out.execution.wrapped = !may_opt_out && !out.dialect().is_mysql_family();
         out.execution.concurrently_needs = Some(advice::OPT_OUT);
-        out.execution.advice = advice::IN_RAILS_TERMS;
+
         out.execution.sqlite.foreign_keys = Some(true);
         let version = stated.or(settings.release).unwrap_or(Version(7, 0));
         Session::new(Sender::new(out, &settings, version), &self.program).migrate(class)

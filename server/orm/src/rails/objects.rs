@@ -40,7 +40,11 @@ impl Sender<'_> {
             },
             "disable_extension" => {
                 let cascade =
-                    if self.version < Version(7, 1) || it.flag("force")? { " CASCADE" } else { "" };
+                    if it.flag("force")? || (self.version < Version(7, 1) && !it.has("force")) {
+                        " CASCADE"
+                    } else {
+                        ""
+                    };
                 let name = it.word(0)?.rsplit('.').next().unwrap_or_default();
                 format!("DROP EXTENSION IF EXISTS {}{cascade}", self.out.name(name))
             }

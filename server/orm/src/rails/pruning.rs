@@ -16,6 +16,8 @@ pub(super) struct Pruning {
     tables: Vec<String>,
     /// Tables that a migration creates, each with a column that none adds.
     pub columns: Vec<(String, String)>,
+    /// A migration creates a table whose name we cannot see in its text.
+    has_computed_names: bool,
     /// Its migrations run on the tables of others: it is an engine's, or a second folder.
     is_guest: bool,
 }
@@ -48,7 +50,8 @@ impl Pruning {
                     .iter()
                     .any(|it| mentioned.contains(it))
         };
-        let mut pruning = Self::default();
+        let has_computed_names = texts.iter().flat_map(|it| it.lines()).any(computes_name);
+        let mut pruning = Self { has_computed_names, ..Self::default() };
         for (table, columns) in dumped(&schema) {
             if !created.contains(&table.to_lowercase()) {
                 pruning.tables.push(table.to_owned());
@@ -71,6 +74,9 @@ impl Pruning {
             None => return,
         };
         out.unknown(at, reason, Reach::Tables(Vec::new()));
+        if !self.has_computed_names {
+            self.tables.iter().for_each(|it| out.assume_table(it));
+        }
     }
 }
 
@@ -84,6 +90,16 @@ fn is_guest(file: &File<'_>, root: &Path, folder: &str) -> bool {
     let is_library =
         |name: &str| name.ends_with(".gemspec") || ["init.rb", "plugin.rb"].contains(&name);
     config.is_empty() && file.files.entries(root).iter().any(|it| is_library(&it.name))
+}
+
+fn computes_name(line: &str) -> bool {
+    let starts = ["create_table", "create_join_table", "rename_table", "create table", "rename to"];
+    starts.iter().filter_map(|it| line.split_once(it)).any(|(before, rest)| {
+        let rest = rest.trim_matches([' ', '(']);
+        let is_literal =
+            rest.starts_with([':', '"', '\'']) || !line[before.len()..].contains("_table");
+        !is_literal || rest.is_empty() || rest.ends_with([',']) || rest.contains("#{")
+    })
 }
 
 /// The names that these migrations may give to new tables.

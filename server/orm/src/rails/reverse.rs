@@ -37,7 +37,7 @@ fn irreversible(operation: &Operation, lacking: &str, help: &str) -> Gap {
 fn lack(it: &Operation) -> Option<&'static str> {
     let (what, is_given) = match it.name.as_str() {
         "drop_table" => ("a block with its columns", it.block.is_some() || !it.options.is_empty()),
-        "remove_column" => ("the column's type", it.arguments.len() > 2 || !it.options.is_empty()),
+        "remove_column" => ("the column's type", it.argument(2).is_some()),
         "remove_columns" => ("`type:`", it.has("type")),
         "remove_index" => ("its columns", it.argument(1).is_some() || it.has("column")),
         "remove_foreign_key" => ("the other table", it.argument(1).is_some() || it.has("to_table")),
@@ -107,6 +107,10 @@ pub(super) fn inverse(operation: &Operation, release: Version) -> Option<Known<O
 
 fn counterpart(operation: &Operation, name: &str, release: Version) -> Operation {
     let mut inverse = operation.renamed(name).without(&["validate", "if_exists", "if_not_exists"]);
+    if name == "disable_extension" {
+        // Whatever used it has been undone by now, so its CASCADE has nothing to drop.
+        inverse = inverse.with("force", Kind::Bool(false));
+    }
     let moved = match name {
         "add_index" => operation.given("column"),
         "add_foreign_key" => operation.given("to_table"),

@@ -2,9 +2,10 @@
 
 use forewarn_base::{Dialect, TextRange};
 use forewarn_code::Node;
-use forewarn_schema::{Reach, TableOutline, raises};
+use forewarn_schema::{Reach, TableOutline};
 
 use super::Version;
+use super::advice::{self, Advice};
 use super::operation::{Gap, Known, Operation};
 use super::settings::Settings;
 use crate::sql::Sql;
@@ -17,6 +18,10 @@ pub(super) struct Sender<'a> {
     pub version: Version,
     /// That of the Rails which runs it.
     pub release: Version,
+    /// strong_migrations leaves the calls at hand as they are.
+    pub is_assured: bool,
+    /// For the operation at hand.
+    advice: Advice,
     bulk: Option<Bulk>,
 }
 
@@ -32,7 +37,7 @@ struct Bulk {
 impl<'a> Sender<'a> {
     pub fn new(out: &'a mut Writer, settings: &'a Settings, version: Version) -> Self {
         let release = settings.release.unwrap_or(Version(6, 1)).max(version);
-        Self { out, settings, version, release, bulk: None }
+        Self { out, settings, version, release, is_assured: false, advice: &[], bulk: None }
     }
 
     pub fn is_postgres(&self) -> bool {
@@ -60,6 +65,11 @@ impl<'a> Sender<'a> {
     pub fn send(&mut self, at: TextRange, sql: impl Into<Sql>) {
         self.flush();
         self.out.send(at, sql);
+        self.advise(self.advice);
+    }
+
+    pub fn advise(&mut self, advice: Advice) {
+        advice.iter().for_each(|(rule, help)| self.out.advise(rule, help));
     }
 
     pub fn send_comment(&mut self, at: TextRange, sql: String) {
@@ -91,7 +101,9 @@ impl<'a> Sender<'a> {
         // Clauses are gathered only where they surely run.
         let was_conditional = std::mem::take(&mut self.out.is_conditional);
         if !bulk.clauses.is_empty() {
+            let advice = std::mem::take(&mut self.advice);
             self.alter(bulk.at, &bulk.table, Sql::joined(bulk.clauses.drain(..), ", "));
+            self.advice = advice;
         }
         self.out.is_conditional = was_conditional;
         bulk.comments.drain(..).for_each(|(at, sql)| self.out.send_incidental(at, sql));
@@ -112,9 +124,24 @@ impl<'a> Sender<'a> {
 
     pub fn perform(&mut self, operation: &Operation) {
         let surely = (!operation.is_conditional).then_some(true);
-        if let Err(gap) = self.provided(surely, |it| it.guarded(operation)) {
-            self.tell(operation, gap);
+        match self.provided(surely, |it| it.guarded(operation)) {
+            Ok(()) => {}
+            Err(Gap::Unknown(reason)) if self.approximate(operation).is_some() => {
+                self.out.unknown(operation.at, reason, Reach::Nothing)
+            }
+            Err(gap) => self.tell(operation, gap),
         }
+    }
+
+    /// Sends a column without the options that we cannot read, as a doubt. That makes its table
+    /// uncertain, and leaves no fear of tables that we have not seen.
+    fn approximate(&mut self, operation: &Operation) -> Option<()> {
+        let applies = operation.name == "add_column"
+            || (operation.name == "change_column" && self.is_postgres());
+        let bare = Operation { options: Vec::new(), ..operation.clone() };
+        let is_plain =
+            applies && !self.is_sqlite() && !operation.has("using") && !operation.has_spread();
+        is_plain.then(|| self.provided(None, |it| it.dispatch(&bare)).ok())?
     }
 
     pub fn tell(&mut self, operation: &Operation, gap: Gap) {
@@ -123,7 +150,7 @@ impl<'a> Sender<'a> {
             Gap::Refused { message, help }
                 if !operation.is_conditional && !self.out.is_conditional =>
             {
-                return self.out.unknown(operation.at, raises(&message, &help), Reach::Nothing);
+                return self.out.refuse(operation.at, format!("{message}: {help}"));
             }
             Gap::Refused { message: reason, .. } | Gap::Unknown(reason) => reason,
         };
@@ -150,6 +177,11 @@ impl<'a> Sender<'a> {
         }
         let wants = match operation.name.split_once('_') {
             Some(("add", "index")) if !self.is_mysql() => None,
+            Some(("remove", "column"))
+                if self.is_sqlite() && self.certain_table(operation.word(0)?).is_some() =>
+            {
+                None
+            }
             Some(("add", subject)) if operation.flag("if_not_exists")? => Some((subject, false)),
             Some(("remove", subject)) if operation.flag("if_exists")? => Some((subject, true)),
             _ => None,
@@ -160,10 +192,18 @@ impl<'a> Sender<'a> {
             }
             _ => Some(true),
         };
-        self.provided(holds, |it| it.dispatch(operation))
+        let may_rewrite =
+            self.settings.is_safe_by_default && self.is_postgres() && !self.is_assured;
+        self.provided(holds, |it| {
+            match may_rewrite.then(|| it.safe_steps(operation)).transpose()?.flatten() {
+                Some(steps) => steps.iter().try_for_each(|step| it.dispatch(step)),
+                None => it.dispatch(operation),
+            }
+        })
     }
 
     fn dispatch(&mut self, it: &Operation) -> Known {
+        self.advice = advice::on(&it.name, self.is_postgres());
         match it.name.as_str() {
             "execute" => self.execute(it),
             "create_table" => self.create_table(it),

@@ -5,7 +5,7 @@ use forewarn_code::{Call, Class, Kind, Node, Program};
 use forewarn_schema::Reach;
 
 use super::defaults::EXPRESSION;
-use super::operation::Operation;
+use super::operation::{Gap, Operation};
 use super::sender::Sender;
 use super::{reverse, ruby, table_methods};
 use crate::run::{Library, Run, unknown};
@@ -48,6 +48,8 @@ pub(super) struct Session<'a> {
     program: &'a Program,
     /// While the class is being defined, nothing runs.
     is_loading: bool,
+    /// Rails has met a call that it cannot reverse, and runs nothing.
+    has_raised: bool,
     /// For each `revert` around the code at hand, what it will run.
     recordings: Vec<Vec<Operation>>,
     /// For each table block around it, the calls so far.
@@ -56,7 +58,14 @@ pub(super) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(sender: Sender<'a>, program: &'a Program) -> Self {
-        Self { sender, program, is_loading: true, recordings: Vec::new(), bodies: Vec::new() }
+        Self {
+            sender,
+            program,
+            is_loading: true,
+            has_raised: false,
+            recordings: Vec::new(),
+            bodies: Vec::new(),
+        }
     }
 
     /// False if the class has no way in this direction.
@@ -104,6 +113,7 @@ impl<'a> Session<'a> {
         let recorded = self.recordings.pop().unwrap_or_default().into_iter().rev();
         match self.recordings.last_mut() {
             Some(outer) => outer.extend(recorded),
+            None if self.has_raised => {}
             None => recorded.for_each(|it| self.perform(run, &it)),
         }
     }
@@ -116,7 +126,11 @@ impl<'a> Session<'a> {
         let is_reverting = self.is_reverting();
         match (inverse, self.recordings.last_mut()) {
             (Some(Ok(inverse)), Some(recording)) if is_reverting => recording.push(inverse),
-            (Some(Err(gap)), _) if is_reverting => self.sender.tell(&operation, gap),
+            _ if self.has_raised => {}
+            (Some(Err(gap)), _) if is_reverting => {
+                self.has_raised = matches!(gap, Gap::Refused { .. }) && !operation.is_conditional;
+                self.sender.tell(&operation, gap);
+            }
             (Some(_), Some(recording)) => recording.push(operation),
             _ => self.perform(run, &operation),
         }
@@ -230,7 +244,10 @@ impl<'a> Session<'a> {
         if opens {
             self.out().send_incidental(at, "BEGIN");
         }
+        let was_assured = self.sender.is_assured;
+        self.sender.is_assured |= name == "safety_assured";
         let value = run.invoke(self, block, &[handle(at, MODEL_CONNECTION, &[])]);
+        self.sender.is_assured = was_assured;
         if opens {
             self.out().send_incidental(at, "COMMIT");
         }

@@ -14,6 +14,8 @@ pub(super) struct Settings {
     pub primary_key_type: Option<String>,
     pub datetime_has_zone: bool,
     pub uses_trilogy: bool,
+    /// strong_migrations rewrites some calls into their safe form.
+    pub is_safe_by_default: bool,
     /// It has rules for plurals that are patterns.
     pub has_unread_plurals: bool,
     /// Tables, each with a column that no migration adds.
@@ -68,6 +70,7 @@ impl Settings {
         match line {
             [.., "primary_key_type", ty] => self.primary_key_type = Some((*ty).to_owned()),
             [.., "datetime_type", ty] => self.datetime_has_zone = *ty == "timestamptz",
+            ["StrongMigrations", "safe_by_default", "true"] => self.is_safe_by_default = true,
             [.., "pluralize_table_names", "false"] => self.keeps_singular = true,
             [_, "irregular", one, many] => {
                 self.irregular.push(((*one).to_owned(), (*many).to_owned()))

@@ -233,3 +233,33 @@ fn mysql_restates_a_column_and_sqlite_copies_its_table() {
     let schema = copied.after.to_text();
     assert!(schema.contains("index_posts_on_user_id") && !schema.contains("title"), "{schema}");
 }
+
+#[test]
+fn strong_migrations_may_make_calls_safe() {
+    let files = [("config/initializers/strong.rb", "StrongMigrations.safe_by_default = true")];
+    let marks = |code| {
+        let outcome =
+            among("postgresql", &files, &class("7.1", &format!("def change\n{code}\nend")), Up);
+        outcome.marks.into_iter().filter(|it| it.starts_with("blocking")).count()
+    };
+    assert_eq!(marks("add_index :users, :age\nchange_column_null :users, :age, false"), 0);
+    assert_eq!(marks("add_check_constraint :users, 'age > 0'"), 0);
+    assert_eq!(marks("safety_assured { add_index :users, :age }"), 1);
+}
+
+#[test]
+fn from_8_1_a_copy_outside_a_transaction_keeps_the_children() {
+    let keys =
+        "create_table(:likes) { |t| t.references :post, foreign_key: { on_delete: :cascade } }";
+    let keys = class("6.1", &format!("def change\n{keys}\nend"));
+    let deletes = |version, top| {
+        let last = class(
+            version,
+            &format!("{top}\ndef change\nchange_column_null :posts, :title, true\nend"),
+        );
+        let outcome = among("sqlite", &[("db/migrate/3_last.rb", &last)], &keys, Up);
+        outcome.findings.iter().any(|it| it.rule == "cascading-delete")
+    };
+    assert!(deletes("8.1", "") && deletes("7.2", "disable_ddl_transaction!"));
+    assert!(!deletes("8.1", "disable_ddl_transaction!"));
+}

@@ -235,7 +235,15 @@ impl Context<'_> {
 
     /// On a table that we know only in part, a column that is used is taken to exist.
     fn assume_column(&mut self, table: &Relation, name: &Name) -> Option<Column> {
-        self.distrust(format!("`{}` is not fully known", table.label()), table.uncertain.clone());
+        // The stand-in for a table that is surely missing casts no doubt on that.
+        let is_missing =
+            |it: &Effect| matches!(it.kind, EffectKind::Fails { cause: Cause::Missing, .. });
+        if table.uncertain.is_some() || !self.effects.iter().any(is_missing) {
+            self.distrust(
+                format!("`{}` is not fully known", table.label()),
+                table.uncertain.clone(),
+            );
+        }
         if let Some(assumed) = self.catalog.get(table.id)?.column(&name.text) {
             return Some(assumed.clone());
         }

@@ -7,7 +7,6 @@ mod cutting;
 mod guards;
 mod lookup;
 mod part_way;
-mod raising;
 mod session;
 mod transitions;
 mod uncertainty;
@@ -21,7 +20,6 @@ use forewarn_sql::Script;
 use forewarn_sql::ast::{Statement, StatementKind};
 pub(crate) use guards::path_in_string;
 pub(crate) use lookup::nearest;
-pub use raising::raises;
 pub(crate) use session::{HeldLock, OpenedBy, Session};
 pub(crate) use transitions::Transition;
 

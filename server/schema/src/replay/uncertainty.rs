@@ -115,9 +115,6 @@ impl Context<'_> {
 
     /// Passes an operation of a migration in code that is not modelled.
     pub(super) fn pass_operation(&mut self, reason: &str, reach: &Reach) {
-        if self.pass_raising(reason) {
-            return;
-        }
         let since = self.here();
         self.emit(EffectKind::Unknown { message: reason.to_owned(), quiet: *reach == Reach::Rows });
         match reach {

@@ -166,9 +166,6 @@ impl Replayed {
                 check(&mut Judge { rule, step: self, statement, findings: &mut findings });
             }
         }
-        for help in findings.iter_mut().filter_map(|it| it.help.as_mut()) {
-            self.execution.advice.iter().for_each(|(sql, own)| *help = help.replace(sql, own));
-        }
         let mut seen = HashSet::new();
         findings.retain(|it| seen.insert((it.rule, it.location.range, it.message.clone())));
         findings
