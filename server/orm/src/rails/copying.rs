@@ -75,11 +75,11 @@ impl Sender<'_> {
         }
         edit(self, &mut table)?;
         inline_counter(&mut table, self.release);
-        // Rails switches foreign keys off, which does nothing within a transaction. Before 8.1 it
+        // Rails switches foreign keys off, which does nothing within a transaction. Before 8.0 it
         // opens one for the copy first.
         let around = match self.out.execution.wrapped {
             true => ["PRAGMA defer_foreign_keys = ON", "PRAGMA defer_foreign_keys = OFF"],
-            false if self.release < Version(8, 1) => {
+            false if self.release < Version(8, 0) => {
                 ["BEGIN; PRAGMA defer_foreign_keys = ON", "COMMIT"]
             }
             false => ["PRAGMA foreign_keys = OFF", "PRAGMA foreign_keys = ON"],

@@ -248,7 +248,7 @@ fn strong_migrations_may_make_calls_safe() {
 }
 
 #[test]
-fn from_8_1_a_copy_outside_a_transaction_keeps_the_children() {
+fn from_8_a_copy_outside_a_transaction_keeps_the_children() {
     let keys =
         "create_table(:likes) { |t| t.references :post, foreign_key: { on_delete: :cascade } }";
     let keys = class("6.1", &format!("def change\n{keys}\nend"));
