@@ -15,6 +15,7 @@ use serde::Serialize;
 use crate::config::{CONFIG_FILE, Config, Mistake};
 use crate::engine::{Engine, Session, is_sql};
 use crate::error::guard;
+use crate::history;
 use crate::ignore::{self, Sieve, SqlFile};
 use crate::project::Project;
 use crate::rules::{self, INVALID_CONFIG};
@@ -31,6 +32,8 @@ pub(crate) enum Role {
     OtherSql {
         target: Target,
         config: Arc<Config>,
+        /// The history that it lies in, whose tool does not run it.
+        skipped_by: Option<Box<Track>>,
     },
     Config(Vec<Mistake>),
     Nothing,
@@ -57,8 +60,14 @@ impl Engine {
             let mut session = self.session();
             match &*role(&mut session, path) {
                 Role::Migration(track) => migration_findings(&mut session, track, path),
-                Role::OtherSql { target, config } => {
-                    loose_findings(&session.files, path, *target, config)
+                Role::OtherSql { target, config, skipped_by } => {
+                    let skipped =
+                        skipped_by.as_ref().map(|it| history::of_file(&mut session, it, path));
+                    [
+                        skipped.unwrap_or_default(),
+                        loose_findings(&session.files, path, *target, config),
+                    ]
+                    .concat()
                 }
                 Role::Config(mistakes) => mistakes.iter().map(Mistake::finding).collect(),
                 Role::Nothing => Vec::new(),
@@ -106,7 +115,7 @@ impl Engine {
         let mut session = self.session();
         match &*role(&mut session, path) {
             Role::Migration(track) => migration_hover(&mut session, track, path, offset, place),
-            Role::OtherSql { target, config } => {
+            Role::OtherSql { target, config, .. } => {
                 let mut findings = loose_findings(&session.files, path, *target, config);
                 findings.retain(|it| matches!(it.kind, Kind::Fails | Kind::Dialect));
                 dialect_hover(&findings, offset)
@@ -160,8 +169,13 @@ fn detect_role(session: &mut Session<'_>, path: &Path) -> Role {
         mistakes.extend(tracks.flat_map(|track| track.mistakes));
         return Role::Config(mistakes);
     }
-    let holders = project.locate(files, path).into_iter().filter(|track| track.covers(path));
-    if let Some(mut track) = holders.min_by_key(|track| track.history.unsupported.is_some()) {
+    let (holders, others): (Vec<Track>, Vec<Track>) =
+        project.locate(files, path).into_iter().partition(|track| track.covers(path));
+    let skips = |track: &Track| track.history.skipped.iter().any(|it| it.path == path);
+    let skipped_by = others.into_iter().find(skips).map(Box::new);
+    if let Some(mut track) =
+        holders.into_iter().min_by_key(|track| track.history.unsupported.is_some())
+    {
         track.mistakes.extend(mistakes);
         return Role::Migration(Box::new(track));
     }
@@ -171,7 +185,7 @@ fn detect_role(session: &mut Session<'_>, path: &Path) -> Role {
     let key = (project.root.clone(), project.config.path.clone());
     let histories = session.caches.histories.entry(key).or_insert_with(|| project.histories(files));
     match project.target_of(files, path, histories) {
-        Some(target) => Role::OtherSql { target, config: project.config },
+        Some(target) => Role::OtherSql { target, config: project.config, skipped_by },
         None => Role::Nothing,
     }
 }
@@ -194,7 +208,8 @@ fn migration_findings(session: &mut Session<'_>, track: &Track, path: &Path) -> 
     let Some(index) = history.position(path).filter(|_| history.unsupported.is_none()) else {
         return Vec::new();
     };
-    let mut findings = session.replay(track).findings(index, path).reported;
+    let mut findings = history::of_file(session, track, path);
+    findings.extend(session.replay(track).findings(index, path).reported);
     if !findings.is_empty() && is_settled(session, track, index, path) {
         findings.iter_mut().for_each(|finding| finding.severity = Severity::Hint);
     }

@@ -8,6 +8,7 @@ mod editor;
 mod engine;
 mod error;
 mod fixes;
+mod history;
 mod ignore;
 mod markdown;
 mod migrate;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use forewarn_base::{Direction, Execution, Finding, Sifted, Snapshot, TextRange};
-use forewarn_migrations::{History, Section, Sections};
+use forewarn_base::{Direction, Finding, Sifted, Snapshot};
+use forewarn_migrations::History;
 use forewarn_schema::{Catalog, Environment, Replayed};
 use rayon::prelude::*;
 
@@ -220,7 +220,7 @@ impl Timeline {
     /// The catalog before the first migration. If that has changed, no checkpoint holds.
     fn start(&mut self, files: &dyn Snapshot, track: &Track) -> Catalog {
         let dump = match &track.start {
-            Start::Dump(path) => Some(dump(files, track, path)),
+            Start::Dump(path) => Some(Source::whole(files, track, path)),
             Start::Empty | Start::Unknown => None,
         };
         let text = dump.as_ref().and_then(|source| source.text.clone());
@@ -237,15 +237,6 @@ impl Timeline {
         self.origin = Some(Origin { inputs, catalog: catalog.clone(), gap });
         catalog
     }
-}
-
-fn dump(files: &dyn Snapshot, track: &Track, path: &Path) -> Source {
-    let whole = |text: &str| {
-        let (direction, execution) = (Direction::Up, Execution::default());
-        let up = Section { direction, range: TextRange::of(text), execution };
-        Ok(Sections { up: Some(up), down: None })
-    };
-    Source::new(path, files.text(path), track.history.target.map(|it| it.dialect), whole)
 }
 
 /// A file that cannot be replayed leaves uncertain whatever it may touch.

@@ -42,6 +42,7 @@ pub(crate) struct Selection {
     pub(crate) why: String,
     /// The commit that was compared with, as people know it.
     base: Option<String>,
+    pub(crate) comparison: Option<Arc<Comparison>>,
     /// What git could not tell.
     pub(crate) caveat: Option<String>,
 }
@@ -54,9 +55,12 @@ impl Selection {
 }
 
 /// A history's files at the commit that a change starts from.
-struct Comparison {
-    base: Base,
-    revision: Revision,
+pub(crate) struct Comparison {
+    repository: Repository,
+    pub(crate) base: Base,
+    pub(crate) revision: Revision,
+    /// The files in its folder that the base branch has gained since.
+    pub(crate) incoming: Vec<PathBuf>,
 }
 
 /// Comparisons with the default branch, by folder.
@@ -105,7 +109,7 @@ fn select_in(
     let Track { history, baseline, .. } = &subject.track;
     let from = |first: usize, reason: Reason, why: String| {
         let files = files_of(history, |index, _| index >= first);
-        Selection { files, reason, why, base: None, caveat: None }
+        Selection { files, reason, why, base: None, comparison: None, caveat: None }
     };
     let none = history.migrations.len();
     Ok(match (scope, &history.unsupported, baseline) {
@@ -115,7 +119,7 @@ fn select_in(
         (Scope::Since(revision), ..) => {
             let failed = |cause| Error(format!("cannot compare with `{revision}`: {cause}"));
             let comparison = compare(session.files.disk, history, Some(revision));
-            comparison.map_err(failed)?.select(&session.files, history)
+            Arc::new(comparison.map_err(failed)?).select(&session.files, history)
         }
         (Scope::Default, _, Some(baseline)) => {
             from(baseline + 1, Reason::AfterBaseline, "what follows the baseline".into())
@@ -157,7 +161,11 @@ pub(crate) fn is_merged(
 }
 
 impl Comparison {
-    fn select(&self, files: &dyn Snapshot, history: &History) -> Selection {
+    pub(crate) fn old_text(&self, path: &Path) -> Option<String> {
+        self.repository.text_at(&self.base, path)
+    }
+
+    fn select(self: Arc<Self>, files: &dyn Snapshot, history: &History) -> Selection {
         let touched = |index, path: &Path| self.touches(files, &history.migrations[index], path);
         Selection {
             files: files_of(history, touched),
@@ -165,6 +173,7 @@ impl Comparison {
             why: format!("what changed since {}", self.base.name),
             base: Some(self.base.name.clone()),
             caveat: self.caveat(),
+            comparison: Some(self.clone()),
         }
     }
 
@@ -191,7 +200,7 @@ impl Comparison {
     }
 }
 
-fn default_comparison(
+pub(crate) fn default_comparison(
     session: &mut Session<'_>,
     history: &History,
 ) -> Result<Arc<Comparison>, GitError> {
@@ -201,7 +210,9 @@ fn default_comparison(
 
 fn compare(disk: &Disk, history: &History, since: Option<&str>) -> Result<Comparison, GitError> {
     let files = files_of(history, |_, _| true);
-    let paths: HashSet<&Path> = files.iter().map(|(_, path)| path.as_path()).collect();
+    let skipped = history.skipped.iter().map(|it| it.path.as_path());
+    let paths: HashSet<&Path> =
+        files.iter().map(|(_, path)| path.as_path()).chain(skipped).collect();
     let holds_all = |dir: &&Path| paths.iter().all(|path| path.starts_with(dir));
     let repository =
         Repository::holding(history.dir.ancestors().find(holds_all).unwrap_or(&history.dir))?;
@@ -210,7 +221,10 @@ fn compare(disk: &Disk, history: &History, since: Option<&str>) -> Result<Compar
         Some(revision) => repository.base_since(revision)?,
         None => repository.default_base()?,
     };
-    Ok(Comparison { revision: repository.revision(&base, &paths)?, base })
+    let mut incoming =
+        if history.has_links() { Vec::new() } else { repository.added_since(&base)? };
+    incoming.retain(|path| path.starts_with(&history.dir));
+    Ok(Comparison { revision: repository.revision(&base, &paths)?, repository, base, incoming })
 }
 
 /// The files that `keep` accepts, each with the index of its migration: up first, then down.

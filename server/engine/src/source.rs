@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use forewarn_base::{Dialect, Direction, Finding, LineIndex, ReadError, Snapshot};
+use forewarn_base::{
+    Dialect, Direction, Execution, Finding, LineIndex, ReadError, Snapshot, TextRange,
+};
 use forewarn_code::{Language, Program};
 use forewarn_migrations::{self as migrations, Section, Sections, Tool};
 use forewarn_orm::CodeMigration;
@@ -94,6 +96,20 @@ impl Source {
             }
         }
         source
+    }
+
+    /// A SQL file that is no migration, as one part.
+    pub(crate) fn whole(files: &dyn Snapshot, track: &Track, path: &Path) -> Self {
+        let whole = |text: &str| {
+            let (direction, execution) = (Direction::Up, Execution::default());
+            let up = Section { direction, range: TextRange::of(text), execution };
+            Ok(Sections { up: Some(up), down: None })
+        };
+        Self::new(path, files.text(path), track.history.target.map(|it| it.dialect), whole)
+    }
+
+    pub(crate) fn dialect(&self) -> Option<Dialect> {
+        self.dialect
     }
 
     pub(crate) fn is_code(&self) -> bool {

@@ -68,7 +68,7 @@ impl Track {
         let squawk = Arc::new(adopt_squawk(files, project, &mut folder));
         folder.dir = path.to_owned();
         folder.migrations = vec![lone_migration(path)];
-        folder.skipped.clear();
+        folder.skipped.retain(|it| it.path == path);
         folder.flaws.clear();
         let config = project.config_for(path).clone();
         Self {
@@ -126,6 +126,11 @@ impl Track {
 
     pub(crate) fn is_asked_about(&self, path: &Path) -> bool {
         self.parts.is_empty() || self.parts.iter().any(|dir| path.starts_with(dir))
+    }
+
+    /// False for a file that is read on its own.
+    pub(crate) fn judges_a_history(&self) -> bool {
+        self.start != Start::Unknown
     }
 
     /// Whether it speaks for a file that it was located by. An unsupported history may list none.

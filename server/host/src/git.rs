@@ -43,6 +43,8 @@ pub enum GitError {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Base {
     pub(crate) commit: String,
+    /// The latest commit of the branch that it is on.
+    pub(crate) tip: String,
     /// As people know it: `origin/main`.
     pub name: String,
     pub kind: BaseKind,
@@ -59,6 +61,7 @@ pub enum BaseKind {
 }
 
 /// A repository, seen from one of its folders.
+#[derive(Clone, Debug)]
 pub struct Repository {
     pub(crate) dir: PathBuf,
     git_dir: PathBuf,
@@ -102,7 +105,13 @@ impl Repository {
         let Some(branch) = self.default_branch()? else {
             let commit = self.commit("HEAD").ok_or(GitError::NoCommits)?;
             let name = "HEAD".into();
-            return Ok(Base { commit, name, kind: BaseKind::Head, shallow: self.shallow });
+            return Ok(Base {
+                tip: commit.clone(),
+                commit,
+                name,
+                kind: BaseKind::Head,
+                shallow: self.shallow,
+            });
         };
         let name = branch.splitn(3, '/').last().unwrap_or(&branch);
         Ok(self.fork_point(&branch, name))
@@ -119,7 +128,7 @@ impl Repository {
             Ok(commit) => (commit, BaseKind::MergeBase),
             Err(_) => (tip.into(), BaseKind::Tip),
         };
-        Base { commit, name: name.into(), kind, shallow: self.shallow }
+        Base { commit, tip: tip.into(), name: name.into(), kind, shallow: self.shallow }
     }
 
     fn default_branch(&self) -> Result<Option<String>, GitError> {

@@ -20,4 +20,4 @@ pub use paths::{absolute, real_path, relative};
 pub use process::{Ending, Finished, Process, find_program};
 pub use revision::Revision;
 pub use trust::{TrustError, TrustList};
-pub use write::{Write, WriteError, take_back, write_all};
+pub use write::{Write, WriteError, rename_all, take_back, write_all};

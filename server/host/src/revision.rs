@@ -61,6 +61,25 @@ impl Repository {
         Ok(revision)
     }
 
+    /// The files under the folder that the base's branch has gained since.
+    pub fn added_since(&self, base: &Base) -> Result<Vec<PathBuf>, GitError> {
+        let names = |commit: &str| -> Result<Vec<String>, GitError> {
+            let tree = output(&self.dir, &["ls-tree", "-r", "-z", "--name-only", commit])?;
+            Ok(String::from_utf8_lossy(&tree).split_terminator('\0').map(String::from).collect())
+        };
+        let old: HashSet<String> = names(&base.commit)?.into_iter().collect();
+        Ok(names(&base.tip)?
+            .into_iter()
+            .filter(|it| !old.contains(it))
+            .map(|it| self.dir.join(it))
+            .collect())
+    }
+
+    pub fn text_at(&self, base: &Base, path: &Path) -> Option<String> {
+        let name = format!("{}:./{}", base.commit, crate::relative(&self.dir, path));
+        decode(&output(&self.dir, &["cat-file", "blob", &name]).ok()?).ok().map(|it| it.to_string())
+    }
+
     fn read_blobs(&self, blobs: Vec<(PathBuf, &str)>, revision: &mut Revision) -> io::Result<()> {
         let mut git = command(&self.dir, &["cat-file", "--batch", "--buffer"]);
         git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());

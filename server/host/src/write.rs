@@ -49,6 +49,19 @@ pub fn take_back(writes: &[Write<'_>]) -> Result<(), WriteError> {
     })
 }
 
+/// Renames files or folders in turn, and never over another. On an error, all are taken back.
+pub fn rename_all(renames: &[(PathBuf, PathBuf)]) -> Result<(), WriteError> {
+    for (at, (old, new)) in renames.iter().enumerate() {
+        let taken = io::Error::new(ErrorKind::AlreadyExists, "its new name is taken");
+        let result = if new.symlink_metadata().is_ok() { Err(taken) } else { fs::rename(old, new) };
+        if let Err(cause) = result {
+            renames[..at].iter().rev().for_each(|(old, new)| drop(fs::rename(new, old)));
+            return Err(WriteError { path: old.clone(), cause });
+        }
+    }
+    Ok(())
+}
+
 fn remove(write: &Write<'_>) -> io::Result<()> {
     if fs::read(write.path)? != write.content {
         return Err(io::Error::other("it changed meanwhile"));

@@ -48,6 +48,11 @@ impl History {
         self.migrations.iter().position(|it| it.up == path || it.down.as_deref() == Some(path))
     }
 
+    /// Whether each migration names those that it follows, so that versions order nothing.
+    pub fn has_links(&self) -> bool {
+        matches!(self.tool, Tool::Alembic | Tool::Django)
+    }
+
     /// What a migration in code starts from. Its reader knows about transactions.
     pub fn execution_of_code(&self) -> Execution {
         self.sqlite.apply_to(Execution::default())
@@ -91,6 +96,8 @@ pub struct Skipped {
     pub path: PathBuf,
     /// A clause: "Drizzle's journal does not list it".
     pub reason: String,
+    /// False if another migration takes its place.
+    pub is_mistake: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -107,6 +114,8 @@ pub enum FlawKind {
     Duplicate,
     Heads,
     BrokenLink,
+    /// The tool passes over it on a database that has run the migration before it.
+    Late,
 }
 
 /// Why a tool, dialect or version was chosen. It never quotes a URL or any other secret.

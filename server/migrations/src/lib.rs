@@ -7,6 +7,7 @@ mod discover;
 mod document;
 mod history;
 mod names;
+mod order;
 mod overrides;
 mod project;
 pub mod running;
@@ -21,6 +22,7 @@ use forewarn_base::{Direction, Snapshot, Target};
 pub use history::{
     Evidence, Flaw, FlawKind, History, Migration, Section, Sections, Skipped, UnknownDialect,
 };
+pub use order::{Late, Repair, renumber};
 pub use overrides::{Configured, Overrides, Settings};
 use project::{Folder, Project};
 pub use scaffold::{Choice, NewFile, Plan, Request, Scaffold, ScaffoldError, scaffold};
@@ -28,9 +30,10 @@ pub use scaffold::{Content, Executions, Filled, Part, Sql, destination, executio
 pub use scaffold::{DownHome, WithDown, down_body, down_home, with_down};
 pub use staging::{Staged, stage};
 pub use tool::Tool;
-pub use tools::atlas::{Checksums, checksums};
+pub use tools::atlas::{Checksums, StaleSum, checksums, stale_sum};
 pub use tools::django::{App, DjangoProject};
 pub use tools::knexfile::{Knexfile, SnakeCase};
+pub use tools::drizzle::journal_with;
 
 /// Every history under `root`, sorted by folder. Nothing above `root` is read.
 pub fn discover(snapshot: &dyn Snapshot, root: &Path, overrides: &Overrides) -> Vec<History> {

@@ -10,13 +10,16 @@ use serde::{Deserialize, Serialize};
 use super::finding::Places;
 use super::{Coverage, Fixed, ListedFix, ReportedFinding, TargetArgs, fixing};
 use crate::engine::Session;
-use crate::fixes::Grade;
+use crate::fixes::{Grade, Outcome};
 use crate::rules::INTERNAL_ERROR;
 use crate::selection::{Scope, Selection, select};
 use crate::subject::Found;
 use crate::track::Track;
 use crate::words::count;
-use crate::{Error, markdown, subject};
+use crate::{Error, history, markdown, subject};
+
+/// Each repair removes a finding, so this only bounds the time.
+const MOST_REPAIRS: usize = 100;
 
 #[derive(Clone, Debug, Default, Args, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -105,10 +108,33 @@ impl CheckArgs {
         cwd: &Path,
         grade: Grade,
     ) -> Result<Fixed, Error> {
+        let mut repairs = Vec::new();
+        // The history goes first, as other fixes add migrations to it and keep its sums fresh.
+        while repairs.len() < MOST_REPAIRS
+            && let Some(repair) = self.repair_one(session, cwd, grade)?
+        {
+            repairs.push(repair);
+        }
         let (found, selections) = self.select(session, cwd)?;
-        let fixed = fixing::apply(session, found.subjects.iter().zip(&selections), grade, cwd);
+        let fixed =
+            fixing::apply(session, found.subjects.iter().zip(&selections), (grade, repairs), cwd);
         session.catch_up();
         fixed
+    }
+
+    /// Renaming a file that was named on the command line would leave nothing to check.
+    fn repair_one(
+        &self,
+        session: &mut Session<'_>,
+        cwd: &Path,
+        grade: Grade,
+    ) -> Result<Option<Outcome>, Error> {
+        let (found, selections) = self.select(session, cwd)?;
+        let whole = found.subjects.iter().zip(&selections).filter(|it| it.0.named.is_empty());
+        whole
+            .map(|judged| history::apply_repairs(session, judged, grade, cwd))
+            .find_map(Result::transpose)
+            .transpose()
     }
 
     fn check(&self, session: &mut Session<'_>, cwd: &Path) -> Result<CheckReport, Error> {
@@ -117,8 +143,10 @@ impl CheckArgs {
         let (mut listed, mut accepted) = (Vec::new(), Vec::new());
         for (subject, selection) in found.subjects.iter().zip(&selections) {
             let sifted = judge(session, &subject.track, selection, &mut coverage, cwd);
+            let of_history = history::check(session, subject, selection);
+            listed.extend(fixing::list_repairs(session, subject, of_history.reported));
             listed.extend(fixing::list(session, (subject, selection), sifted.reported));
-            accepted.extend(sifted.accepted);
+            accepted.extend(of_history.accepted.into_iter().chain(sifted.accepted));
         }
         // Histories that share a file would each say the same of it.
         let mut seen = HashSet::new();

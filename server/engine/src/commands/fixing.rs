@@ -95,15 +95,32 @@ pub(super) fn list(
     findings.into_iter().zip(fixes.into_iter().rev()).collect()
 }
 
+/// Each finding about a history as a whole with its fixes.
+pub(super) fn list_repairs(
+    session: &mut Session<'_>,
+    subject: &Subject,
+    findings: Vec<Finding>,
+) -> Vec<(Finding, Vec<ListedFix>)> {
+    let in_bulk = subject.named.is_empty();
+    let with_fixes = |finding: Finding| {
+        let repair = crate::history::repair(session, &subject.track, &finding);
+        let plain = finding.fixes.iter().map(|it| (it.title.clone(), it.safety));
+        let all = plain.chain(repair.map(|it| (it.title, Safety::NeedsReview)));
+        let fixes = all.map(|(title, safety)| ListedFix { title, safety, in_bulk }).collect();
+        (finding, fixes)
+    };
+    findings.into_iter().map(with_fixes).collect()
+}
+
 /// Fixes the judged files that nobody can have run yet, and writes them.
 pub(super) fn apply<'s>(
     session: &mut Session<'_>,
     judged: impl Iterator<Item = (&'s Subject, &'s Selection)>,
-    grade: Grade,
+    (grade, mut outcomes): (Grade, Vec<Outcome>),
     cwd: &Path,
 ) -> Result<Fixed, Error> {
     let now = session.files.clone();
-    let (mut files, mut outcomes) = (Proposal::over(&now), Vec::new());
+    let mut files = Proposal::over(&now);
     let judged: Vec<_> = judged.collect();
     for (subject, selection) in &judged {
         let mut is_open = |(index, path): &&(usize, PathBuf)| {

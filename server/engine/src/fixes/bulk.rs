@@ -20,7 +20,7 @@ pub(crate) enum Grade {
 }
 
 impl Grade {
-    fn allows(self, safety: Safety) -> bool {
+    pub(crate) fn allows(self, safety: Safety) -> bool {
         self == Self::Any || safety == Safety::Safe
     }
 }

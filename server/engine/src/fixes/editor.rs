@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forewarn_base::{
-    Edit, Finding, Fix, Location, Proposal, Safety, Snapshot, TextRange, with_line_ends_of,
+    Edit, Finding, Fix, Kind, Location, Proposal, Safety, Snapshot, TextRange, with_line_ends_of,
 };
 use forewarn_host::{WriteError, take_back};
 use forewarn_schema::may_rewrite;
@@ -20,6 +20,8 @@ pub struct Offer {
     pub safety: Safety,
     /// What changes in the open files.
     pub edits: Vec<Edit>,
+    /// Files or folders for the editor to rename, in this order, so that their buffers follow.
+    pub renames: Vec<(PathBuf, PathBuf)>,
     /// What else changes.
     pub rest: Option<PreparedFix>,
 }
@@ -57,13 +59,14 @@ impl Engine {
         if crate::rollback::MENDED_RULES.contains(&finding.rule) {
             return self.generated_down(&finding.location.path).into_iter().collect();
         }
-        if finding.fixes.is_empty() && !may_rewrite(finding) {
+        if finding.fixes.is_empty() && !may_rewrite(finding) && finding.kind != Kind::History {
             return Vec::new();
         }
         let mut session = self.session();
         let plain = finding.fixes.iter().filter_map(|fix| plain(&session, finding, fix));
         let mut offers: Vec<Offer> = plain.collect();
         offers.extend(staged(&mut session, finding));
+        offers.extend(repaired(&mut session, finding));
         offers
     }
 }
@@ -105,6 +108,17 @@ pub(crate) fn offer_of_files(
     offer(session, path, about, fixed, edits.collect())
 }
 
+fn repaired(session: &mut Session<'_>, finding: &Finding) -> Option<Offer> {
+    let role = role(session, &finding.location.path);
+    let Role::Migration(track) = &*role else { return None };
+    let repair = crate::history::repair(session, track, finding)?;
+    let mut files = Proposal::over(&session.files);
+    repair.update.iter().for_each(|file| files.set(&file.path, &file.text));
+    let about = (repair.title.as_str(), Safety::NeedsReview);
+    let offer = offer_of_files(session, &finding.location.path, about, &files)?;
+    Some(Offer { renames: repair.renames, ..offer })
+}
+
 fn offer(
     session: &Session<'_>,
     path: &Path,
@@ -119,7 +133,7 @@ fn offer(
         .retain(|path, _| !(open.contains_key(path) && fixed.changed().contains_key(path)));
     edits.retain(|edit| open.contains_key(&*edit.location.path));
     let rest = (!writing.files.is_empty()).then_some(PreparedFix { writing, dir });
-    Some(Offer { title: title.to_owned(), safety, edits, rest })
+    Some(Offer { title: title.to_owned(), safety, edits, renames: Vec::new(), rest })
 }
 
 /// One edit of whole lines, which turns `old` into `new`.

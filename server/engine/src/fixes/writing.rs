@@ -22,7 +22,8 @@ impl Writing {
         for (path, text) in fixed.changed() {
             writing.add(now, path, text, cwd)?;
         }
-        let dirs: BTreeSet<&Path> = fixed.changed().keys().filter_map(|it| it.parent()).collect();
+        let migrations = fixed.changed().keys().filter(|it| crate::engine::is_sql(it));
+        let dirs: BTreeSet<&Path> = migrations.filter_map(|it| it.parent()).collect();
         dirs.into_iter().try_for_each(|dir| writing.add_checksums(now, dir, cwd))?;
         Ok(writing)
     }

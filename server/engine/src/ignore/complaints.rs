@@ -80,7 +80,9 @@ impl Sieve<'_> {
             (_, None) => "here, as no statement follows the comment",
         };
         let is_unused = |name: &&Word<'_>| {
-            rules::by_id(name.text).is_ok() && covered.iter().all(|it| it.rule != name.text)
+            // A finding about the history goes when its branch is merged, and the file must then stay as it is.
+            rules::by_id(name.text).is_ok_and(|it| it.kind != Kind::History)
+                && covered.iter().all(|it| it.rule != name.text)
         };
         let complain = |name: &Word<'_>| {
             let message = format!("there is no `{}` finding {place}", name.text);

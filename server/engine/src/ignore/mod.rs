@@ -8,7 +8,7 @@ mod write;
 
 use comment::{Directive, Form, Owner};
 pub(crate) use file::SqlFile;
-use forewarn_base::{Accepted, Finding, LineIndex, Location, Sifted, TextRange};
+use forewarn_base::{Accepted, Finding, Kind, LineIndex, Location, Sifted, TextRange};
 pub(crate) use write::acceptances;
 
 use crate::config::Config;
@@ -85,7 +85,9 @@ impl<'a> Sieve<'a> {
         let (range, mut names) = (finding.location.range, directive.names.iter());
         match directive.owner {
             Owner::Forewarn => {
-                scope.touches(range.start) && names.any(|it| it.text == finding.rule)
+                // What is wrong with a history is about the whole file.
+                let is_covered = finding.kind == Kind::History || scope.touches(range.start);
+                is_covered && names.any(|it| it.text == finding.rule)
             }
             Owner::Squawk if directive.form == Form::File && directive.names.is_empty() => {
                 !squawk::SYNTAX_RULES.contains(&finding.rule)

@@ -1,5 +1,7 @@
 //! The rules whose findings are about files, not statements, and the list of all rules.
 
+pub(crate) mod history;
+
 use std::path::Path;
 
 use forewarn_base::{Finding, Kind, Location, Severity, TextRange};
@@ -80,7 +82,7 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
         &UNEXPLAINED_IGNORE,
         &UNUSED_IGNORE,
     ];
-    forewarn_schema::rules().chain(own)
+    forewarn_schema::rules().chain(history::ALL).chain(own)
 }
 
 pub(crate) fn by_id(id: &str) -> Result<&'static Rule, String> {

@@ -91,8 +91,9 @@ fn mending(
     finding: &Finding,
     offer: &Offer,
 ) -> Option<CodeAction> {
+    let edit = super::renames::edit_of(session, files, offer)?;
     let (edit, command) = match offer.rest {
-        None => (Some(workspace_edit(session, files, &offer.edits)?), None),
+        None => (Some(edit), None),
         Some(_) => (None, Some(fixes::command(files, finding, offer)?)),
     };
     let grade = if offer.safety == Safety::Safe { "" } else { " (needs review)" };

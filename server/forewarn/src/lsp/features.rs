@@ -1,7 +1,7 @@
 //! What this editor can do, from its capabilities and `initializationOptions`.
 
 use serde_json::Value;
-use tower_lsp_server::ls_types::{InitializeParams, MarkupKind};
+use tower_lsp_server::ls_types::{InitializeParams, MarkupKind, ResourceOperationKind};
 
 #[derive(Default)]
 pub struct Features {
@@ -9,6 +9,7 @@ pub struct Features {
     pub prompts: bool,
     pub shows_documents: bool,
     pub versioned_edits: bool,
+    pub renames_files: bool,
     pub creates_progress: bool,
     pub refreshes_hints: bool,
     /// The editor's own trust in the workspace. Nothing if it has no such notion.
@@ -36,6 +37,9 @@ impl Features {
             prompts: window.is_some_and(|can| can.show_message.is_some()),
             shows_documents: documents.is_some_and(|can| can.support),
             versioned_edits: edits.is_some_and(|can| can.document_changes == Some(true)),
+            renames_files: edits
+                .and_then(|can| can.resource_operations.as_ref())
+                .is_some_and(|can| can.contains(&ResourceOperationKind::Rename)),
             creates_progress: window.is_some_and(|can| can.work_done_progress == Some(true)),
             refreshes_hints: hints.is_some_and(|can| can.refresh_support == Some(true)),
             trusted: options["trusted"].as_bool(),

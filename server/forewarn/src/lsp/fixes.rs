@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::{Command, MessageType, WorkspaceEdit};
 
-use super::actions::workspace_edit;
 use super::commands::failed;
 use super::diagnostics::Event;
 use super::documents::Files;
+use super::renames;
 use super::session::Session;
 
 pub const COMMAND: &str = "forewarn.applyFix";
@@ -79,7 +79,8 @@ fn prepare(
     let mut findings = session.engine.findings(&wanted.path);
     findings.retain(|it| it.rule == wanted.rule && it.location.range == range);
     let mut offers = findings.iter().flat_map(|it| session.engine.fixes(it));
-    let Offer { edits, rest, .. } = offers.find(|it| it.title == wanted.title)?;
-    let edit = if edits.is_empty() { None } else { Some(workspace_edit(session, files, &edits)?) };
-    Some((edit, rest?))
+    let offer = offers.find(|it| it.title == wanted.title)?;
+    let edit = renames::edit_of(session, files, &offer)?;
+    let is_ours_alone = offer.edits.is_empty() && offer.renames.is_empty();
+    Some(((!is_ours_alone).then_some(edit), offer.rest?))
 }

@@ -18,6 +18,7 @@ mod input;
 mod position;
 mod progress;
 mod question;
+mod renames;
 mod server;
 mod session;
 mod trust;

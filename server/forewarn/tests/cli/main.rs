@@ -4,6 +4,7 @@ mod check;
 mod config;
 mod fixes;
 mod generate_down;
+mod history;
 mod ignoring;
 mod judged;
 mod lsp;

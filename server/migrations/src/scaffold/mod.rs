@@ -14,7 +14,7 @@ pub use down::{DownHome, WithDown, down_body, down_home, with_down};
 pub(crate) use draft::{Draft, Habits, quoted};
 pub use fill::{Content, Executions, Filled, Part, Sql, executions, fill};
 use forewarn_base::{Snapshot, Target};
-pub(crate) use numbering::Numbering;
+pub(crate) use numbering::{Numbering, after as version_after};
 pub(crate) use offers::project_dir;
 
 use crate::project::{Folder, Project, shown};

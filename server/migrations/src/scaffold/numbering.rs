@@ -63,7 +63,7 @@ fn time_in(digits: &str) -> Option<DateTime> {
 }
 
 /// The version after `newest`: the clock if it is later, or else the smallest step on.
-pub(super) fn after(newest: &str, now: Timestamp) -> String {
+pub(crate) fn after(newest: &str, now: Timestamp) -> String {
     let digits = digits_of(newest);
     let today = clock(Offset::UTC.to_datetime(now));
     let is_dated = digits.get(..8).and_then(time_in).is_some();

@@ -1,6 +1,6 @@
 //! Atlas: SQL files in the order of their names, and `atlas.sum` over them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -15,9 +15,10 @@ use crate::database::urls;
 use crate::database::versions::Server;
 use crate::document::{Document, Line};
 use crate::history::RunOptions;
+use crate::order::in_folder;
 use crate::project::{Folder, Project, name_of, parent_of, resolve};
 use crate::scaffold::{Draft, Habits, NewFile, Numbering, Plan, ScaffoldError, quoted};
-use crate::{Evidence, Overrides, Sections, Tool};
+use crate::{Evidence, History, Overrides, Sections, Tool};
 
 pub(super) struct Atlas;
 
@@ -211,6 +212,50 @@ pub fn checksums(
         }
         None => Checksums::Stale(stale_note()),
     }
+}
+
+/// An `atlas.sum` that does not match its folder.
+pub struct StaleSum {
+    /// The files that it lacks or has too many, and the first whose checksum is wrong. Each checksum
+    /// covers all the files before it, so nothing can be told of later ones.
+    pub differing: Vec<PathBuf>,
+    pub fresh: NewFile,
+}
+
+pub fn stale_sum(snapshot: &dyn Snapshot, history: &History) -> Option<StaleSum> {
+    snapshot.exists(&history.dir.join(SUM)).then_some(())?;
+    let (old, files) = in_folder(snapshot, history, |it| it.file(SUM).zip(stored_files(it).ok()))?;
+    let text = sum_of(&files);
+    if old.text.lines().eq(text.lines()) {
+        return None;
+    }
+    let entries =
+        |sum| str::lines(sum).filter_map(|it| it.rsplit_once(" h1:")).collect::<BTreeMap<_, _>>();
+    let (listed, real) = (entries(&old.text), entries(&text));
+    let names: BTreeSet<&str> = listed.keys().chain(real.keys()).copied().collect();
+    let wrong = names.into_iter().filter(|it| listed.get(it) != real.get(it)).enumerate();
+    let differing =
+        wrong.filter(|(at, it)| *at == 0 || listed.contains_key(it) != real.contains_key(it));
+    let differing = differing.map(|(_, name)| history.dir.join(name)).collect();
+    let fresh = NewFile { text: with_line_ends_of(&old.text, &text), path: old.path.clone() };
+    Some(StaleSum { differing, fresh })
+}
+
+/// Nothing if there is no sum, or it is stale already.
+pub(crate) fn sum_after_renaming(
+    snapshot: &dyn Snapshot,
+    history: &History,
+    renames: &[(PathBuf, PathBuf)],
+) -> Option<NewFile> {
+    let (old, mut files) =
+        in_folder(snapshot, history, |it| it.file(SUM).zip(stored_files(it).ok()))?;
+    old.text.lines().eq(sum_of(&files).lines()).then_some(())?;
+    for (from, to) in renames {
+        if let Some(bytes) = files.remove(name_of(from)) {
+            files.insert(name_of(to).to_owned(), bytes);
+        }
+    }
+    Some(NewFile { text: with_line_ends_of(&old.text, &sum_of(&files)), path: old.path })
 }
 
 /// Adds the planned files to `atlas.sum`, which folders in other tools' layouts may have too.

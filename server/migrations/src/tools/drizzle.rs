@@ -1,8 +1,11 @@
 //! Drizzle Kit. In 0.x a journal lists the files; in 1.0 each migration is a folder.
 
 use std::collections::HashSet;
+use std::path::Path;
+use std::time::SystemTime;
 
-use forewarn_base::{Dialect, Execution, Needs, TextRange};
+use forewarn_base::{Dialect, Execution, Needs, Snapshot, TextRange};
+use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -15,7 +18,7 @@ use crate::names::{is_sql, split_digits, stem_of};
 use crate::project::{Folder, name_of, resolve, shown};
 use crate::scaffold::{Draft, Habits, NewFile, Numbering, Plan, ScaffoldError};
 use crate::staging::Manners;
-use crate::{Evidence, Sections};
+use crate::{Evidence, Flaw, FlawKind, History, Sections};
 
 pub(super) struct Drizzle;
 
@@ -45,12 +48,55 @@ fn read_journal(folder: &Folder<'_>, entries: &[Value]) -> Listing {
     for tag in &tags {
         listing.add(&folder.dir.join(format!("{tag}.sql")), split_digits(tag), None);
     }
+    listing.flaws = late_entries(folder, entries);
     let listed: HashSet<&str> = tags.into_iter().collect();
     for file in folder.files().iter().filter(|file| is_sql(file) && !listed.contains(stem_of(file)))
     {
         listing.skip(file, "Drizzle's journal does not list it");
     }
     listing
+}
+
+/// Drizzle runs only the entries whose `when` is after that of the last one applied.
+fn late_entries(folder: &Folder<'_>, entries: &[Value]) -> Vec<Flaw> {
+    let (mut flaws, mut latest) = (Vec::new(), None);
+    for (tag, when) in entries.iter().filter_map(|it| it["tag"].as_str().zip(it["when"].as_i64())) {
+        match latest.filter(|&(_, last)| when <= last) {
+            Some((before, _)) => flaws.push(Flaw {
+                kind: FlawKind::Late,
+                places: vec![(folder.dir.join(format!("{tag}.sql")), None)],
+                message: format!("its `when` in the journal is not after that of `{before}`, so Drizzle skips it on a database that has run that"),
+                help: "give its entry the present time".to_owned(),
+            }),
+            None => latest = Some((tag, when)),
+        }
+    }
+    flaws
+}
+
+/// The journal with an entry for `file`, and with that entry and those after it the latest.
+pub fn journal_with(
+    snapshot: &dyn Snapshot,
+    history: &History,
+    file: &Path,
+    now: SystemTime,
+) -> Option<NewFile> {
+    let path = history.dir.join(JOURNAL);
+    let old = snapshot
+        .text(&path)
+        .ok()
+        .filter(|_| is_sql(file) && file.parent() == Some(&history.dir))?;
+    let mut journal: Value = serde_json::from_str(&old).ok()?;
+    let (entries, now) = (journal.get_mut("entries")?.as_array_mut()?, now.try_into().ok()?);
+    let at = entries.iter().position(|it| it["tag"] == stem_of(file)).unwrap_or(entries.len());
+    if at == entries.len() {
+        entries.push(next_entry(entries, history, now, stem_of(file)).ok()?);
+    }
+    for at in at..entries.len() {
+        let when = next_entry(&entries[..at], history, now, "").ok()?["when"].take();
+        entries[at].as_object_mut()?.insert("when".to_owned(), when);
+    }
+    Some(NewFile { text: laid_out_like(&journal, &old), path })
 }
 
 impl Adapter for Drizzle {
@@ -156,8 +202,8 @@ fn kit_command(config: Option<&Document>, action: &str) -> String {
 }
 
 /// The snapshot version and dialect name that drizzle-kit 0.31 records.
-fn journal_format(draft: &Draft<'_>) -> Result<(&'static str, &'static str), ScaffoldError> {
-    match draft.history.target.map(|target| target.dialect) {
+fn journal_format(history: &History) -> Result<(&'static str, &'static str), ScaffoldError> {
+    match history.target.map(|target| target.dialect) {
         Some(Dialect::Postgres) => Ok(("7", "postgresql")),
         Some(Dialect::MySql | Dialect::MariaDb) => Ok(("5", "mysql")),
         Some(Dialect::Sqlite) => Ok(("6", "sqlite")),
@@ -177,18 +223,23 @@ fn with_journal(mut plan: Plan, draft: &Draft<'_>, tag: &str) -> Result<Plan, Sc
         Some(file) => serde_json::from_str(&file.text)
             .map_err(|error| broken(&format!("is not JSON ({error})")))?,
         None if draft.newest().is_some() => return Err(broken("is missing or unreadable")),
-        None => json!({"version": "7", "dialect": journal_format(draft)?.1, "entries": []}),
+        None => json!({"version": "7", "dialect": journal_format(draft.history)?.1, "entries": []}),
     };
     let entries = journal.get_mut("entries").and_then(Value::as_array_mut);
     let entries = entries.ok_or_else(|| broken("has no `entries`"))?;
-    entries.push(next_entry(entries, draft, tag)?);
+    entries.push(next_entry(entries, draft.history, draft.now, tag)?);
     let file =
         NewFile { path, text: laid_out_like(&journal, old.as_ref().map_or("", |it| &it.text)) };
     if old.is_some() { &mut plan.update } else { &mut plan.create }.push(file);
     Ok(plan)
 }
 
-fn next_entry(entries: &[Value], draft: &Draft<'_>, tag: &str) -> Result<Value, ScaffoldError> {
+fn next_entry(
+    entries: &[Value],
+    history: &History,
+    now: Timestamp,
+    tag: &str,
+) -> Result<Value, ScaffoldError> {
     let after = |key: &str| {
         entries
             .iter()
@@ -198,9 +249,9 @@ fn next_entry(entries: &[Value], draft: &Draft<'_>, tag: &str) -> Result<Value, 
     };
     let last = entries.last().unwrap_or(&Value::Null);
     let version =
-        last["version"].as_str().map_or_else(|| journal_format(draft).map(|it| it.0), Ok)?;
+        last["version"].as_str().map_or_else(|| journal_format(history).map(|it| it.0), Ok)?;
     // Drizzle silently skips an entry that is older than the last one applied.
-    let when = draft.now.as_millisecond().max(after("when"));
+    let when = now.as_millisecond().max(after("when"));
     let breakpoints = last["breakpoints"].as_bool().unwrap_or(true);
     Ok(
         json!({"idx": after("idx"), "version": version, "when": when, "tag": tag, "breakpoints": breakpoints}),

@@ -40,13 +40,21 @@ impl Listing {
     }
 
     pub fn skip(&mut self, path: &Path, reason: impl Into<String>) {
-        self.skipped.push(Skipped { path: path.to_owned(), reason: reason.into() });
+        self.skipped.push(Skipped {
+            path: path.to_owned(),
+            reason: reason.into(),
+            is_mistake: true,
+        });
     }
 
     /// Moves the migrations that a new database does not run to `skipped`.
     pub fn skip_where(&mut self, reason: &str, unused: impl Fn(&Migration) -> bool) {
         let gone = self.migrations.extract_if(.., |migration| unused(migration));
-        self.skipped.extend(gone.map(|it| Skipped { path: it.up, reason: reason.to_owned() }));
+        self.skipped.extend(gone.map(|it| Skipped {
+            path: it.up,
+            reason: reason.to_owned(),
+            is_mistake: false,
+        }));
     }
 
     pub fn sorted(mut self, order: Order) -> Self {

@@ -5,7 +5,7 @@ pub(crate) mod atlas;
 mod dbmate;
 mod diesel;
 pub(crate) mod django;
-mod drizzle;
+pub(crate) mod drizzle;
 pub(crate) mod flyway;
 mod golang_migrate;
 mod goose;
@@ -130,7 +130,7 @@ fn table_from_variable(folder: &Folder<'_>, variable: &str, default: &str) -> Ve
 }
 
 /// Whether a Makefile, a script or a variable near the folder holds any of these texts.
-fn is_run_with(folder: &Folder<'_>, texts: &[&str]) -> bool {
+pub(crate) fn is_run_with(folder: &Folder<'_>, texts: &[&str]) -> bool {
     let files = folder.above(&RUN_FILES);
     files.iter().any(|file| texts.iter().any(|text| file.mention(text).is_some()))
 }

@@ -43,7 +43,8 @@ fn merged_migrations_are_left_alone() {
     project.write(UP, format!("-- Touched.\n{INDEX}"));
     assert_not_fixed(&project, &format!("{UP} --fix-all"));
     std::fs::remove_file(project.path("db/3_later.up.sql")).unwrap();
-    fix(&project, &format!("{UP} --fix"));
+    project.run(&format!("check {UP} --fix"));
+    assert_eq!(super::complaints(&project), ["edited-migration"]);
 }
 
 #[test]

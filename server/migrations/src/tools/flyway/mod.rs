@@ -37,6 +37,11 @@ fn config_of(folder: &Folder<'_>) -> Config {
     Config::near(folder.project, folder.dir)
 }
 
+pub(crate) fn runs_out_of_order(folder: &Folder<'_>) -> bool {
+    config_of(folder).value(&["outOfOrder", "out-of-order"]) == Some("true")
+        || super::is_run_with(folder, &["outOfOrder=true", "FLYWAY_OUT_OF_ORDER=true"])
+}
+
 fn versioned(files: &[PathBuf], naming: &Naming) -> Listing {
     let (mut listing, mut undos) = (Listing::default(), Vec::new());
     for file in files {

@@ -1,0 +1,81 @@
+//! A migration with no way down, among others that have one.
+
+use forewarn_base::Direction;
+use forewarn_migrations::Tool;
+
+use super::{Review, rule};
+use crate::replay::Replay;
+
+/// How many of the migrations before it show what is usual.
+const NEIGHBOURS: usize = 10;
+
+/// What the tools and our own scaffolds put in an empty rollback, in lower case.
+const TEMPLATES: [&str; 6] = [
+    "undo ",
+    "add down migration",
+    "should undo anything",
+    "+goose",
+    "migrate:down",
+    "forewarn-ignore",
+];
+
+#[derive(PartialEq, Eq)]
+enum Down {
+    Missing,
+    Empty,
+    /// It has statements, says why it has none, or cannot be read.
+    Written,
+}
+
+fn down_of(replay: &mut Replay<'_>, index: usize) -> Down {
+    let source = replay.down(index);
+    let text = source.text.as_deref().unwrap_or_default();
+    let is_explained = || {
+        ["irreversible", "notimplemented", "throw "]
+            .iter()
+            .any(|it| text.to_lowercase().contains(it))
+    };
+    match source.part(Direction::Down, &replay.before(index + 1)) {
+        Ok(Some(part)) if part.step().script.statements.is_empty() => {
+            let script = part.step().script;
+            let is_template =
+                |it: &str| TEMPLATES.iter().any(|template| it.to_lowercase().contains(template));
+            let says_why =
+                script.comments(source.dialect()).any(|it| !is_template(&script.text[it]));
+            if says_why || is_explained() { Down::Written } else { Down::Empty }
+        }
+        Ok(None) if !is_explained() => Down::Missing,
+        _ => Down::Written,
+    }
+}
+
+impl Review<'_, '_> {
+    pub(super) fn missing_down(&mut self, index: usize) {
+        let history = &self.track.history;
+        let (migration, mut replay) = (&history.migrations[index], self.session.replay(self.track));
+        let down = down_of(&mut replay, index);
+        let lacks_marker = history.tool == Tool::Dbmate && down == Down::Missing;
+        if down == Down::Written || migration.repeatable || history.tool == Tool::Django {
+            return;
+        }
+        let message = if lacks_marker {
+            "it has no `-- migrate:down`, so dbmate will refuse it"
+        } else {
+            let neighbours = index.saturating_sub(NEIGHBOURS)..index;
+            let written =
+                neighbours.clone().filter(|&it| down_of(&mut replay, it) == Down::Written);
+            // A change to rows alone often has nothing to undo.
+            if written.count() * 2 <= neighbours.len()
+                || replay.before(index).differences(&replay.before(index + 1)).is_empty()
+            {
+                return;
+            }
+            match down {
+                Down::Empty => "its down migration is empty, although those before it have one",
+                _ => "it has no down migration, although those before it have one",
+            }
+        };
+        let help = "write it with `forewarn generate-down`, or say in a comment there why it is irreversible";
+        self.report(&rule::MISSING_DOWN, &migration.up, message.to_owned(), help);
+    }
+}
