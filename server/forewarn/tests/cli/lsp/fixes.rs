@@ -50,3 +50,21 @@ fn a_fix_for_text_that_has_changed_does_nothing() {
     assert_has(&editor.response(id)["error"].to_string(), "ask for the fix again");
     assert!(!shop.path(NEW).exists());
 }
+
+#[test]
+fn renumbering_is_left_to_an_editor_that_can_rename() {
+    let (shop, twin) = (shop(), "migrations/0002_zone.up.sql");
+    let text = "ALTER TABLE users ADD COLUMN zone text;\n";
+    shop.write(twin, text);
+    let offered = |operations: Value| {
+        let edits = json!({"documentChanges": true, "resourceOperations": operations});
+        let mut editor =
+            Editor::start(&shop, json!({"capabilities": {"workspace": {"workspaceEdit": edits}}}));
+        editor.open(&shop.path(twin), text);
+        editor.expect_rules(&shop.path(twin), &["duplicate-version"]);
+        actions(&mut editor, &uri(&shop.path(twin)), range(0, 0, 0), json!({"only": ["quickfix"]}))
+    };
+    let rename = &offered(json!(["rename"]))[0]["edit"]["documentChanges"][0];
+    assert_eq!(rename["newUri"], uri(&shop.path("migrations/0003_zone.up.sql")));
+    assert!(offered(json!([])).is_empty());
+}
