@@ -32,8 +32,8 @@ pub use staging::{Staged, stage};
 pub use tool::Tool;
 pub use tools::atlas::{Checksums, StaleSum, checksums, stale_sum};
 pub use tools::django::{App, DjangoProject};
-pub use tools::knexfile::{Knexfile, SnakeCase};
 pub use tools::drizzle::journal_with;
+pub use tools::knexfile::{Knexfile, SnakeCase};
 
 /// Every history under `root`, sorted by folder. Nothing above `root` is read.
 pub fn discover(snapshot: &dyn Snapshot, root: &Path, overrides: &Overrides) -> Vec<History> {

@@ -1,5 +1,7 @@
 //! A migration with no way down, among others that have one.
 
+use std::path::Path;
+
 use forewarn_base::Direction;
 use forewarn_migrations::Tool;
 
@@ -23,7 +25,8 @@ const TEMPLATES: [&str; 6] = [
 enum Down {
     Missing,
     Empty,
-    /// It has statements, says why it has none, or cannot be read.
+    /// It says why it has no statements, or cannot be read.
+    Excused,
     Written,
 }
 
@@ -42,11 +45,19 @@ fn down_of(replay: &mut Replay<'_>, index: usize) -> Down {
                 |it: &str| TEMPLATES.iter().any(|template| it.to_lowercase().contains(template));
             let says_why =
                 script.comments(source.dialect()).any(|it| !is_template(&script.text[it]));
-            if says_why || is_explained() { Down::Written } else { Down::Empty }
+            if says_why || is_explained() { Down::Excused } else { Down::Empty }
         }
         Ok(None) if !is_explained() => Down::Missing,
-        _ => Down::Written,
+        Ok(Some(_)) => Down::Written,
+        Ok(None) | Err(_) => Down::Excused,
     }
+}
+
+/// A change to rows has none, and neither has a new label of an enum.
+fn has_reverse(replay: &mut Replay<'_>, index: usize, path: &Path) -> bool {
+    let (before, source) = (replay.before(index), replay.source(index, path));
+    let part = source.part(Direction::Up, &before).ok().flatten();
+    part.is_some_and(|it| !before.reverse(it.step()).statements.is_empty())
 }
 
 impl Review<'_, '_> {
@@ -55,7 +66,10 @@ impl Review<'_, '_> {
         let (migration, mut replay) = (&history.migrations[index], self.session.replay(self.track));
         let down = down_of(&mut replay, index);
         let lacks_marker = history.tool == Tool::Dbmate && down == Down::Missing;
-        if down == Down::Written || migration.repeatable || history.tool == Tool::Django {
+        if matches!(down, Down::Written | Down::Excused)
+            || migration.repeatable
+            || history.tool == Tool::Django
+        {
             return;
         }
         let message = if lacks_marker {
@@ -64,9 +78,8 @@ impl Review<'_, '_> {
             let neighbours = index.saturating_sub(NEIGHBOURS)..index;
             let written =
                 neighbours.clone().filter(|&it| down_of(&mut replay, it) == Down::Written);
-            // A change to rows alone often has nothing to undo.
             if written.count() * 2 <= neighbours.len()
-                || replay.before(index).differences(&replay.before(index + 1)).is_empty()
+                || !has_reverse(&mut replay, index, &migration.up)
             {
                 return;
             }

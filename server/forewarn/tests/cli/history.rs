@@ -134,6 +134,19 @@ fn a_down_is_missed_only_where_others_have_one() {
 }
 
 #[test]
+fn a_down_is_not_missed_where_there_can_be_none() {
+    let files = [
+        ("db/1_a.up.sql", "CREATE TYPE mood AS ENUM ('ok');"),
+        ("db/1_a.down.sql", "DROP TYPE mood;"),
+        ("db/2_b.up.sql", "ALTER TYPE mood ADD VALUE 'sad';"),
+    ];
+    assert_eq!(found(&project("golang-migrate", &files), "check"), NONE);
+    let files =
+        [("db/1_a.go", "package db"), ("db/2_b.sql", "-- +goose Up\nCREATE TABLE t (id int);")];
+    assert_eq!(found(&project("goose", &files), "check db/2_b.sql"), NONE);
+}
+
+#[test]
 fn a_stale_sum_is_refreshed_unasked_only_for_new_files() {
     let project = project("atlas", &[]);
     project.run("new-migration first --dir db");

@@ -65,6 +65,8 @@ impl History {
         match self.tool {
             _ if version.is_empty() || migration.repeatable => None,
             Tool::Prisma | Tool::Drizzle | Tool::Knex | Tool::Alembic | Tool::Django => None,
+            // A class that is named like a migration may not be one.
+            Tool::Flyway if !migration.is_sql => None,
             // Files of one day may well share a date.
             Tool::Plain if version.len() >= 6 => None,
             Tool::Dbmate | Tool::Supabase | Tool::Atlas => Some(version.to_owned()),
