@@ -32,7 +32,7 @@ jobs:
         with:
           init-shell: none
       - run: bash .ci/run
-      - run: tests/e2e/run generated
+      - run: tests/e2e/run generated reversed
       - name: Keep the editor's screenshots
         if: failure()
         uses: actions/upload-artifact@v4

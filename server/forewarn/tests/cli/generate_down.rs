@@ -89,3 +89,20 @@ fn an_unknown_dialect_is_an_error_with_the_way_out() {
     assert_eq!(run.status, 2);
     assert_has(&run.stderr, "--dialect");
 }
+
+#[test]
+fn knex_gets_a_down_that_is_declared_like_its_up() {
+    let up = "function (db) {\n  return db.schema.createTable('t', (t) => t.integer('a'));\n}";
+    let body = "{\n  await db.raw(\"DROP TABLE IF EXISTS t\");\n}";
+    for (old, new) in [
+        (format!("exports.up = {up};\n"), format!("exports.up = {up};\n\nexports.down = async function (db) {body};\n")),
+        (
+            format!("exports.up = {up};\nexports.down = () => {{}};\n"),
+            format!("exports.up = {up};\nexports.down = async function (db) {body};\n"),
+        ),
+    ] {
+        let project = project("knex", &[("db/1_t.js", &old)]);
+        assert_eq!(project.run("generate-down --write").status, 0);
+        assert_eq!(project.read("db/1_t.js"), new);
+    }
+}
