@@ -95,7 +95,10 @@ fn knex_gets_a_down_that_is_declared_like_its_up() {
     let up = "function (db) {\n  return db.schema.createTable('t', (t) => t.integer('a'));\n}";
     let body = "{\n  await db.raw(\"DROP TABLE IF EXISTS t\");\n}";
     for (old, new) in [
-        (format!("exports.up = {up};\n"), format!("exports.up = {up};\n\nexports.down = async function (db) {body};\n")),
+        (
+            format!("exports.up = {up};\n"),
+            format!("exports.up = {up};\n\nexports.down = async function (db) {body};\n"),
+        ),
         (
             format!("exports.up = {up};\nexports.down = () => {{}};\n"),
             format!("exports.up = {up};\nexports.down = async function (db) {body};\n"),

@@ -28,6 +28,14 @@ impl<'a, T> Paired<'a, T> {
         self
     }
 
+    /// Takes apart the pairs whose old one passes the test.
+    pub fn part(&mut self, is_meant: impl Fn(&T) -> bool) {
+        for (old, new) in self.kept.extract_if(.., |it| is_meant(it.0)) {
+            self.removed.push(old);
+            self.added.push(new);
+        }
+    }
+
     /// Puts the pairs into the order that the old ones have in `all`.
     fn in_order_of(mut self, all: &[T]) -> Self {
         self.kept.sort_by_key(|pair| all.iter().position(|it| std::ptr::eq(it, pair.0)));

@@ -96,9 +96,7 @@ fn of_table(
         }
         [.., "force", "row", "level", "security"] => one("force", "NO FORCE ROW LEVEL SECURITY"),
         ["replica", "identity", ..] => one("replica identity", "REPLICA IDENTITY DEFAULT"),
-        ["cluster", "on", _] | ["set", "without", "cluster"] => {
-            one("cluster", "SET WITHOUT CLUSTER")
-        }
+        ["cluster", "on", _] | ["set", "without", "cluster"] => Some(vec![clustering(text)]),
         ["enable" | "disable", .., "trigger", name] => {
             let state = phrase[..phrase.len() - 1].join(" ").to_uppercase();
             let meant = table
@@ -164,6 +162,10 @@ pub(super) fn comment(tokens: &[Token<'_>]) -> Vec<Setting> {
     value
         .map(|it| ("comment".to_owned(), format!("COMMENT={}", it.text), "COMMENT=''".to_owned()))
         .collect()
+}
+
+pub(super) fn clustering(action: &str) -> Setting {
+    ("cluster".to_owned(), action.to_owned(), "SET WITHOUT CLUSTER".to_owned())
 }
 
 pub(super) fn partitioning(clause: &str) -> Setting {

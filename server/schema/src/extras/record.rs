@@ -3,7 +3,8 @@
 use forewarn_base::TextRange;
 use forewarn_sql::Token;
 use forewarn_sql::ast::{
-    AlterRelation, Change, CreateTable, CreateView, Name, Other, Path, Policy, StatementKind,
+    AlterRelation, Change, CreateTable, CreateView, MaintenanceKind, Name, Other, Path, Policy,
+    StatementKind,
 };
 
 use super::actions::{self, Setting, covered, tokens};
@@ -50,6 +51,9 @@ impl Context<'_> {
                     format!("{TRIGGER}{}", it.name.text).into(),
                 ));
             }),
+            Maintenance(it) if it.kind == MaintenanceKind::Cluster => {
+                it.targets.iter().take(1).for_each(|it| self.on(it, Self::record_clustering));
+            }
             Policy(it) => self.on(&it.table, |cx, table| cx.extras_of_policy(table, it)),
             Comment { on, is_column } => self.record_comment(on, *is_column).unwrap_or(()),
             Other(it) if ["grant", "revoke"].contains(&it.head[0].as_str()) => {
@@ -281,6 +285,19 @@ impl Context<'_> {
             ("comment".to_owned(), value, "NULL".to_owned()),
         );
         Some(())
+    }
+
+    /// CLUSTER ... USING also marks the index for the next time.
+    fn record_clustering(&mut self, table: &Relation) {
+        if let [.., using, index] = &tokens(&self.text[self.range], self.catalog.dialect())[..]
+            && using.is("using")
+        {
+            self.set_all(
+                table,
+                table.id,
+                vec![actions::clustering(&format!("CLUSTER ON {}", index.text))],
+            );
+        }
     }
 
     /// Only that there are some, for a rollback to say that they do not come back.

@@ -26,7 +26,7 @@ pub(crate) use builtins::{type_named, type_names};
 pub(crate) use casts::{Conversion, conversion};
 use forewarn_sql::ast::StatementKind;
 pub(crate) use literals::{check_assignable, check_fits, check_literal, literal_type};
-pub(crate) use naming::sequence_name;
+pub(crate) use naming::{check_name, sequence_name};
 pub(crate) use typing::type_of;
 
 use crate::replay::Context;

@@ -91,3 +91,8 @@ pub(super) fn index_columns(index: &IndexDef) -> String {
 pub(crate) fn sequence_name(table: &Relation, column: &crate::catalog::Column) -> SmolStr {
     compose(&table.name, &column.name, "seq")
 }
+
+/// What an unnamed check is called. `column` is empty unless it reads exactly one.
+pub(crate) fn check_name(catalog: &Catalog, table: &Relation, column: &str) -> SmolStr {
+    constraint(catalog, table, column, "check")
+}

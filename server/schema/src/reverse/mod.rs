@@ -4,6 +4,7 @@
 //! `plan` compares the catalogs on its two sides, and the engine's module writes the way back.
 //! `unfollowed` names what the catalog does not show.
 
+mod attachments;
 mod extras;
 mod filler;
 mod mysql;
@@ -117,6 +118,7 @@ impl Migration<'_> {
             let told = reversal.irreversible.len();
             let mut plan = Plan::new(self, &comparison, concurrently, &mut reversal);
             plan.write();
+            span.iter().for_each(|it| plan.drop_check_left_by(&it.statement.kind));
             let is_idle = plan.is_empty() && plan.reversal.irreversible.len() == told;
             rebuilds |= plan.finish();
             for transition in span.iter().rev() {

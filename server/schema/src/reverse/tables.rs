@@ -1,7 +1,7 @@
-//! The way back for whole relations and for triggers, which is much the same on every engine.
+//! The way back for whole relations, which is much the same on every engine.
 
 use super::plan::{Phase, Plan};
-use crate::catalog::{Attachment, Dependency, Dependent, Id, Piece, Relation, RelationKind};
+use crate::catalog::{DataType, Dependency, Dependent, Id, Piece, Relation, RelationKind};
 use crate::extras::{HEAD, TAIL};
 
 impl<'a> Plan<'a> {
@@ -100,7 +100,7 @@ impl<'a> Plan<'a> {
         if relation.query.is_some() {
             self.create(Phase::Views, object, was.view_statement(relation));
         } else {
-            let table = self.with_serials(relation);
+            let table = self.with_types(self.with_serials(relation));
             let sql = was.table_sql(&table, &self.name(relation), self.is_sqlite());
             self.create(Phase::Tables, object, sql);
             self.note_lost_table(relation);
@@ -119,6 +119,24 @@ impl<'a> Plan<'a> {
                 );
             }
         }
+    }
+
+    /// A column that was made from a query may have a type that we could not work out.
+    fn with_types(&mut self, mut table: Relation) -> Relation {
+        let unknown = table.columns.iter_mut().filter(|it| !it.ty.is_known() && !self.is_sqlite());
+        let names: Vec<String> = unknown
+            .map(|column| {
+                column.ty = DataType::named("text");
+                format!("`{}`", column.name)
+            })
+            .collect();
+        if !names.is_empty() {
+            let (names, label) = (crate::quote::listed(&names), table.label());
+            self.irreversible(format!(
+                "`text` stands in for the type that a query gave {names} of `{label}`"
+            ));
+        }
+        table
     }
 
     fn restore_view(&mut self, old: &'a Relation, new: &'a Relation) {
@@ -156,65 +174,6 @@ impl<'a> Plan<'a> {
             {
                 self.remake_with_users(view);
             }
-        }
-    }
-
-    fn restore_attachments(&mut self) {
-        let (was, now, comparison) = (self.was, self.now, self.comparison);
-        let remade = self.remade.clone();
-        let needs_remade =
-            |it: &Attachment| it.definition.relations().any(|id| remade.contains(&id));
-        let is_listed = |id: Id| comparison.relations.kept.iter().any(|it| it.1.id == id);
-        let bystanders = now.relations().filter(|it| !remade.is_empty() && !is_listed(it.id));
-        let bystanders = bystanders.filter_map(|it| Some((&**was.get(it.id)?, &**it)));
-        for (old, new) in comparison.relations.kept.iter().copied().chain(bystanders) {
-            let parts = comparison.parts(old, new);
-            let is_altered = |a: &Attachment, b: &Attachment| {
-                was.attachment_statements(old, a).len() != now.attachment_statements(new, b).len()
-                    && a.name == b.name
-            };
-            let is_remade = remade.contains(&new.id);
-            for (keyword, mut all) in [("TRIGGER", parts.triggers), ("POLICY", parts.policies)] {
-                for (a, b) in all.kept {
-                    let differs = was.spelling_of(&a.definition)
-                        != comparison.aligned.spelling_of(&b.definition);
-                    if is_remade || needs_remade(b) || (differs && a.at != b.at) || is_altered(a, b)
-                    {
-                        all.removed.push(a);
-                        all.added.push(b);
-                    } else if a.name != b.name {
-                        let (on, [from, to]) =
-                            (self.name(old), [b, a].map(|it| was.quote(&it.name)));
-                        self.add(
-                            Phase::Attachments,
-                            format!("ALTER {keyword} {from} ON {on} RENAME TO {to}"),
-                        );
-                    }
-                }
-                for added in all.added.iter().filter(|_| !is_remade) {
-                    let on = if was.is_postgres() {
-                        format!(" ON {}", self.name(new))
-                    } else {
-                        String::new()
-                    };
-                    let sql = format!("DROP {keyword} IF EXISTS {}{on}", was.quote(&added.name));
-                    self.add(Phase::DropAttachments, sql);
-                }
-                // In the order of their creation, on which the order of firing may depend.
-                let attachments = old.triggers.iter().chain(&old.policies);
-                let removed =
-                    attachments.filter(|it| all.removed.iter().any(|a| std::ptr::eq(*a, *it)));
-                removed.for_each(|it| self.attach(old, it));
-            }
-        }
-        for table in &comparison.relations.removed {
-            table.triggers.iter().chain(&table.policies).for_each(|it| self.attach(table, it));
-        }
-    }
-
-    fn attach(&mut self, table: &Relation, attachment: &Attachment) {
-        for sql in self.was.attachment_statements(table, attachment) {
-            self.add(Phase::Attachments, sql);
         }
     }
 

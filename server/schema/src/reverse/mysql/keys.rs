@@ -55,11 +55,7 @@ impl Plan<'_> {
                 key.columns.iter().chain(&key.referenced).any(|id| retyped.contains(id))
             })
         };
-        for (a, b) in parts.constraints.kept.extract_if(.., |it| uses_one(it.0)).collect::<Vec<_>>()
-        {
-            parts.constraints.removed.push(a);
-            parts.constraints.added.push(b);
-        }
+        parts.constraints.part(uses_one);
         let is_bystander =
             |id: Id| id != old.id && self.comparison.relations.kept.iter().all(|it| it.0.id != id);
         let mut incoming = self.now.keys_to(new.id);

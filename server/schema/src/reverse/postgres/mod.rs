@@ -3,16 +3,18 @@
 mod columns;
 mod sequences;
 
-use forewarn_sql::ast::Persistence;
+use forewarn_sql::ast::{AlterAction, Change, Persistence, StatementKind};
 
 use super::plan::{Phase, Plan};
-use crate::catalog::{Constraint, Index, Relation};
-use crate::diff::Paired;
+use crate::catalog::{Column, Constraint, ConstraintKind, Expression, Id, Index, Relation};
+use crate::diff::{Paired, TableParts};
+use crate::postgres::{Conversion, conversion};
 use crate::quote;
 
 impl<'a> Plan<'a> {
     pub(super) fn alter_postgres(&mut self, old: &'a Relation, new: &'a Relation) {
-        let parts = self.comparison.parts(old, new);
+        let mut parts = self.comparison.parts(old, new);
+        self.redo_what_reads_retyped(&mut parts);
         let has_left = self.restore_parents(old, new);
         self.restore_indexes(old, new, &parts.indexes, has_left);
         self.restore_columns(old, new, &parts.columns);
@@ -27,6 +29,41 @@ impl<'a> Plan<'a> {
                 let action = format!("SET {} {}", option.to_uppercase(), self.was.quote(value));
                 self.alter(Phase::Parts, old, action);
             }
+        }
+    }
+
+    /// A check or a partial index holds its constants in the column's type, and keeps them so when
+    /// that changes. Between families of types it has to be written anew.
+    fn redo_what_reads_retyped(&self, parts: &mut TableParts<'_>) {
+        let is_far = |(a, b): &&(&Column, &Column)| {
+            let is_near =
+                matches!(conversion(self.was, self.now, &b.ty, &a.ty), Conversion::Automatic);
+            a.ty.user != b.ty.user || (!is_near && !a.ty.same_base(&b.ty))
+        };
+        let retyped: Vec<Id> = parts.columns.kept.iter().filter(is_far).map(|it| it.0.id).collect();
+        let reads_one = |it: &Expression| it.columns().any(|id| retyped.contains(&id));
+        parts.indexes.part(|it| it.predicate.as_ref().is_some_and(reads_one));
+        parts
+            .constraints
+            .part(|it| matches!(&it.kind, ConstraintKind::Check(check) if reads_one(check)));
+    }
+
+    /// DETACH ... CONCURRENTLY leaves the partition with a check of its bounds.
+    pub(super) fn drop_check_left_by(&mut self, statement: &StatementKind) {
+        let StatementKind::AlterRelation(alter) = statement else { return };
+        let is_it =
+            |it: &AlterAction| matches!(it.change, Change::Detach { concurrently: true, .. });
+        let kept =
+            self.comparison.relations.kept.iter().filter(|_| alter.actions.iter().any(is_it));
+        for (old, _) in kept.filter(|(old, new)| old.bound.is_some() && new.bound.is_none()) {
+            let Some(parent) = old.parents.first().and_then(|it| self.was.get(*it)) else {
+                continue;
+            };
+            let keys: Vec<Id> =
+                parent.partition_key.iter().flatten().flat_map(Expression::columns).collect();
+            let column = if let [only] = keys[..] { parent.column_name(only) } else { "" };
+            let name = self.was.quote(&crate::postgres::check_name(self.was, old, column));
+            self.alter(Phase::Extras, old, format!("DROP CONSTRAINT IF EXISTS {name}"));
         }
     }
 
