@@ -192,6 +192,13 @@ fn a_down_that_differs_only_in_what_cannot_matter_or_be_known_is_not_faulted() {
     ] {
         assert_eq!(faults(&history, up, down), [""; 0], "{down}");
     }
+    let midway =
+        after(Dialect::Postgres, "CREATE TABLE a (b int CONSTRAINT k REFERENCES unseen (id));");
+    let (up, down) = (
+        "ALTER TABLE a DROP CONSTRAINT k;",
+        "ALTER TABLE a ADD CONSTRAINT k FOREIGN KEY (b) REFERENCES unseen;",
+    );
+    assert_eq!(faults(&midway, up, down), [""; 0]);
     let renamed =
         after(Dialect::Postgres, &format!("{USERS} ALTER TYPE mood RENAME VALUE 'ok' TO 'fine';"));
     let (up, down) =

@@ -119,6 +119,13 @@ impl Catalog {
                         *action = Action::NoAction;
                     }
                 }
+                // Naming no columns means the primary key, which we may not know.
+                let parent = self.get(key.table).filter(|it| it.is_fully_known());
+                if parent.is_none_or(|it| {
+                    it.primary_key().and_then(Index::columns).as_ref() == Some(&key.referenced)
+                }) {
+                    (key.referenced, key.referenced_names) = Default::default();
+                }
                 let columns = self.column_list(table, &key.columns);
                 self.spelling(&format!("{columns} {}", self.references_sql(&key)))
             }
