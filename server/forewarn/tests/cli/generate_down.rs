@@ -109,3 +109,20 @@ fn knex_gets_a_down_that_is_declared_like_its_up() {
         assert_eq!(project.read("db/1_t.js"), new);
     }
 }
+
+#[test]
+fn rails_gets_a_down_unless_it_reverses_change_by_itself() {
+    let class = |body: &str| format!("class Step < ActiveRecord::Migration[7.1]\n{body}end\n");
+    let up = "  def up\n    create_table :t\n  end\n";
+    let down = "  def down\n    execute <<~'SQL'\n      DROP TABLE IF EXISTS t\n    SQL\n  end\n";
+    let change = up.replace("def up", "def change");
+    for (old, new, placement) in [
+        (up.to_owned(), format!("{up}\n{down}"), "down"),
+        (format!("{up}  def down; end\n"), format!("{up}{down}"), "down"),
+        (change.clone(), change, "automatic"),
+    ] {
+        let project = project("rails", &[("db/20250101000000_step.rb", &class(&old))]);
+        assert_eq!(project.json("generate-down --write")["placement"], placement);
+        assert_eq!(project.read("db/20250101000000_step.rb"), class(&new));
+    }
+}

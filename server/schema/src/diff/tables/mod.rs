@@ -145,7 +145,7 @@ impl Table<'_> {
         let catalog = self.comparison.old;
         let is_sqlite = catalog.dialect() == Some(Dialect::Sqlite);
         // A column made from a query, of which we may know too little.
-        let is_vague = !is_sqlite && !(old.ty.is_known() && new.ty.is_known());
+        let is_vague = !(is_sqlite || old.ty.is_known() && new.ty.is_known());
         match (what, values) {
             _ if is_vague => None,
             (Property::Type, _) if catalog.are_synonyms(&old.ty, &new.ty) => {
