@@ -1,5 +1,6 @@
 //! On SQLite, Rails makes most changes by copying the table, and keeps only what it can read back.
 
+use forewarn_base::Direction;
 use forewarn_code::Kind;
 use forewarn_schema::{ColumnOutline, TableOutline};
 
@@ -48,10 +49,10 @@ fn read_back(column: &mut ColumnOutline, release: Version) {
 }
 
 /// AUTOINCREMENT goes back on its column. Before 7.1, Rails loses it.
-fn inline_counter(table: &mut TableOutline, release: Version) {
+fn inline_counter(table: &mut TableOutline, keeps: bool) {
     let Some(column) = table.columns.iter_mut().find(|it| it.auto_increment) else { return };
     table.indexes.retain(|it| !it.is_primary);
-    let counts = release >= Version(7, 1) && column.definition.starts_with("integer");
+    let counts = keeps && column.definition.starts_with("integer");
     column.definition += if counts { " PRIMARY KEY AUTOINCREMENT" } else { " PRIMARY KEY" };
 }
 
@@ -69,19 +70,22 @@ impl Sender<'_> {
             }
             return Err(Gap::Unknown(format!("it copies `{name}`, which is not fully known")));
         };
-        table.columns.iter_mut().for_each(|it| read_back(it, self.release));
-        if self.release < Version(7, 0) {
+        // What the copy loses is no fault of a rollback, which could not avoid it.
+        let is_lossy = self.out.direction() == Direction::Up;
+        table.columns.iter_mut().filter(|_| is_lossy).for_each(|it| read_back(it, self.release));
+        if is_lossy && self.release < Version(7, 0) {
             table.indexes.iter_mut().for_each(|it| it.sql = it.sql.replace(" DESC", ""));
         }
         edit(self, &mut table)?;
-        inline_counter(&mut table, self.release);
+        inline_counter(&mut table, !is_lossy || self.release >= Version(7, 1));
         // Rails switches foreign keys off, which does nothing within a transaction. Before 8.0 it
         // opens one for the copy first.
         let around = match self.out.execution.wrapped {
-            true => ["PRAGMA defer_foreign_keys = ON", "PRAGMA defer_foreign_keys = OFF"],
-            false if self.release < Version(8, 0) => {
-                ["BEGIN; PRAGMA defer_foreign_keys = ON", "COMMIT"]
-            }
+            true => ["PRAGMA defer_foreign_keys = ON", "; PRAGMA defer_foreign_keys = OFF"],
+            false if self.release < Version(8, 0) => [
+                "BEGIN; PRAGMA defer_foreign_keys = ON",
+                "; PRAGMA defer_foreign_keys = OFF; COMMIT",
+            ],
             false => ["PRAGMA foreign_keys = OFF", "PRAGMA foreign_keys = ON"],
         };
         self.out.send_incidental(it.at, around[0]);
@@ -120,8 +124,19 @@ impl Sender<'_> {
     /// An index of several columns stays, on the rest of them.
     pub(super) fn copy_without(&mut self, it: &Operation) -> Known {
         let (table_name, name) = (it.word(0)?, it.word(1)?);
+        // A DROP COLUMN after the copy has the same effect, and is told as what it is.
+        let can_drop =
+            self.out.target().is_some_and(|it| it.version >= forewarn_base::Version(3, 35, 0));
+        let is_dropped = can_drop
+            && self.out.table(table_name).is_some_and(|table| {
+                let is_in_key = table
+                    .indexes
+                    .iter()
+                    .any(|it| it.is_constraint && it.uses.iter().any(|it| it == name));
+                table.column(name).is_some() && table.columns.len() > 1 && !is_in_key
+            });
         self.copy(it, |sender, table| {
-            table.columns.retain(|it| it.name != name);
+            table.columns.retain(|it| is_dropped || it.name != name);
             table.constraints.retain(|it| it.references.is_none() || it.columns != [name]);
             table.indexes.retain(|it| it.columns != [name]);
             for index in table
@@ -137,6 +152,10 @@ impl Sender<'_> {
                     format!("CREATE {unique}INDEX {index_name} ON {table} ({rest}){condition}");
             }
             Ok(())
-        })
+        })?;
+        if is_dropped {
+            self.alter(it.at, table_name, format!("DROP COLUMN {}", self.out.name(name)));
+        }
+        Ok(())
     }
 }

@@ -30,6 +30,7 @@ struct Bulk {
     table: String,
     at: TextRange,
     clauses: Vec<Sql>,
+    advice: Vec<Advice>,
     /// What must wait for the ALTER TABLE.
     comments: Vec<(TextRange, String)>,
 }
@@ -68,7 +69,7 @@ impl<'a> Sender<'a> {
         self.advise(self.advice);
     }
 
-    pub fn advise(&mut self, advice: Advice) {
+    fn advise(&mut self, advice: Advice) {
         advice.iter().for_each(|(rule, help)| self.out.advise(rule, help));
     }
 
@@ -87,7 +88,10 @@ impl<'a> Sender<'a> {
     /// A clause that joins the others of a bulk change.
     pub fn alter_together(&mut self, at: TextRange, table: &str, clause: String) {
         match self.bulk.as_mut().filter(|_| !self.out.is_conditional) {
-            Some(bulk) => bulk.clauses.push(Sql::from(clause).caused_by(at)),
+            Some(bulk) => {
+                bulk.clauses.push(Sql::from(clause).caused_by(at));
+                bulk.advice.push(self.advice);
+            }
             None => self.alter(at, table, clause),
         }
     }
@@ -103,6 +107,7 @@ impl<'a> Sender<'a> {
         if !bulk.clauses.is_empty() {
             let advice = std::mem::take(&mut self.advice);
             self.alter(bulk.at, &bulk.table, Sql::joined(bulk.clauses.drain(..), ", "));
+            bulk.advice.drain(..).for_each(|it| self.advise(it));
             self.advice = advice;
         }
         self.out.is_conditional = was_conditional;
@@ -259,6 +264,7 @@ impl<'a> Sender<'a> {
             table,
             at,
             clauses: Vec::new(),
+            advice: Vec::new(),
             comments: Vec::new(),
         });
         operation.body.iter().for_each(|it| self.perform(it));

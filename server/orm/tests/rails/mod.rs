@@ -48,6 +48,7 @@ fn findings_sit_on_the_call_with_advice_in_rails_terms() {
     let bulk = up("change_table :users, bulk: true do |t|\nt.string :a\nt.remove :age\nend");
     assert_eq!(bulk.marks, ["drop-column: t.remove :age"]);
     assert_eq!(bulk.sql.lines().count(), 1);
+    assert!(help(&bulk).contains("ignored_columns"));
     let raw = up("execute <<~SQL.squish\n  ALTER TABLE users\n  DROP COLUMN age\nSQL");
     assert!(raw.marks[0].starts_with("drop-column: "), "{:?}", raw.marks);
 }
@@ -230,6 +231,9 @@ fn mysql_restates_a_column_and_sqlite_copies_its_table() {
         "{:?}",
         copied.marks
     );
+    assert!(help(&copied).contains("ignored_columns"));
+    let parent = change("sqlite", "6.1", "change_column_null :users, :age, true", Up);
+    assert_eq!(parent.marks, [""; 0]);
     let schema = copied.after.to_text();
     assert!(schema.contains("index_posts_on_user_id") && !schema.contains("title"), "{schema}");
 }
