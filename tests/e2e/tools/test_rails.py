@@ -166,7 +166,7 @@ def test_rails_fails_where_we_say_and_nowhere_else(
         project.write(1, START, folder=f"{folder}/db/migrate")
         path = project.write(2, change, folder=f"{folder}/db/migrate")
         explained = json.loads(project.forewarn("explain", path, "--format", "json"))["statements"]
-        fails_up = any(it["outcome"] == "fails" for it in explained )
+        fails_up = any(it["outcome"] == "fails" for it in explained)
         rules = {it["rule"] for it in project.findings(path) if it["kind"] == "fails"}
         fails = rules - {"rows-refused"}
         said.append((change, "migrate" if fails_up else "rollback" if fails else "nothing"))
@@ -191,7 +191,9 @@ def test_the_advice_works_in_rails(database: Database, tmp_path: Path) -> None:
     validate = "validate_check_constraint :users, name: 'has_email'"
     assert {it["kind"] for it in project.findings(project.write(3, validate))} <= {"may-fail"}
     project.rails("db:migrate")
-    assert server.run("SELECT convalidated FROM pg_constraint WHERE conname = 'has_email'") == [(True,)]
+    assert server.run("SELECT convalidated FROM pg_constraint WHERE conname = 'has_email'") == [
+        (True,)
+    ]
 
 
 @pytest.mark.parametrize("top", ["", "disable_ddl_transaction!"])
@@ -200,7 +202,9 @@ def test_copying_a_sqlite_table_deletes_its_children(
 ) -> None:
     server = database("sqlite")
     project = Project(tmp_path, server)
-    project.write(1, "create_table(:posts) { |t| t.references :user, foreign_key: { on_delete: :cascade } }")
+    project.write(
+        1, "create_table(:posts) { |t| t.references :user, foreign_key: { on_delete: :cascade } }"
+    )
     project.rails("db:migrate")
     server.run("INSERT INTO users VALUES (1, 'a', 0, 0); INSERT INTO posts VALUES (1, 1)")
     path = project.write(2, "change_column_null :users, :email, true", top=top)
@@ -217,10 +221,16 @@ def test_plurals_are_those_of_rails(database: Database, tmp_path: Path) -> None:
     project = Project(tmp_path, database("sqlite"))
     script = "ARGV.each { |it| puts it.pluralize, it.pluralize.singularize }"
     forms = project.run("ruby", "-ractive_support/inflector", "-e", script, *words).split()
-    lines = [f"create_table :{word}_links do |t| t.references :{word}, foreign_key: true end" for word in words]
+    lines = [
+        f"create_table :{word}_links do |t| t.references :{word}, foreign_key: true end"
+        for word in words
+    ]
     lines += [f"create_join_table :{plural}, :zzs, table_name: :{plural}" for plural in forms[::2]]
     project.write(1, "\n".join(lines))
-    tables = {it["name"]: it for it in json.loads(project.forewarn("schema", "--format", "json"))["tables"]}
+    tables = {
+        it["name"]: it
+        for it in json.loads(project.forewarn("schema", "--format", "json"))["tables"]
+    }
     for word, plural, singular in zip(words, forms[::2], forms[1::2], strict=True):
         keys = " ".join(it["definition"] for it in tables[f"{word}_links"]["constraints"])
         assert f"REFERENCES {plural} " in keys.replace('"', "")
@@ -233,7 +243,9 @@ def test_rails_applies_a_new_migration(database: Database, dialect: str, tmp_pat
     project = Project(tmp_path, server)
     project.forewarn("new-migration", "Add the user's 2nd phone")
     _, path = sorted((tmp_path / "db/migrate").iterdir())
-    path.write_text(path.read_text().replace("def change", "def change\n    add_column :users, :phone, :string"))
+    path.write_text(
+        path.read_text().replace("def change", "def change\n    add_column :users, :phone, :string")
+    )
     assert project.findings(str(path)) == []
     project.rails("db:migrate")
     assert server.run("SELECT phone FROM users") == []
