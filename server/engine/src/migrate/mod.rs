@@ -12,11 +12,12 @@ mod telling;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use forewarn_base::Snapshot;
-use forewarn_host::{Ending, relative};
+use forewarn_base::{Dialect, Snapshot};
+use forewarn_host::{Ending, is_listening, relative};
+use forewarn_migrations::Tool;
 use forewarn_migrations::running::{Action, Entry, Hindrance, Invocation, Runner, Status};
 pub use plan::{Hazard, MigrationLoss, MigrationPlan};
-use programs::Programs;
+use programs::{Programs, Ran};
 pub use report::{Consented, MigrateOutcome, MigrateReport, MigrationState, State};
 
 use crate::track::Track;
@@ -38,7 +39,9 @@ pub(crate) fn run(request: &Request<'_>) -> Result<Reply, Error> {
         Ok(runner) => runner,
         Err(Hindrance::Unable(message)) => return Err(Error(message)),
         Err(Hindrance::Refused(why)) => return Ok(report.end(MigrateOutcome::Refused, why)),
-        Err(Hindrance::NoDown(why)) => return reversing::offer(request, report, why),
+        Err(Hindrance::NoDown(why, wanted)) => {
+            return reversing::offer(request, report, why, wanted);
+        }
     };
     let programs = Programs::connect(request, runner);
     report.set_connection(programs.runner.connection());
@@ -60,6 +63,7 @@ pub(crate) fn run(request: &Request<'_>) -> Result<Reply, Error> {
     report.set_commands(request, &programs, &commands)?;
     if entries.is_empty() && asked.status.is_some() && programs.runner.recipe().is_none() {
         (report.output, report.command) = (asked.output, Some(asked.command));
+        report.exit_code = asked.exit_code;
         return Ok(report.end(MigrateOutcome::NothingToDo, "Nothing is pending.".into()));
     }
     let plan = MigrationPlan::new(request, &programs.runner, &asked, &entries)?;
@@ -154,11 +158,27 @@ fn carry_out(
     let after = before.and_then(|_| status::ask(programs, request).ok()?.status);
     report.set_status(request, after.as_ref());
     if ran.ending != Ending::Exited(0) {
-        return Ok(report.end(MigrateOutcome::Failed, telling::sentence(&programs.failure(&ran))));
+        let why = telling::sentence(&failure(request, programs, &ran));
+        return Ok(report.end(MigrateOutcome::Failed, why));
     }
     let summary = match (before, after) {
         (Some(before), Some(after)) => report.compare(before, &after),
         _ => "Done. With no status to go by, the version now is not known.".into(),
     };
     Ok(report.end(MigrateOutcome::Done, summary))
+}
+
+/// drizzle-kit fails without a word, so the likeliest cause is looked for.
+fn failure(request: &Request<'_>, programs: &Programs<'_>, ran: &Ran) -> String {
+    let (history, connection) = (&request.track.history, programs.runner.connection());
+    if history.tool != Tool::Drizzle || programs.runner.recipe().is_some() {
+        return programs.failure(ran);
+    }
+    let port = history.target.map(|it| if it.dialect == Dialect::Postgres { 5432 } else { 3306 });
+    let is_server = history.target.is_some_and(|it| it.dialect != Dialect::Sqlite);
+    let address = connection.database.as_ref().zip(port).and_then(|(it, port)| it.address(port));
+    match address.is_some_and(|it| is_server && !is_listening(&it)) {
+        true => connection.unreachable(),
+        false => programs.failure(ran) + " It may not print the cause: see the database's log.",
+    }
 }

@@ -134,7 +134,9 @@ impl MigrationPlan {
         };
         let loses = has(Kind::DataLoss).then(|| "Pending migrations lose data.".to_owned());
         let fails = has(Kind::Fails).then(|| "Pending migrations will fail.".to_owned());
-        [is_down.then_some(undoes), loses, fails, host].into_iter().flatten().collect()
+        let generates = (!is_down && runner.generates_migrations())
+            .then(|| "The recipe generates changes of its own, which cannot be judged.".to_owned());
+        [is_down.then_some(undoes), loses, fails, generates, host].into_iter().flatten().collect()
     }
 
     /// Made of masked text alone, so that it tells nothing about a password.

@@ -32,6 +32,11 @@ pub struct MigrateReport {
     /// Present while consent is still to be given.
     pub token: Option<String>,
     pub plan: Option<MigrationPlan>,
+    /// For a tool with no down: the migrations that reverse the newest, and their files once written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reversing_sql: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub created: Vec<String>,
     /// What the tool printed on both streams.
     pub output: String,
     pub exit_code: Option<i32>,
@@ -114,6 +119,8 @@ impl MigrateReport {
             consent: Consented::NotNeeded,
             token: None,
             plan: None,
+            reversing_sql: None,
+            created: Vec::new(),
             output: String::new(),
             exit_code: None,
             version: None,

@@ -2,7 +2,7 @@
 
 use forewarn_host::{Ending, relative};
 use forewarn_migrations::Tool;
-use forewarn_migrations::running::{Action, Status};
+use forewarn_migrations::running::{Action, Status, database_is_absent};
 
 use super::programs::{PATIENCE, Programs};
 use super::{MigrateOutcome, MigrateReport, Request};
@@ -42,6 +42,12 @@ pub(super) fn ask(programs: &Programs<'_>, request: &Request<'_>) -> Result<Aske
             _ => false,
         };
         let status = Status::read(history, &ran.stdout, &ran.lines).filter(|_| is_answer);
+        // These may go on to create the database.
+        let creates = history.tool == Tool::Prisma
+            || request.action == Action::Up && runner.recipe().is_some();
+        let status = status.or_else(|| {
+            (creates && database_is_absent(&ran.lines)).then(|| Status::fresh(history))
+        });
         let output = runner.secrets.mask(&ran.lines);
         if status.is_none() && ran.ending != Ending::Exited(0) {
             let mut message = format!("{} Nothing was changed.", programs.failure(&ran));

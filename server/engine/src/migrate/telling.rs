@@ -74,6 +74,7 @@ impl MigrateReport {
             Part::Sentences(facts),
             Part::Verbatim("Command", self.command.clone().unwrap_or_default()),
         ];
+        parts.extend(self.reversing_sql.clone().map(|sql| Part::Verbatim("Reversing SQL", sql)));
         let mut ending = self.notes.clone();
         if let Some(plan) = &self.plan {
             parts.extend(self.plan_parts(plan));

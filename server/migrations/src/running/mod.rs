@@ -29,7 +29,7 @@ pub use make::{Expanded, MAKEFILE_NAMES, Makefile, Rule};
 use route::Route;
 pub use secrets::Secrets;
 pub use status::{Entry, Status};
-pub use trouble::connection_trouble;
+pub use trouble::{connection_trouble, database_is_absent};
 pub use undo::lacks_down;
 
 use crate::project::Project;
@@ -71,8 +71,8 @@ pub struct Invocation {
 pub enum Hindrance {
     /// It could be done, and must not be. A sentence.
     Refused(String),
-    /// The tool has no down, and no Makefile gives it one. A clause.
-    NoDown(&'static str),
+    /// The tool has no down, and no Makefile gives it one. A clause, and the count asked for.
+    NoDown(&'static str, usize),
     /// The cause, and the way out.
     Unable(String),
 }
@@ -233,6 +233,17 @@ impl Runner {
     /// Whether the action's target has no count that can be read.
     pub fn may_undo_everything(&self) -> bool {
         self.route.target.as_ref().is_some_and(|it| it.count.is_none())
+    }
+
+    /// Whether the action's target changes the schema by more than the migrations that exist.
+    pub fn generates_migrations(&self) -> bool {
+        let verbs = ["makemigrations", "generate", "--autogenerate", "diff", "push", "dev"];
+        let verbs = match self.tool {
+            Tool::Prisma => &verbs[4..],
+            Tool::Django | Tool::Alembic | Tool::Drizzle | Tool::Atlas => &verbs[..5],
+            _ => &[],
+        };
+        self.route.target.as_ref().is_some_and(|it| it.recipe.does(self.tool, verbs))
     }
 
     fn directly(&self, commands: Vec<Invocation>) -> Vec<Invocation> {

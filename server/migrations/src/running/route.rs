@@ -81,7 +81,7 @@ fn own_target(site: &mut Site<'_>, action: Action) -> Result<Option<Target>, Hin
     let tool = site.history.tool;
     let Some(target) = make::target(site, action).map_err(|it| unable(site, it.into()))? else {
         return match (action, lacks_down(tool)) {
-            (Action::Down(_), Some(why)) => Err(Hindrance::NoDown(why)),
+            (Action::Down(count), Some(why)) => Err(Hindrance::NoDown(why, count)),
             _ => Ok(None),
         };
     };

@@ -9,22 +9,34 @@ pub fn connection_trouble(output: &str, connection: &Connection) -> Option<Strin
     let turned_away = pattern!(
         r"(?i)password authentication failed|access denied for user|\bP1000\b|no password supplied"
     );
-    let absent = pattern!(
-        r#"(?i)database \\?"[^"]*" does not exist|unknown database '|\bP1003\b|NoDatabaseError"#
-    );
-    let place = connection.database.as_ref().map_or("the database".into(), ToString::to_string);
-    let source = &connection.source;
+    let (place, source) = (connection.place(), &connection.source);
     if unreachable.is_match(output) {
-        Some(format!(
-            "cannot reach {place}. Start the database, or correct the connection ({source})."
-        ))
+        Some(connection.unreachable())
     } else if turned_away.is_match(output) {
         Some(format!(
             "the login to {place} was refused. Correct the user or the password ({source})."
         ))
-    } else if absent.is_match(output) {
+    } else if database_is_absent(output) {
         Some(format!("{place} does not exist. Create it, or correct the connection ({source})."))
     } else {
         None
+    }
+}
+
+pub fn database_is_absent(output: &str) -> bool {
+    let absent = pattern!(
+        r#"(?i)database \\?"[^"]*" does not exist|unknown database '|\bP1003\b|NoDatabaseError"#
+    );
+    absent.is_match(output)
+}
+
+impl Connection {
+    fn place(&self) -> String {
+        self.database.as_ref().map_or("the database".into(), ToString::to_string)
+    }
+
+    pub fn unreachable(&self) -> String {
+        let (place, source) = (self.place(), &self.source);
+        format!("cannot reach {place}. Start the database, or correct the connection ({source}).")
     }
 }

@@ -38,7 +38,7 @@ fn a_target_comes_first_and_brings_its_connection() {
         (&json!("make migrate-up"), &json!("made"))
     );
     let recipe = "migrate -path db -database \"postgres://app:****@localhost/made\" up";
-    assert_eq!(report["plan"]["recipe"], json!([recipe.replace("made\"", "made \"")]));
+    assert_eq!(report["plan"]["recipe"], json!([recipe]));
     assert_eq!(report["output"], "made with []\n");
     // The actions that have no target use that database too.
     project.confirmed("down");
@@ -111,7 +111,7 @@ fn a_target_that_wipes_the_database_is_never_run() {
 fn targets_that_are_for_something_else_are_passed_over() {
     let project = project(
         "db-up:\n\tdocker compose up -d\nmigrate-up:\n\tmigrate -path other -database x up\n\
-         migrate-status:\n\t$(MIGRATE) up\n",
+         migrate:\n\t$(MIGRATE) create $(NAME)\nmigrate-status:\n\t$(MIGRATE) up\n",
     );
     project.write("other/notes.txt", "");
     project.write("version", "2");
@@ -126,6 +126,8 @@ fn a_connection_that_only_running_would_tell_needs_consent() {
         "migrate -path db -database $(shell touch ran) up",
         "docker compose exec api migrate up",
         "ssh deploy.invalid $(MIGRATE) up",
+        ". ./.env.production && $(MIGRATE) up",
+        "$(MAKE) apply STAGE=prod\napply:\n\t$(MIGRATE) up",
     ] {
         let project = project(&format!("migrate:\n\t{recipe}\n"));
         let report = project.report("up", 1);

@@ -99,7 +99,7 @@ const CASES: [Case; 9] = [
             "  Local | Remote | Time (UTC)\n  ---|---|---\n   1 | 1 | 1\n   2 | 2 | 2\n   3 |   | 3",
             0,
         ),
-        up: "supabase migration up --db-url URL",
+        up: "supabase migration up --yes --db-url URL",
         down: &[],
     },
     Case {
@@ -184,8 +184,24 @@ fn a_tool_without_a_down_is_offered_a_forward_migration_and_is_not_run() {
         let run = project.migrate("down");
         assert_eq!(run.status, 1);
         assert_has(&run.stdout, "forward migration");
+        assert_has(&run.stdout, "DROP TABLE IF EXISTS more");
+        let mut created = project.confirmed("down 2")["created"].as_array().unwrap().clone();
+        created.retain(|it| it != "db/atlas.sum");
+        assert_has(&project.read(created[0].as_str().unwrap()), "DROP TABLE IF EXISTS more");
+        assert_has(&project.read(created[1].as_str().unwrap()), "DROP COLUMN IF EXISTS paid");
         assert_eq!(project.calls(), [""; 0]);
     }
+}
+
+#[test]
+fn supabase_uses_its_local_stack_and_a_target_that_pushes_is_not_taken_as_local() {
+    let project = project(CASES.iter().find(|it| it.tool == "supabase").unwrap());
+    project.write("supabase/config.toml", "[api]\nport = 1\n\n[db]\n# Its port.\nport = 2\n");
+    assert_eq!(project.report("up", 0)["host"], "127.0.0.1:2");
+    assert_eq!(changes(&project), ["supabase migration up --local"]);
+    project.stand_in("make", "");
+    project.write("Makefile", "migrate:\n\tsupabase db push\n");
+    assert!(project.report("up", 1)["host"].is_null());
 }
 
 #[test]

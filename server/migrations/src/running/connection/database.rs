@@ -72,6 +72,16 @@ impl Database {
         Self::of_parts(parts?, variables)
     }
 
+    /// `host:port`, if it is one server on the network.
+    pub fn address(&self, default_port: u16) -> Option<String> {
+        let found = pattern!(r"^([\w.-]+|\[[\w:]+\])(:\d+)?$").captures(&self.host)?;
+        Some(
+            found
+                .get(2)
+                .map_or_else(|| format!("{}:{default_port}", self.host), |_| self.host.clone()),
+        )
+    }
+
     /// Whether a word of a command is a connection string.
     pub(crate) fn is_url(word: &str) -> bool {
         let schemes = pattern!(
@@ -133,6 +143,10 @@ fn of_authority(url: &str) -> Reading {
         rest.split_at(parameters.into_iter().find(has_path).unwrap_or(rest.len()));
     let (login, place) = before.rsplit_once('@').unwrap_or(("", before));
     let (host, name) = place.split_once('/').unwrap_or((place, ""));
+    // What is no port may be the start of a password that was not escaped.
+    if host.split(',').any(|it| pattern!(r"^[^\[]*:\d*\D").is_match(it)) {
+        return Some(None);
+    }
     let user = decoded(login.split(':').next().unwrap_or_default());
     let name = decoded(name.trim_end_matches('?'));
     let parts = Parts { host: decoded(host), name, user, port: String::new() };
@@ -160,7 +174,11 @@ fn with_keywords<'a>(
     let mut address = None;
     for (key, value) in pairs {
         match key {
-            "host" | "socket" | "unix_socket" => parts.host = value,
+            "host" | "socket" | "unix_socket" => {
+                // Drivers disagree on which of two hosts counts.
+                let is_moot = parts.host.split(',').all(is_local);
+                parts.host = if is_moot { value } else { format!("{},{value}", parts.host) };
+            }
             "hostaddr" => address = Some(value),
             "port" if !parts.host.contains(':') => parts.port = value,
             "dbname" | "database" | "databaseName" => parts.name = value,
@@ -193,6 +211,7 @@ mod tests {
             ("postgres://localhost:1,db.example:2/app", "localhost:1,db.example:2 app", false),
             ("postgres:///app?host=%2Frun%2Fpg", "/run/pg app", true),
             ("postgres:///app?host=/cloudsql/a:b:c", "/cloudsql/a:b:c app", false),
+            ("postgres://db.example/app?host=localhost", "db.example,localhost app", false),
             ("postgres:///app", "local socket app", true),
             ("jdbc:postgresql://127.0.0.2/app?password=x", "127.0.0.2 app", true),
             ("mysql://u:p@tcp(db:3306)/app?x=1", "db:3306 app", false),
@@ -209,7 +228,13 @@ mod tests {
 
     #[test]
     fn a_placeholder_or_a_service_is_not_read_as_local() {
-        for url in ["postgres://$(shell x)/app", "postgres:///app?service=prod", "", "hunter2"] {
+        for url in [
+            "postgres://$(shell x)/app",
+            "postgres:///app?service=prod",
+            "postgres://u:a/b?c=d@h/app",
+            "",
+            "hunter2",
+        ] {
             assert_eq!(read(url), None, "{url}");
         }
     }

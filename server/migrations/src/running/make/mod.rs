@@ -29,9 +29,21 @@ const FOLDER_FLAGS: [&str; 8] = [
     "--migrations-dir",
     "--migration-dir",
 ];
-const UP_VERBS: [&str; 9] =
-    ["up", "migrate", "run", "deploy", "apply", "upgrade", "db:migrate", "migrate:latest", "push"];
-const STATUS_VERBS: [&str; 3] = ["status", "info", "list"];
+const UP_VERBS: [&str; 11] = [
+    "db:prepare",
+    "migrate:up",
+    "up",
+    "migrate",
+    "run",
+    "deploy",
+    "apply",
+    "upgrade",
+    "db:migrate",
+    "migrate:latest",
+    "push",
+];
+const IDLE_VERBS: [&str; 8] =
+    ["status", "info", "list", "add", "new", "diff", "hash", "--create-only"];
 /// A count that no recipe has of itself.
 const TELLTALE: usize = 7919;
 
@@ -59,21 +71,26 @@ impl Target {
         self.arguments.iter().any(|it| it.0 == name)
     }
 
+    fn applies(&self, tool: Tool) -> bool {
+        // Alone, `migrate` is a verb. Before some words it only names a group of commands.
+        let applies = |(call, _): &(shell::Command, bool)| {
+            let has =
+                |verbs: &[&str]| call.words[1..].iter().any(|it| verbs.contains(&it.as_str()));
+            has(&UP_VERBS) && !has(&IDLE_VERBS)
+        };
+        self.recipe.calls(tool).iter().any(applies)
+    }
+
     /// Why it must not be run for this action, as a clause.
     pub fn objection(&self, tool: Tool, action: Action) -> Option<String> {
         if let Some(command) = self.recipe.wipe() {
             return Some(format!("it would wipe the database with `{command}`"));
         }
         let undoes = self.recipe.does(tool, &DOWN_VERBS);
-        // Alone, `migrate` is a verb. Before `status` or `info` it only names a group of them.
-        let applies = |(call, _): &(shell::Command, bool)| {
-            let has =
-                |verbs: &[&str]| call.words[1..].iter().any(|it| verbs.contains(&it.as_str()));
-            has(&UP_VERBS) && !has(&STATUS_VERBS)
-        };
-        let applies = self.recipe.calls(tool).iter().any(applies);
         match action {
-            Action::Status if undoes || applies => Some("it also changes the database".into()),
+            Action::Status if undoes || self.applies(tool) => {
+                Some("it also changes the database".into())
+            }
             Action::Up if undoes => Some("it also undoes migrations".into()),
             _ => None,
         }
@@ -144,7 +161,17 @@ fn find(site: &Site<'_>, action: Action) -> Option<Target> {
         named.sort_by_key(|it| it.0);
         let fits = |(rank, target): &(usize, Target)| {
             let calls_tool = !target.recipe.calls(site.history.tool).is_empty();
-            !target.recipe.lines.is_empty() && (calls_tool || *rank < VAGUE) && is_for(site, target)
+            let (tool, is_up) = (site.history.tool, action == Action::Up);
+            // Some projects' `migrate` only creates a migration.
+            let is_idle = is_up
+                && calls_tool
+                && tool != Tool::Plain
+                && !target.applies(tool)
+                && target.objection(tool, action).is_none();
+            !is_idle
+                && !target.recipe.lines.is_empty()
+                && (calls_tool || *rank < VAGUE)
+                && is_for(site, target)
         };
         let all =
             named.into_iter().map(|(rank, rule)| (rank, target(rule))).filter(fits).map(|it| it.1);

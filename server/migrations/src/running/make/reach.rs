@@ -78,12 +78,13 @@ impl Recipe {
     }
 
     pub fn reach(&self, tool: Tool, variables: &Variables) -> Reach {
-        let goes_elsewhere = |command: &Command| {
-            let loads = ["source", "."].contains(&command.program());
-            REMOTE_SHELLS.contains(&command.program())
-                || loads && !command.has(".env") && !command.has("./.env")
+        let is_worked_out = |(name, value): &(String, String)| {
+            (value.contains('`') || value.contains("$("))
+                && pattern!("URL|URI|DSN|HOST|ENV|DB|DATABASE").is_match(name)
         };
-        if self.commands.iter().any(goes_elsewhere) {
+        let assigned =
+            || self.exported.iter().chain(self.commands.iter().flat_map(|it| &it.assignments));
+        if self.commands.iter().any(goes_elsewhere) || assigned().any(is_worked_out) {
             return Reach::Unknown;
         }
         let calls = self.calls(tool);
@@ -91,14 +92,7 @@ impl Recipe {
         let mut urls: Vec<String> = own.flat_map(|call| urls_in(call, variables)).collect();
         let is_direct = !calls.is_empty() && tool != Tool::Plain && calls.iter().all(|it| it.1);
         if urls.is_empty() && is_direct {
-            let is_redirected = |call: &Command| {
-                let has_own_string =
-                    tool == Tool::Goose && variables.get("GOOSE_DBSTRING").is_none();
-                has_own_string
-                    || call.flag(&REDIRECTING_FLAGS).is_some() && tool != Tool::Diesel
-                    || call.flag(&["--database-url"]).is_some()
-                    || call.flag(&["--env"]).is_some() && ![Tool::Atlas, Tool::Knex].contains(&tool)
-            };
+            let is_redirected = |call: &Command| is_redirected(tool, call, variables);
             return match calls.iter().any(|it| is_redirected(&it.0)) {
                 true => Reach::Unknown,
                 false => {
@@ -111,10 +105,8 @@ impl Recipe {
             urls.extend(run.flat_map(|command| urls_in(command, variables)));
         }
         if urls.is_empty() && calls.iter().all(|it| it.1) {
-            let assigned =
-                self.exported.iter().chain(self.commands.iter().flat_map(|it| &it.assignments));
             let handed =
-                assigned.filter(|it| !it.0.contains("TEST")).map(|it| variables.expand(&it.1));
+                assigned().filter(|it| !it.0.contains("TEST")).map(|it| variables.expand(&it.1));
             urls.extend(
                 handed.map(|it| it.trim_matches('"').to_owned()).filter(|it| Database::is_url(it)),
             );
@@ -128,6 +120,29 @@ impl Recipe {
             .cloned()
             .map_or(Reach::Unknown, Reach::Url)
     }
+}
+
+/// Whether it runs on another machine, or brings in variables that we have not read.
+fn goes_elsewhere(command: &Command) -> bool {
+    let loads = ["source", "."].contains(&command.program())
+        || command.words.first().is_some_and(|it| it.starts_with("$(") && it.contains("env"));
+    let is_usual =
+        command.words.iter().any(|it| pattern!(r"(^|\s)(\./)?\.env($|[\s)])").is_match(it));
+    REMOTE_SHELLS.contains(&command.program()) || loads && !is_usual || command.makes_otherwise()
+}
+
+/// Whether a call of the tool may use another connection than its config has for us.
+fn is_redirected(tool: Tool, call: &Command, variables: &Variables) -> bool {
+    let is_own_way = match tool {
+        Tool::Diesel => return call.flag(&["--database-url"]).is_some(),
+        Tool::Goose => variables.get("GOOSE_DBSTRING").is_none(),
+        // Its other commands go to the linked project.
+        Tool::Supabase => !call.has("--local") && !call.has("up"),
+        _ => false,
+    };
+    let has_environment =
+        call.flag(&["--env"]).is_some() && ![Tool::Atlas, Tool::Knex].contains(&tool);
+    is_own_way || has_environment || call.flag(&REDIRECTING_FLAGS).is_some()
 }
 
 fn urls_in(command: &Command, variables: &Variables) -> Vec<String> {

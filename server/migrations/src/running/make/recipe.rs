@@ -104,7 +104,7 @@ impl Recipe {
         let is_down =
             |call: &&Command| call.words[1..].iter().any(|it| DOWN_VERBS.contains(&it.as_str()));
         let downs: Vec<&Command> = calls.iter().map(|it| &it.0).filter(is_down).collect();
-        if self.commands.iter().any(|it| branches.contains(&it.program())) {
+        if self.commands.iter().any(|it| branches.contains(&it.program()) || it.makes_otherwise()) {
             return None;
         }
         let step = self.exported.iter().find(|it| it.0 == "STEP").map(|it| it.1.as_str());
@@ -153,7 +153,7 @@ fn count_of(tool: Tool, call: &Command, step: Option<&str>) -> Option<u64> {
         Tool::Rails if call.has("db:rollback") => {
             let assigned =
                 call.assignments.iter().find(|it| it.0 == "STEP").map(|it| it.1.as_str());
-            call.flag(&["STEP"]).or(assigned).or(step).map_or(Some(1), number)
+            assigned.or(step).map_or(Some(1), number)
         }
         Tool::Knex => call
             .flag(&["migrate:down"])

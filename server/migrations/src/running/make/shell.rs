@@ -38,6 +38,15 @@ pub(super) fn commands(script: &str) -> Vec<Command> {
             None => command.words.push(word.to_owned()),
         }
     }
+    // Rake takes its `NAME=value` arguments as variables.
+    for command in commands.iter_mut().filter(|it| it.call_of(Tool::Rails).is_some()) {
+        let pairs = command
+            .words
+            .iter()
+            .filter_map(|it| it.split_once('='))
+            .filter(|it| !it.0.starts_with('-'));
+        command.assignments.extend(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    }
     commands.retain(|it| !it.words.is_empty() || !it.assignments.is_empty());
     commands
 }
@@ -91,6 +100,13 @@ impl Command {
         let is_own = self.has("go") && self.words[at].starts_with(['.', 'c']);
         let own = Self { assignments: self.assignments.clone(), words: self.words[at..].to_vec() };
         Some((own, self.words[..at].iter().all(is_launcher))).filter(|_| !is_own)
+    }
+
+    /// Whether it calls make on another file, or with variables of its own.
+    pub fn makes_otherwise(&self) -> bool {
+        let changes =
+            |word: &String| word.contains('=') || word.starts_with("-C") || word.starts_with("-f");
+        self.program() == "make" && (self.words.iter().any(changes) || !self.assignments.is_empty())
     }
 
     pub fn only_prints(&self) -> bool {

@@ -95,7 +95,9 @@ impl Setup {
             Tool::Sqlx => self.call(&["migrate", "run"]),
             Tool::Diesel => self.call(&["migration", "run"]),
             Tool::Prisma => self.call(&["migrate", "deploy"]),
-            Tool::Supabase => self.call(&["migration", "up"]),
+            Tool::Supabase if self.trailing == ["--local"] => self.call(&["migration", "up"]),
+            // For any other target it asks for the consent that we see to ourselves.
+            Tool::Supabase => self.call(&["migration", "up", "--yes"]),
             Tool::Atlas => self.call(&["migrate", "apply"]),
             Tool::Alembic => self.call(&["upgrade", "head"]),
             Tool::Rails => self.call(&[&format!("db:migrate{}", self.suffix)]),

@@ -11,7 +11,7 @@ use crate::names::compare_naturally;
 pub(super) const NO_VERSION: &str = "error: no migration";
 pub(super) const NO_TABLE: &str = "Schema migrations table does not exist";
 
-fn whole(history: &History, is_applied: impl Fn(usize) -> bool) -> Vec<Entry> {
+pub(super) fn whole(history: &History, is_applied: impl Fn(usize) -> bool) -> Vec<Entry> {
     (0..history.migrations.len())
         .map(|index| Entry::of(history, index, is_applied(index)))
         .collect()

@@ -58,6 +58,11 @@ impl Status {
         }
     }
 
+    /// That of a database which is yet to be created.
+    pub fn fresh(history: &History) -> Self {
+        Self { entries: lists::whole(history, |_| false), dirty: None }
+    }
+
     pub fn applied(&self) -> impl DoubleEndedIterator<Item = &Entry> {
         self.entries.iter().filter(|it| it.applied)
     }
