@@ -3,14 +3,15 @@
 use forewarn_base::{Dialect, Version};
 
 use super::naming::Named;
-use super::operations::{AddColumn, AlterColumn, DropColumn, RenameColumn};
+use super::operations::{AddColumn, AlterColumn, DropColumn, NewColumn, RenameColumn};
+use super::planner::ONE_UPDATE;
 use super::types::{Family, Typed};
 use super::writer::{Piece, Writer};
 use super::{Code, Problem};
 use crate::catalog::{Column, Expression, Relation};
 
 const ALL_NULL: &str = "the column is new, and holds only NULL";
-const BACKFILLED: &str = "the column is new, and every row gets its default";
+const BACKFILLED: &str = "the column is new, and every row gets a new UUID";
 
 impl Writer<'_> {
     pub(super) fn add_column(&mut self, add: &AddColumn, at: &str) -> Option<Vec<Piece>> {
@@ -34,9 +35,14 @@ impl Writer<'_> {
         let inline = link.as_ref().filter(|_| is_inline);
         let inline = inline.map(|it| format!(" {}", it.column_constraint)).unwrap_or_default();
         let column = self.alter(&table, &format!("ADD COLUMN {}{inline}", defined.sql));
-        let is_filled = new.default_expression.is_some() && link.is_none();
-        let mut pieces = vec![Piece { certain: is_filled.then_some(BACKFILLED), ..column }];
-        let certain = is_null.then_some(ALL_NULL);
+        let is_random = matches!(new.default_expression.as_deref(), Some("uuid" | "uuid()"));
+        let mut pieces = match is_random && self.catalog.dialect() == Some(Dialect::MySql) {
+            true => self.backfilled(&table, new, &defined.sql, at)?,
+            false => vec![column],
+        };
+        let filled = (is_random && link.is_none()).then_some(BACKFILLED);
+        pieces.iter_mut().for_each(|it| it.certain = filled);
+        let certain = is_null.then_some(ALL_NULL).or(filled);
         let index = if new.unique {
             Some(Piece { certain, ..self.unique(&table, &names, None) })
         } else if new.references.as_ref().is_some_and(|it| self.wants_index(it)) {
@@ -56,6 +62,29 @@ impl Writer<'_> {
         // On MySQL the key would make an index of its own.
         let rest = if self.catalog.is_mysql_family() { [index, key] } else { [key, index] };
         pieces.extend(rest.into_iter().flatten());
+        Some(pieces)
+    }
+
+    /// With its binary log on, MySQL refuses to fill a new column with random values itself.
+    fn backfilled(
+        &mut self,
+        table: &Relation,
+        new: &NewColumn,
+        definition: &str,
+        at: &str,
+    ) -> Option<Vec<Piece>> {
+        let empty = NewColumn { nullable: None, default_expression: None, ..new.clone() };
+        let (empty, name) = (self.define(table, &empty, &[], at)?, self.catalog.quote(&new.name));
+        let update =
+            format!("UPDATE {} SET {name} = uuid() WHERE {name} IS NULL", self.name_of(table));
+        self.notes.push(ONE_UPDATE.into());
+        let mut pieces = vec![
+            self.alter(table, &format!("ADD COLUMN {}", empty.sql)),
+            self.alter(table, &format!("ALTER COLUMN {name} SET DEFAULT (uuid())")),
+            Piece { undo: Some(Vec::new()), ..update.into() },
+        ];
+        let require = || self.alter(table, &format!("MODIFY COLUMN {definition}"));
+        pieces.extend((new.nullable == Some(false)).then(require));
         Some(pieces)
     }
 
@@ -79,6 +108,7 @@ impl Writer<'_> {
             using: using?,
             not_null: alter.nullable.map(|it| !it).filter(|it| *it != old.not_null),
         };
+        let tightens = changes.typed.is_some() || changes.not_null == Some(true);
         let actions = match self.catalog.is_mysql_family() && changes.needs_restating() {
             true => vec![self.modification(&old, changes)],
             false => changes.actions(
@@ -94,7 +124,7 @@ impl Writer<'_> {
         }
         // One statement makes one rebuild.
         let actions = if self.catalog.is_sqlite() { vec![actions.join(", ")] } else { actions };
-        Some(actions.iter().map(|it| self.alter(&table, it)).collect())
+        Some(actions.iter().map(|it| Piece { tightens, ..self.alter(&table, it) }).collect())
     }
 
     /// The USING clause, which may be empty.

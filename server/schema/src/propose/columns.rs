@@ -62,9 +62,7 @@ impl Writer<'_> {
             Some(true) => self.counter(&ty),
             // A serial brings its own sequence.
             None if may_generate && !sql.to_lowercase().contains("serial") => {
-                let is_usual =
-                    ty == usual.typed.ty && matches!(usual.generation, Generation::Default(_));
-                if is_usual { Some(usual.generation) } else { self.counter(&ty) }
+                if ty == usual.typed.ty { Some(usual.generation) } else { self.counter(&ty) }
             }
             _ => None,
         };

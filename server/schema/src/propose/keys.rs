@@ -251,6 +251,11 @@ impl Writer<'_> {
         let spelt = columns.as_deref().map_or_else(|| add.columns.clone(), names);
         let link = self.link(&table, &spelt, &add.references, &[], at)?;
         let ids: Vec<Id> = columns?.iter().map(|it| it.id).collect();
+        if self.catalog.is_sqlite() {
+            let note = "SQLite may not check the old rows against a new foreign key. `PRAGMA \
+                        foreign_key_check` lists those that break it.";
+            self.notes.push(note.into());
+        }
         let lacks_index =
             !table.indexes.iter().any(|it| it.predicate.is_none() && it.starts_with(&ids));
         let mut statements = vec![self.alter(&table, &format!("ADD {}", link.table_constraint))];

@@ -8,6 +8,10 @@ use crate::catalog::Catalog;
 use crate::may_rewrite;
 use crate::replay::Session;
 
+pub(super) const ONE_UPDATE: &str =
+    "The backfill is one UPDATE. On a big table, run it in batches instead.";
+const COPIED: &str = "the rows passed the same constraints before the rebuild";
+
 /// A piece in its final form, and the operation that it comes from.
 #[derive(Clone)]
 pub(super) struct Placed {
@@ -63,10 +67,21 @@ impl Planner {
             return self.place(Placed { operation, piece, name: String::new() });
         };
         let mut waits = false;
-        for Stage { name, needs, statements, .. } in stages {
+        for Stage { name, needs, statements, undo } in stages {
+            let mut piece = Piece { statements, needs, ..piece.clone() };
+            if self.now.is_sqlite() {
+                // A rebuild spells out the whole table, so it must run before the next change.
+                piece.can_wait = false;
+                piece.certain = (!piece.tightens).then_some(COPIED);
+            } else if name.starts_with("backfill") {
+                self.notes.push(ONE_UPDATE.into());
+                piece.undo = Some(undo);
+            } else if needs == Needs::Commit && !undo.is_empty() {
+                // The catalog would retrace each step, and scan the table to do so.
+                piece.undo = Some(undo);
+            }
             waits |= piece.can_wait && needs != Needs::Nothing;
-            let placed =
-                Placed { operation, name, piece: Piece { statements, needs, ..piece.clone() } };
+            let placed = Placed { operation, name, piece };
             if waits { self.waiting.push(placed) } else { self.place(placed) }
         }
     }
@@ -118,7 +133,7 @@ impl Planner {
     }
 
     /// The stages of the fix that `check --fix` would offer, if the statement needs one.
-    fn safe_form(&mut self, sql: &str) -> Option<Vec<Stage>> {
+    fn safe_form(&self, sql: &str) -> Option<Vec<Stage>> {
         let text = format!("{}{sql};", script(self.open.statements()));
         let (before, usual) = (&self.open.before, self.runner.usual);
         let findings = before.findings_of_last(&text, usual);
@@ -126,7 +141,7 @@ impl Planner {
             let stage = |needs, statements| {
                 vec![Stage { name: String::new(), needs, statements, undo: Vec::new() }]
             };
-            // With foreign keys on, a table that others point at is only rebuilt outside a transaction.
+            // With foreign keys on, a parent table is only rebuilt outside a transaction.
             let bare = || {
                 self.now
                     .findings_of_last(sql, self.runner.bare?)
@@ -145,10 +160,6 @@ impl Planner {
                 .filter(|it| may_rewrite(it))
                 .find_map(|it| before.rewrite(step, None, it))
         })?;
-        if rewrite.stages.iter().any(|it| it.name.starts_with("backfill")) {
-            let note = "The backfill is one UPDATE. On a big table, run it in batches instead.";
-            self.notes.push(note.into());
-        }
         let is_possible =
             |it: &Stage| it.needs != Needs::NoTransaction || self.runner.bare.is_some();
         rewrite.stages.iter().all(is_possible).then_some(rewrite.stages)

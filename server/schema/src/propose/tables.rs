@@ -63,7 +63,6 @@ impl Writer<'_> {
             }
             let Some(reference) = &column.references else { continue };
             let Some(link) = self.link(&table, &names, reference, &key, path) else { continue };
-            // MySQL makes an index for a foreign key, and drops it for one that comes later.
             if self.wants_index(reference) && !column.unique && key.first() != Some(&column.name) {
                 indexes.push(self.index(&table, &names, Named::Index, None));
             }

@@ -19,12 +19,14 @@ pub(super) struct Piece {
     pub can_wait: bool,
     /// Why the stored values cannot make it fail.
     pub certain: Option<&'static str>,
+    /// It asks more of the stored values than the table did.
+    pub tightens: bool,
 }
 
 impl From<String> for Piece {
     fn from(sql: String) -> Self {
-        let statements = vec![sql];
-        Self { statements, needs: Needs::Nothing, undo: None, can_wait: false, certain: None }
+        let (undo, can_wait, certain, tightens) = Default::default();
+        Self { statements: vec![sql], needs: Needs::Nothing, undo, can_wait, certain, tightens }
     }
 }
 
