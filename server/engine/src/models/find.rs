@@ -100,7 +100,10 @@ fn read(tool: Tool, path: &Path, text: &str) -> Vec<Model> {
 impl Models {
     pub fn of(files: &dyn Snapshot, root: &Path, history: &History) -> Self {
         let (tool, mut paths) = (history.tool, files.files_under(root));
-        paths.retain(|it| may_hold_models(tool, it) && !it.starts_with(&history.dir));
+        // Django's history is its whole project.
+        let is_migration = |it: &Path| tool == Tool::Alembic && it.starts_with(&history.dir);
+        let inside = |it: &Path| may_hold_models(tool, it.strip_prefix(root).unwrap_or(it));
+        paths.retain(|it| inside(it) && !is_migration(it));
         let shared =
             |path: &Path| path.iter().zip(&history.dir).take_while(|it| it.0 == it.1).count();
         paths.sort_by_key(|it| std::cmp::Reverse(shared(it)));

@@ -35,6 +35,14 @@ fn can_be_accepted(finding: &Finding) -> bool {
 }
 
 fn rejection(finding: &Finding, path: &str, can_accept: bool) -> Problem {
+    // The SQL was ours, so it is no help to hear whose syntax it has.
+    if finding.rule == "foreign-syntax" && finding.help.iter().any(|it| it.starts_with("rebuild")) {
+        let message = "SQLite must rebuild the table for this, and no safe rebuild was found";
+        let help = "a rebuild needs a history that is fully analysed, views that still work after \
+                    it, and, if other tables point at this one, a tool that can run it outside a \
+                    transaction";
+        return Problem::new(Code::Unsupported, path, message).help(help);
+    }
     let cause = finding.label.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
     let acceptance = can_accept.then(|| {
         let entry = format!(r#"{{"rule": "{}", "reason": "…"}}"#, finding.rule);

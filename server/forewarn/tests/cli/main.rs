@@ -13,6 +13,7 @@ mod migrate;
 mod new_migration;
 mod output;
 mod project;
+mod propose;
 mod reports;
 mod squawk;
 mod trust;

@@ -2,19 +2,22 @@
 
 use forewarn_base::{Dialect, Needs};
 
-use super::{Content, Part, Sql};
-use crate::{History, Tool};
+use super::{Content, Draft, Part, Sql};
+use crate::Tool;
+use crate::names::stem_of;
+use crate::project::parent_of;
 
 pub(super) fn is_code(tool: Tool) -> bool {
     matches!(tool, Tool::Alembic | Tool::Django | Tool::Rails | Tool::Knex)
 }
 
 /// The tool's empty `template`, with its body replaced.
-pub(super) fn program(history: &History, template: &str, content: &Content) -> Option<String> {
+pub(super) fn program(draft: &Draft<'_>, template: &str, content: &Content) -> Option<String> {
+    let history = draft.history;
     let is_postgres = history.target.is_some_and(|it| it.dialect == Dialect::Postgres);
     match history.tool {
         Tool::Alembic => alembic(template, content),
-        Tool::Django => django(template, content),
+        Tool::Django => django(&with_dependencies(draft, template, content), content),
         Tool::Rails => rails(template, content),
         Tool::Knex => knex(template, content, is_postgres),
         _ => None,
@@ -72,6 +75,33 @@ fn without_binds(sql: &str) -> String {
         text.push(character);
     }
     text
+}
+
+/// Django orders apps by dependencies alone, so SQL must follow each app whose table it names.
+fn with_dependencies(draft: &Draft<'_>, template: &str, content: &Content) -> String {
+    let texts = content.up.statements.iter().map(|it| it.text.as_str());
+    let words: Vec<&str> =
+        texts.flat_map(|it| it.split(|it: char| !it.is_alphanumeric() && it != '_')).collect();
+    let has_prefix = |label: &str| words.iter().any(|it| it.starts_with(&format!("{label}_")));
+    let sets_table = |line: &str| {
+        line.contains("table")
+            && line.split(['"', '\'']).skip(1).step_by(2).any(|it| words.contains(&it))
+    };
+    let apps = draft.history.django.iter().flat_map(|it| &it.apps).filter_map(|app| {
+        let own = || draft.history.migrations.iter().filter(|it| parent_of(&it.up) == app.dir);
+        let mut files = own().filter_map(|it| draft.folder.project.read(&it.up));
+        let is_named = has_prefix(&app.label) || files.any(|it| it.text.lines().any(sets_table));
+        Some((app.label.as_str(), stem_of(&own().next_back()?.up))).filter(|_| is_named)
+    });
+    let built_in = has_prefix("auth").then_some(("auth", "__first__"));
+    let mut list = String::from("dependencies = [");
+    for (label, name) in apps.chain(built_in) {
+        let start = format!("({label:?}, ");
+        if !template.contains(&start) && !list.contains(&start) {
+            list += &format!("{start}{name:?}), ");
+        }
+    }
+    template.replacen("dependencies = [", &list, 1).replacen("), ]", ")]", 1)
 }
 
 /// Django sends each string of a list as it is, where it would split a lone one.

@@ -144,7 +144,9 @@ impl Catalog {
         body += &self.inline(table.id, index.id, DEFERRAL);
         let is_counted = self.dialect() == Some(Dialect::Sqlite)
             && table.columns.iter().any(|it| it.auto_increment);
-        if is_counted && index.kind == IndexKind::Primary {
+        // A key that was written this way has the word in its own text.
+        let has_word = body.to_ascii_uppercase().ends_with(" AUTOINCREMENT)");
+        if is_counted && index.kind == IndexKind::Primary && !has_word {
             body.insert_str(body.len() - 1, " AUTOINCREMENT");
         }
         body.extend(table.clause(&index.at).map(|it| format!(" {it}")));

@@ -158,11 +158,16 @@ impl Writer<'_> {
             column.default = default.map(|it| Box::new(expression(it)));
         }
         column.default.take_if(|it| column.not_null && it.text.eq_ignore_ascii_case("null"));
-        format!(
-            "MODIFY COLUMN {} {}",
-            self.catalog.quote(&old.name),
-            self.catalog.restated(&column)
-        )
+        // What goes on purpose is spelt out, so that it does not look forgotten.
+        let loses = (old.not_null && !column.not_null)
+            || (old.default.is_some() && column.default.is_none() && !column.not_null);
+        let ending = match column.default {
+            Some(_) if loses => " NULL",
+            None if loses => " DEFAULT NULL",
+            _ => "",
+        };
+        let name = self.catalog.quote(&old.name);
+        format!("MODIFY COLUMN {name} {}{ending}", self.catalog.restated(&column))
     }
 
     pub(super) fn rename_column(&mut self, rename: &RenameColumn, at: &str) -> Option<Vec<Piece>> {

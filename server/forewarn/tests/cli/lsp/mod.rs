@@ -8,6 +8,7 @@ mod fixes;
 mod ignoring;
 mod lifecycle;
 mod navigation;
+mod propose;
 mod rollbacks;
 
 use std::path::Path;
