@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use clap::Args;
 use forewarn_base::Snapshot;
 use forewarn_host::{absolute, relative};
-use forewarn_migrations::{self as migrations, History, Plan, Request, Scaffold};
+use forewarn_migrations::{self as migrations, Plan, Request, Scaffold};
 use serde::Deserialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -97,7 +97,8 @@ impl ProposeArgs {
             Err(problems) => return Ok(rejected(problems)),
         };
         // Of Django's apps, a new model goes in the one that gets the migration.
-        let home = History { dir: proposed.filled.plan.dir.clone(), ..track.history.clone() };
+        let mut home = track.history.clone();
+        home.dir.clone_from(&proposed.filled.plan.dir);
         let changes =
             models::model_changes(files, (&project.root, cwd), &home, &proposed.differences);
         let (plan, token) = (&proposed.filled.plan, token(&proposed.filled.plan, request.now));
