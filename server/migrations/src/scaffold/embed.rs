@@ -3,21 +3,20 @@
 use forewarn_base::{Dialect, Needs};
 
 use super::{Content, Draft, Part, Sql};
-use crate::Tool;
 use crate::names::stem_of;
 use crate::project::parent_of;
+use crate::{History, Tool};
 
 pub(super) fn is_code(tool: Tool) -> bool {
     matches!(tool, Tool::Alembic | Tool::Django | Tool::Rails | Tool::Knex)
 }
 
 /// The tool's empty `template`, with its body replaced.
-pub(super) fn program(draft: &Draft<'_>, template: &str, content: &Content) -> Option<String> {
-    let history = draft.history;
+pub(super) fn program(history: &History, template: &str, content: &Content) -> Option<String> {
     let is_postgres = history.target.is_some_and(|it| it.dialect == Dialect::Postgres);
     match history.tool {
         Tool::Alembic => alembic(template, content),
-        Tool::Django => django(&with_dependencies(draft, template, content), content),
+        Tool::Django => django(template, content),
         Tool::Rails => rails(template, content),
         Tool::Knex => knex(template, content, is_postgres),
         _ => None,
@@ -78,7 +77,7 @@ fn without_binds(sql: &str) -> String {
 }
 
 /// Django orders apps by dependencies alone, so SQL must follow each app whose table it names.
-fn with_dependencies(draft: &Draft<'_>, template: &str, content: &Content) -> String {
+pub(super) fn with_dependencies(draft: &Draft<'_>, template: &str, content: &Content) -> String {
     let texts = content.up.statements.iter().map(|it| it.text.as_str());
     let words: Vec<&str> =
         texts.flat_map(|it| it.split(|it: char| !it.is_alphanumeric() && it != '_')).collect();

@@ -188,7 +188,10 @@ fn filled(draft: &Draft<'_>, content: &Content) -> Result<(Plan, bool), Scaffold
     let mut plan = adapter.plan(draft)?;
     let (up, others) = plan.create.split_first_mut().ok_or_else(unfit)?;
     if embed::is_code(history.tool) {
-        up.text = embed::program(draft, &up.text, content).ok_or_else(unfit)?;
+        if history.tool == crate::Tool::Django {
+            up.text = embed::with_dependencies(draft, &up.text, content);
+        }
+        up.text = embed::program(history, &up.text, content).ok_or_else(unfit)?;
         return Ok((plan, true));
     }
     let snapshot = draft.folder.project.snapshot;
