@@ -68,6 +68,7 @@ def rails(root: Path, server: Server, patch: pytest.MonkeyPatch) -> Tool:
         place = {"adapter": "postgresql", "host": str(server.socket_dir), "username": "postgres"}
     elif isinstance(server, MySql):
         place = {"adapter": "mysql2", "socket": str(server.socket), "username": "root"}
+        place["encoding"] = "utf8mb4"
     else:
         assert isinstance(server, Sqlite)
         place = {"adapter": "sqlite3", "database": str(server.file)}
@@ -113,7 +114,9 @@ EVERYWHERE = [alembic, django, rails, knex]
 CASES = [(it, engine) for it in EVERYWHERE for engine in ("postgresql", "mysql 8.4", "sqlite")]
 
 
-@pytest.mark.parametrize(("set_up", "engine"), [*CASES, (drizzle, "postgresql"), (atlas, "postgresql")])
+@pytest.mark.parametrize(
+    ("set_up", "engine"), [*CASES, (drizzle, "postgresql"), (atlas, "postgresql")]
+)
 def test_the_tool_runs_the_proposal(
     database: Callable[[str], Server],
     set_up: Callable[[Path, Server, pytest.MonkeyPatch], Tool],

@@ -102,12 +102,17 @@ impl Writer<'_> {
         let (value, expression) = (alter.default.as_ref(), alter.default_expression.as_deref());
         let default = self.default(value, expression, ty, at)?;
         let is_given = value.is_some() || expression.is_some();
-        let changes = Changes {
+        let mut changes = Changes {
             default: (is_given && (default.is_some() || old.default.is_some())).then_some(default),
             typed: typed.filter(|it| it.ty != old.ty || alter.using.is_some()),
             using: using?,
             not_null: alter.nullable.map(|it| !it).filter(|it| *it != old.not_null),
         };
+        // After DROP DEFAULT, MySQL refuses an insert that leaves out even a nullable column.
+        let is_nullable = !changes.not_null.unwrap_or(old.not_null);
+        if self.catalog.is_mysql_family() && is_nullable && changes.default == Some(None) {
+            changes.default = Some(Some("NULL".into()));
+        }
         let tightens = changes.typed.is_some() || changes.not_null == Some(true);
         let actions = match self.catalog.is_mysql_family() && changes.needs_restating() {
             true => vec![self.modification(&old, changes)],
