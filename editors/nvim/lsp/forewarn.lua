@@ -1,7 +1,7 @@
 ---@type vim.lsp.Config
 return {
   cmd = { "forewarn", "lsp" },
-  filetypes = { "sql", "mysql", "pgsql", "toml" },
+  filetypes = { "sql", "mysql", "pgsql", "toml", "python", "ruby", "javascript", "typescript" },
   root_markers = { "forewarn.toml", ".git" },
   root_dir = function(buf, on_dir)
     local server = require("forewarn.server")
@@ -10,12 +10,17 @@ return {
     end
   end,
   init_options = {
-    -- Neovim has no notion of a trusted workspace.
-    trusted = false,
+    -- No `trusted`, since Neovim has no such notion: the server asks, and remembers.
     newMigrationCommand = "forewarn.editor.newMigration",
     showsReports = true,
   },
   handlers = {
+    ["window/showMessageRequest"] = function(...)
+      return require("forewarn.consent").handle(...)
+    end,
+    ["$/progress"] = function(...)
+      require("forewarn.progress").handle(...)
+    end,
     -- The server publishes whenever it has read a file anew, which is when its status may change.
     ["textDocument/publishDiagnostics"] = function(err, params, context)
       vim.lsp.handlers["textDocument/publishDiagnostics"](err, params, context)

@@ -2,10 +2,13 @@
 
 import * as vscode from "vscode";
 
+import type { Diagram, Schema } from "./diagram";
+import { currentDocument, currentMigration } from "./files";
 import type { Reports } from "./reports";
-import { messageOf, NEW_MIGRATION, type Report, type Server, SQL_FILES, withoutLinks } from "./server";
+import { messageOf, NEW_MIGRATION, type Server, withoutLinks } from "./server";
+import { generateDown, migrate, migrateDown, propose } from "./workflow";
 
-export function registerCommands(server: Server, reports: Reports): vscode.Disposable[] {
+export function registerCommands(server: Server, reports: Reports, diagram: Diagram): vscode.Disposable[] {
   const register = (id: string, action: (args?: object) => Promise<void>): vscode.Disposable =>
     vscode.commands.registerCommand(id, async (args?: object) => {
       try {
@@ -17,28 +20,42 @@ export function registerCommands(server: Server, reports: Reports): vscode.Dispo
       }
     });
   const report = async (title: string, command: string, args: object): Promise<void> => {
-    const result = await run(server, command, args);
+    const result = await server.run(command, args);
     if (result) {
       await reports.show(title, result.markdown);
     }
   };
+  const schema = async (form: "diagram" | "sql", path: string | undefined): Promise<void> => {
+    const result = (await server.run("schema", { path })) as Schema | undefined;
+    if (result && form === "diagram") {
+      diagram.show(result);
+    } else if (result) {
+      await diagram.showSql(result);
+    }
+  };
+  const openMigration = async (): Promise<string> => {
+    const file = currentMigration();
+    if (file === undefined || (await server.currentHistory()) === undefined) {
+      throw new Error("Open a migration first.");
+    }
+    return file;
+  };
   return [
-    register(NEW_MIGRATION, (args) => newMigration(server, reports, args ?? { near: currentSqlFile() })),
+    register(NEW_MIGRATION, (args) => newMigration(server, reports, args ?? { near: currentMigration() })),
     register("forewarn.editor.check", () => report("Findings", "check", {})),
     register("forewarn.editor.checkAll", () => report("Findings", "check", { all: true })),
-    register("forewarn.editor.explain", () => report("Explanation", "explain", { path: currentSqlFile() })),
-    register("forewarn.editor.schema", async () => report("Schema", "schema", { path: await currentHistory(server) })),
+    register("forewarn.editor.explain", () => report("Explanation", "explain", { path: currentMigration() })),
+    register("forewarn.editor.schema", async () => schema("diagram", await server.currentHistory())),
+    register("forewarn.editor.schemaSql", async () => schema("sql", await server.currentHistory())),
+    register("forewarn.editor.schemaHere", async () => schema("diagram", await openMigration())),
+    register("forewarn.editor.schemaSqlHere", async () => schema("sql", await openMigration())),
+    register("forewarn.editor.generateDown", async () => generateDown(server, reports, await openMigration())),
+    register("forewarn.editor.propose", () => propose(server, reports, currentDocument())),
+    register("forewarn.editor.migrateStatus", () => migrate(server, reports, { action: "status" })),
+    register("forewarn.editor.migrateUp", () => migrate(server, reports, { action: "up" })),
+    register("forewarn.editor.migrateDown", () => migrateDown(server, reports)),
     register("forewarn.editor.rules", () => report("Rules", "rules", {})),
   ];
-}
-
-/** Gives nothing if the user dismissed a question. */
-async function run(server: Server, command: string, args: object): Promise<Report | undefined> {
-  const file = currentDocument()?.uri;
-  const folder = file && vscode.workspace.getWorkspaceFolder(file)?.uri.fsPath;
-  const progress = { location: vscode.ProgressLocation.Window, title: "Forewarn" };
-  const report = await vscode.window.withProgress(progress, () => server.execute(command, { folder, ...args }));
-  return report.data?.question ? undefined : report;
 }
 
 async function newMigration(server: Server, reports: Reports, args: object): Promise<void> {
@@ -49,31 +66,8 @@ async function newMigration(server: Server, reports: Reports, args: object): Pro
     ignoreFocusOut: true,
     validateInput: (text) => (/[\p{L}\p{N}]/u.test(text) ? undefined : "Type at least one letter or digit."),
   });
-  const report = description !== undefined && (await run(server, "newMigration", { ...args, description }));
-  if (!report) {
-    return;
+  const report = description !== undefined && (await server.run("newMigration", { ...args, description }));
+  if (report) {
+    reports.announce("New migration", report);
   }
-  // Not the preview at once, which would take the focus from the new file.
-  const message = withoutLinks(report.message ?? report.markdown);
-  void vscode.window
-    .showInformationMessage(message, "Show Report")
-    .then((wanted) => wanted && reports.show("New migration", report.markdown));
-}
-
-/** While a report has the focus, the file beside it. */
-function currentDocument(): vscode.TextDocument | undefined {
-  const { activeTextEditor, visibleTextEditors } = vscode.window;
-  const editors = [activeTextEditor, ...visibleTextEditors];
-  return editors.find((editor) => editor?.document.uri.scheme === "file")?.document;
-}
-
-function currentSqlFile(): string | undefined {
-  const document = currentDocument();
-  return document && vscode.languages.match(SQL_FILES, document) ? document.uri.fsPath : undefined;
-}
-
-async function currentHistory(server: Server): Promise<string | undefined> {
-  const file = currentSqlFile();
-  const status = file === undefined ? null : await server.status(vscode.Uri.file(file));
-  return status?.dir ?? undefined;
 }

@@ -1,5 +1,7 @@
 // Runs one language server for all workspace folders.
 
+import { randomUUID } from "node:crypto";
+
 import * as vscode from "vscode";
 import {
   ExecuteCommandRequest,
@@ -8,22 +10,22 @@ import {
   type MessageActionItem,
   ShowMessageRequest,
   type ShowMessageRequestParams,
+  WorkDoneProgress,
+  WorkDoneProgressCancelNotification,
 } from "vscode-languageclient/node";
 
+import { currentDocument, currentMigration, SERVED_FILES } from "./files";
 import { findProgram, versionOf } from "./program";
 
 /** The editor's command that asks for a name. The server puts it in its New migration action. */
 export const NEW_MIGRATION = "forewarn.editor.newMigration";
 
-export const SQL_FILES = [
-  ...["sql", "postgres", "pgsql", "mysql", "sqlite"].map((language) => ({ scheme: "file", language })),
-  { scheme: "file", pattern: "**/*.{sql,psql,pgsql,mysql,ddl}" },
-];
-
 export interface Report {
   markdown: string;
   /** Says in a few sentences what was changed, if anything was. */
   message?: string;
+  /** The user did not agree to the plan, which `markdown` shows. */
+  declined?: boolean;
   /** Holds `question` if the command did nothing for want of an answer. */
   data: { question?: unknown } | null;
 }
@@ -38,16 +40,35 @@ export interface Status {
 export class Server {
   /** Why the server is not running, if it is not. */
   problem: string | undefined;
+  private isWanted = false;
   private client: LanguageClient | undefined;
   private starting: Promise<void> = Promise.resolve();
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when a file's status may have changed. */
   readonly onDidChange = this.changed.event;
 
-  constructor(private readonly log: vscode.LogOutputChannel) {}
+  constructor(
+    private readonly log: vscode.LogOutputChannel,
+    private readonly ask: (question: ShowMessageRequestParams) => Promise<MessageActionItem | null>,
+  ) {}
+
+  /** Nothing is started for a project's ordinary code. */
+  async startFor(document: vscode.TextDocument): Promise<void> {
+    if (!this.isWanted && vscode.languages.match(SERVED_FILES, document)) {
+      await this.restart();
+    }
+  }
+
+  /** For a change that the server learns of only as it starts. */
+  async restartIfWanted(): Promise<void> {
+    if (this.isWanted) {
+      await this.restart();
+    }
+  }
 
   /** Restarts are queued, because two live clients would register the same commands. */
   restart(): Promise<void> {
+    this.isWanted = true;
     this.starting = this.starting.then(() => this.start());
     return this.starting;
   }
@@ -69,12 +90,44 @@ export class Server {
     return this.problem === undefined;
   }
 
-  async execute(command: string, args: object): Promise<Report> {
-    if (!this.client) {
+  /**
+   * Gives nothing if the user dismissed a question. With a `task` to name it, the command is shown
+   * in a notification that can cancel it.
+   */
+  async run(command: string, args: object, task?: string): Promise<Report | undefined> {
+    const { client } = this;
+    if (!client) {
       throw new Error("The server is not running.");
     }
-    const params = { command: `forewarn.${command}`, arguments: [args] };
-    return (await this.client.sendRequest(ExecuteCommandRequest.type, params)) as Report;
+    const file = currentDocument()?.uri;
+    const folder = file && vscode.workspace.getWorkspaceFolder(file)?.uri.fsPath;
+    const token = randomUUID();
+    const params = { command: `forewarn.${command}`, arguments: [{ folder, ...args }], workDoneToken: token };
+    const look = task
+      ? { location: vscode.ProgressLocation.Notification, title: task, cancellable: true }
+      : { location: vscode.ProgressLocation.Window, title: "Forewarn" };
+    const report = await vscode.window.withProgress(look, async (progress, cancellation) => {
+      // Not the request's own cancelling, which would lose the report of what had been done.
+      cancellation.onCancellationRequested(() =>
+        client.sendNotification(WorkDoneProgressCancelNotification.type, { token }),
+      );
+      const listener = client.onProgress(WorkDoneProgress.type, token, ({ message }) => {
+        progress.report({ message: message && withoutLinks(message) });
+      });
+      try {
+        return (await client.sendRequest(ExecuteCommandRequest.type, params)) as Report;
+      } finally {
+        listener.dispose();
+      }
+    });
+    return report.data?.question ? undefined : report;
+  }
+
+  /** The folder of the current file's history, if it is a migration. */
+  async currentHistory(): Promise<string | undefined> {
+    const file = currentMigration();
+    const status = file === undefined ? null : await this.status(vscode.Uri.file(file));
+    return status?.dir ?? undefined;
   }
 
   async status(file: vscode.Uri): Promise<Status | null> {
@@ -97,7 +150,7 @@ export class Server {
   private async launch(program: string): Promise<LanguageClient> {
     const version = await versionOf(program);
     const client = new LanguageClient("forewarn", "Forewarn", { command: program, args: ["lsp"] }, this.options());
-    client.onRequest(ShowMessageRequest.type, choose);
+    client.onRequest(ShowMessageRequest.type, this.ask);
     client.onDidChangeState(() => {
       this.changed.fire();
     });
@@ -108,7 +161,7 @@ export class Server {
 
   private options(): LanguageClientOptions {
     return {
-      documentSelector: [...SQL_FILES, { scheme: "file", pattern: "**/forewarn.toml" }],
+      documentSelector: SERVED_FILES,
       outputChannel: this.log,
       initializationOptions: {
         trusted: vscode.workspace.isTrusted,
@@ -134,13 +187,6 @@ export class Server {
       await this.restart();
     }
   }
-}
-
-/** A list, since the usual row of buttons has no room for a monorepo's folders. */
-async function choose({ message, actions = [] }: ShowMessageRequestParams): Promise<MessageActionItem | null> {
-  const items = actions.map((action) => ({ label: action.title, action }));
-  const picked = await vscode.window.showQuickPick(items, { title: message, ignoreFocusOut: true });
-  return picked?.action ?? null;
 }
 
 export function messageOf(error: unknown): string {

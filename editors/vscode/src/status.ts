@@ -2,7 +2,8 @@
 
 import * as vscode from "vscode";
 
-import { type Server, SQL_FILES, type Status } from "./server";
+import { MIGRATION_FILES } from "./files";
+import type { Server, Status } from "./server";
 
 export class StatusItem implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 100);
@@ -16,7 +17,7 @@ export class StatusItem implements vscode.Disposable {
     const turn = ++this.latest;
     const document = vscode.window.activeTextEditor?.document;
     const wanted = vscode.workspace.getConfiguration("forewarn").get<boolean>("showStatus");
-    if (!wanted || !document || !vscode.languages.match(SQL_FILES, document)) {
+    if (!wanted || !document || !vscode.languages.match(MIGRATION_FILES, document)) {
       this.item.hide();
     } else if (this.server.problem !== undefined) {
       this.show("$(warning) Forewarn is off", this.server.problem, "forewarn.editor.restart");

@@ -21,7 +21,8 @@ impl Engine {
         let found = |catalog: &Catalog, step: Step<'_>| {
             Some(catalog.definitions(step, offset)).filter(|it| !it.is_empty())
         };
-        self.at_offset(path, offset, found).unwrap_or_default()
+        let table = || self.at_offset(path, offset, |it, step| it.table_definition(step, offset));
+        self.at_offset(path, offset, found).unwrap_or_else(|| Vec::from_iter(table()))
     }
 
     /// Each hint belongs at the end of its range.

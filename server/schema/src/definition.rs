@@ -19,6 +19,17 @@ impl Catalog {
         resolved.map_or_else(|| self.definitions_by_context(step, offset), |at| vec![at])
     }
 
+    /// The table that a string or symbol names outside any statement's own code, as at the head of
+    /// a block of changes to it.
+    pub fn table_definition(&self, step: Step<'_>, offset: usize) -> Option<Location> {
+        let (before, after) = step.translation?.map.code.split_at_checked(offset)?;
+        let is_word = |it: char| it.is_alphanumeric() || it == '_';
+        let (lead, rest) = (before.trim_end_matches(is_word), after.trim_start_matches(is_word));
+        let name = [&before[lead.len()..], &after[..after.len() - rest.len()]].concat();
+        let table = self.table_named(&name).filter(|_| lead.ends_with(['"', '\'', '`', ':']))?;
+        Some(self.place(&table.origin.as_ref()?.at))
+    }
+
     fn origin_of(&self, object: Dependency) -> Option<&Location> {
         Some(match object {
             Dependency::Relation(id) => &self.get(id)?.origin.as_ref()?.at,

@@ -103,7 +103,7 @@ fn alteration_cost(alters: &Alters) -> (String, bool) {
         (Algorithm::Inplace, true) => "rebuilds",
         (Algorithm::Inplace, false) => "changes",
     };
-    let writes = if alters.stalls_writes() { "wait" } else { "go on" };
+    let writes = if alters.stalls_writes() { "blocks writes" } else { "online" };
     let is_long = !alters.is_empty && (alters.rewrite || alters.stalls_writes());
-    (format!("{algorithm}, {verb} {name}, writes {writes}"), is_long)
+    (format!("{algorithm} {writes}, {verb} {name}"), is_long)
 }

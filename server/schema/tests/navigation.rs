@@ -242,8 +242,8 @@ fn hints_name_the_lock_and_the_work_and_pass_over_what_is_safe() {
         (Postgres, "ALTER TABLE users ADD a int", ""),
         (Postgres, "CREATE TABLE a (b int); ALTER TABLE a ALTER b TYPE bigint", ""),
         (Postgres, "CREATE INDEX ON users (gone)", ""),
-        (MySql, "ALTER TABLE `order` MODIFY no bigint", "COPY, copies order, writes wait"),
-        (MySql, "ALTER TABLE users FORCE", "INPLACE, rebuilds users, writes go on"),
+        (MySql, "ALTER TABLE `order` MODIFY no bigint", "COPY blocks writes, copies order"),
+        (MySql, "ALTER TABLE users FORCE", "INPLACE online, rebuilds users"),
         (MySql, "ALTER TABLE users ADD a int", ""),
     ] {
         let hints = history(dialect).replay(text).hints();

@@ -1,48 +1,16 @@
 -- A user's tour of the plugin, in a copy of examples/shop. Each step builds on the last.
 
--- Only a failing test waits this long.
-local PATIENCE_MS = 90000
-
-local messages = {}
-vim.notify = function(message)
-  table.insert(messages, message)
-end
-
-local function wait_for(what, probe)
-  local found
-  vim.wait(PATIENCE_MS, function()
-    found = probe()
-    return found and true or false
-  end, 20)
-  return found or error("gave up waiting for " .. what, 2)
-end
-
-local function step(name, run)
-  local ok, failure = pcall(run)
-  io.write(ok and "ok: " or "FAILED: ", name, "\n")
-  if not ok then
-    io.write(tostring(failure), "\n", vim.inspect({ messages, vim.diagnostic.get() }), "\n")
-    os.exit(1)
-  end
-end
-
-local function text(buf)
-  return table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n")
-end
-
-local function wait_for_window(wanted)
-  return wait_for("a window that shows " .. wanted, function()
-    return vim.iter(vim.api.nvim_list_wins()):find(function(win)
-      return text(vim.api.nvim_win_get_buf(win)):find(wanted, 1, true)
-    end)
-  end)
-end
-
-local function wait_for_message(wanted)
-  wait_for("the message " .. wanted, function()
-    return table.concat(messages, "\n"):find(wanted, 1, true)
-  end)
-end
+local user = dofile(vim.fs.dirname(arg[0]) .. "/user.lua")
+local wait_for = user.wait_for
+local step = user.step
+local text = user.text
+local wait_for_window = user.wait_for_window
+local wait_for_message = user.wait_for_message
+local marked = user.marked
+local wait_for_mark = user.wait_for_mark
+local move_to = user.move_to
+local will_pick = user.will_pick
+local hints = user.hints
 
 local function wait_for_file(name)
   wait_for(name .. " to open", function()
@@ -53,34 +21,6 @@ local function wait_for_file(name)
   assert(vim.fn.getfsize(vim.api.nvim_buf_get_name(0)) > 0, "the template is not on disk")
 end
 
---- The diagnostic that underlines `word`.
-local function marked(word)
-  return vim.iter(vim.diagnostic.get(0)):find(function(it)
-    local lines = vim.api.nvim_buf_get_text(0, it.lnum, it.col, it.end_lnum, it.end_col, {})
-    return table.concat(lines):find(word, 1, true)
-  end)
-end
-
-local function wait_for_mark(word)
-  return wait_for("a diagnostic on " .. word, function()
-    return marked(word)
-  end)
-end
-
-local function move_to(word)
-  vim.cmd("normal! gg0")
-  assert(vim.fn.search("\\V\\C" .. word, "c") > 0, word)
-end
-
---- Makes the next menu pick the first entry that holds `wanted`.
-local function will_pick(wanted)
-  vim.ui.select = function(items, options, on_choice)
-    on_choice(vim.iter(items):find(function(item)
-      return options.format_item(item):lower():find(wanted:lower(), 1, true)
-    end))
-  end
-end
-
 local function health()
   vim.cmd("checkhealth forewarn")
   local win = wait_for_window("virtual_lines")
@@ -88,12 +28,6 @@ local function health()
   vim.cmd.bwipeout()
   return report
 end
-
--- `nvim -l` sets it, which turns some of Neovim's own silent failures into errors.
-vim.o.verbose = 0
-vim.o.swapfile = false
-vim.opt.runtimepath:prepend(arg[1])
-vim.cmd("filetype plugin on | runtime plugin/forewarn.lua")
 
 step("a missing program is explained", function()
   vim.lsp.config("forewarn", { cmd = { "no-forewarn-here", "lsp" } })
@@ -126,6 +60,47 @@ step("hover", function()
   move_to("ALTER TABLE")
   vim.lsp.buf.hover()
   vim.api.nvim_win_close(wait_for_window("ACCESS EXCLUSIVE"), true)
+end)
+
+step("an inlay hint", function()
+  wait_for("the hint", function()
+    return hints():find("ACCESS EXCLUSIVE, rewrites orders", 1, true)
+  end)
+end)
+
+step("completion of half-typed SQL", function()
+  assert(vim.bo.omnifunc:find("lsp"), vim.bo.omnifunc)
+  local offered
+  vim.fn.complete = function(_, items)
+    offered = items
+  end
+  local get_mode = vim.api.nvim_get_mode
+  -- A script cannot wait in Insert mode, which the menu needs.
+  vim.api.nvim_get_mode = function()
+    return { mode = "i" }
+  end
+  vim.o.virtualedit = "onemore"
+  vim.api.nvim_buf_set_lines(0, -1, -1, false, { "ALTER TABLE users DROP COLUMN fu" })
+  vim.cmd("normal! G$l")
+  vim.lsp.omnifunc(1, "")
+  wait_for("the menu", function()
+    return offered
+  end)
+  vim.api.nvim_get_mode = get_mode
+  assert(#offered == 1 and offered[1].word == "full_name", vim.inspect(offered))
+  assert(offered[1].menu:find("text NOT NULL in users, 0001_shop.up.sql:4", 1, true), vim.inspect(offered))
+  vim.cmd("edit!")
+  wait_for_mark("TYPE bigint")
+end)
+
+step("go to definition", function()
+  move_to("placed_at);")
+  vim.lsp.buf.definition()
+  wait_for("the column's line", function()
+    return vim.api.nvim_get_current_line():find("placed_at timestamptz")
+  end)
+  vim.cmd.bwipeout()
+  wait_for_mark("TYPE bigint")
 end)
 
 step("a quick fix in unsaved text, after an emoji", function()
@@ -175,6 +150,9 @@ step("a change on disk, which Neovim does not report", function()
   wait_for("the rewrite to go", function()
     return marked("CREATE INDEX") and not marked("TYPE bigint")
   end)
+  wait_for("its hint to go", function()
+    return hints() == "ACCESS EXCLUSIVE still held, scans orders"
+  end)
 end)
 
 step("reports", function()
@@ -186,9 +164,20 @@ step("reports", function()
   end
 end)
 
+step("the schema as a diagram, and as SQL at an earlier migration", function()
+  vim.cmd("Forewarn schema --mermaid")
+  wait_for_window('"users" ||--o{ "orders"')
+  assert(vim.bo.filetype == "mermaid", vim.bo.filetype)
+  vim.cmd("normal q")
+  vim.cmd("Forewarn schema --sql migrations/0002_order_status.up.sql")
+  wait_for_window("status order_status")
+  assert(vim.bo.filetype == "sql" and not text(0):find("full_name"), text(0))
+  vim.cmd("normal q")
+end)
+
 step("mistakes are explained", function()
   vim.cmd("Forewarn chek")
-  wait_for_message("no command `chek`: use check, explain")
+  wait_for_message("no command `chek`: use cancel, check, explain")
   vim.cmd("Forewarn explain nowhere.sql")
   wait_for_message("nowhere.sql")
 end)

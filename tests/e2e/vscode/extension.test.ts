@@ -28,6 +28,37 @@ await test("a user's tour", async () => {
       await code.hover("bigint", "table-rewrite");
     });
     await code.step("hover", () => code.hover("ALTER", "ACCESS EXCLUSIVE"));
+    await code.step("an inlay hint", async () => {
+      await code.page.keyboard.press("Escape");
+      await code.see(".view-line", /bigint;\s*ACCESS\sEXCLUSIVE,\srewrites\sorders/);
+    });
+    await code.step("completion", async () => {
+      await code.page.keyboard.press("Control+End");
+      await code.page.keyboard.insertText("ALTER TABLE users DROP COLUMN ");
+      await code.suggestion("full_name");
+      await code.page.keyboard.type("fu");
+      await code.see(".suggest-widget .monaco-list-row.focused", "text NOT NULL in users");
+    });
+    await code.step("go to definition", async () => {
+      await code.page.keyboard.press("Enter");
+      await code.see(".view-line", /DROP\sCOLUMN\sfull_name/);
+      await code.page.keyboard.press("F12");
+      await code.see(".tab.active", "0001_shop.up.sql");
+      await code.see(".statusbar-item", "Ln 4, Col 5");
+    });
+    await code.step("Show Schema at This Migration as SQL", async () => {
+      await code.command("Forewarn: Show Schema at This Migration as SQL");
+      await code.see('[data-uri$="Schema.sql"] .view-line', /\sname\stext\sNOT\sNULL/);
+    });
+    await code.command("View: Close Editor");
+    await code.open(WIDER_IDS);
+    await code.command("File: Revert File");
+    await code.step("Show Schema", async () => {
+      await code.command("Forewarn: Show Schema");
+      await code.webview().locator("main svg").getByText("full_name").waitFor();
+      await code.seeInReport("orders_user_id_fkey");
+    });
+    await code.closeReport("Schema");
     await code.step("a quick fix in unsaved text", async () => {
       await code.page.keyboard.press("Control+End");
       await code.page.keyboard.insertText("/* 😀 */ CREATE TABLE tags (id integer AUTO_INCREMENT);");
@@ -43,7 +74,6 @@ await test("a user's tour", async () => {
     });
     for (const [command, wanted] of [
       ["Check Migrations", "table-rewrite"],
-      ["Show Schema", "total_cents"],
       ["Explain This Migration", "ACCESS EXCLUSIVE"],
       ["Show Rules", "data-loss"],
     ]) {

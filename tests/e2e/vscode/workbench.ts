@@ -3,7 +3,7 @@
 import { mkdirSync } from "node:fs";
 import * as path from "node:path";
 
-import { type Browser, chromium, errors, type Locator, type Page } from "playwright-core";
+import { type Browser, chromium, errors, type FrameLocator, type Locator, type Page } from "playwright-core";
 
 import { type CodeServer, env, type Options, PATIENCE_MS, startCodeServer } from "./code-server.ts";
 
@@ -61,12 +61,30 @@ export class Workbench {
   }
 
   async seeInReport(text: string): Promise<void> {
-    const preview = this.page.frameLocator("iframe.webview:visible").frameLocator("#active-frame");
-    await preview.getByText(text).first().waitFor();
+    await this.webview().getByText(text).first().waitFor();
   }
 
-  async closeReport(): Promise<void> {
-    await this.visible(".tab", "Preview").click({ button: "middle" });
+  webview(): FrameLocator {
+    return this.page.frameLocator("iframe.webview:visible").frameLocator("#active-frame");
+  }
+
+  /** Clicks the button of a notification that has this text. */
+  async respond(notice: string | RegExp, button: string): Promise<void> {
+    await this.visible(".notification-list-item", notice).getByRole("button", { name: button }).click();
+  }
+
+  /** Opens the completion list at the cursor, and gives the wanted row. */
+  async suggestion(label: string): Promise<Locator> {
+    const row = this.visible(".suggest-widget .monaco-list-row", label);
+    await this.insist(async () => {
+      await this.page.keyboard.press("Control+Space");
+      await row.waitFor(TRY);
+    });
+    return row;
+  }
+
+  async closeReport(tab = "Preview"): Promise<void> {
+    await this.visible(".tab", tab).click({ button: "middle" });
     await this.page.locator("iframe.webview").waitFor({ state: "detached" });
   }
 
@@ -77,7 +95,8 @@ export class Workbench {
   }
 
   async command(title: string): Promise<void> {
-    await this.quickOpen(`>${title}`, title);
+    // One title may be the start of another.
+    await this.quickOpen(`>${title}`, new RegExp(`${title.replace(/[()]/g, "\\$&")}(?! \\w)`));
   }
 
   /** Answers the text prompt that has this title. */
@@ -126,7 +145,7 @@ export class Workbench {
     return this.page.locator(selector).filter({ hasText, visible: true }).first();
   }
 
-  private async quickOpen(query: string, row: string): Promise<void> {
+  private async quickOpen(query: string, row: string | RegExp): Promise<void> {
     await this.insist(async () => {
       await this.page.keyboard.press("F1");
       await this.page.locator(".quick-input-box input").fill(query, TRY);

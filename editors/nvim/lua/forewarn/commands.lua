@@ -1,22 +1,26 @@
 -- The :Forewarn command.
 
+local progress = require("forewarn.progress")
 local report = require("forewarn.report")
 local server = require("forewarn.server")
 local status = require("forewarn.status")
+local workflow = require("forewarn.workflow")
 
 local M = {}
 
 ---@param command string
 ---@param arguments table<string, any>
 local function show(command, arguments)
-  server.execute(command, arguments, function(markdown)
-    report.show(markdown, true)
+  server.execute(command, arguments, function(result)
+    report.show(result.markdown, true)
   end)
 end
 
 ---@return string?
-local function current_sql_file()
-  return vim.bo.filetype:find("sql") and server.file(vim.api.nvim_get_current_buf()) or nil
+local function current_migration()
+  local buf = vim.api.nvim_get_current_buf()
+  local is_served = vim.list_contains(vim.lsp.config.forewarn.filetypes, vim.bo.filetype) and server.serves(buf)
+  return is_served and vim.bo.filetype ~= "toml" and server.file(buf) or nil
 end
 
 --- Splits words into absolute paths and the `--all` flag.
@@ -39,8 +43,8 @@ end
 function M.new_migration(arguments)
   local function create(description)
     if description and vim.trim(description) ~= "" then
-      server.execute("newMigration", vim.tbl_extend("force", arguments, { description = description }), function(text)
-        report.show(text, false)
+      server.execute("newMigration", vim.tbl_extend("force", arguments, { description = description }), function(result)
+        report.show(result.markdown, false)
       end)
     end
   end
@@ -51,10 +55,33 @@ function M.new_migration(arguments)
   end
 end
 
+---@param words string[]
+local function show_schema(words)
+  local form, rest = "markdown", {}
+  for _, word in ipairs(words) do
+    if word == "--sql" or word == "--mermaid" then
+      form = word:sub(3)
+    else
+      table.insert(rest, word)
+    end
+  end
+  local buf, path = vim.api.nvim_get_current_buf(), paths_and_all(rest)[1]
+  status.request(buf, function(current)
+    server.execute("schema", { path = path or (current and current.dir) }, function(result)
+      report.show(result[form], true, form)
+      -- Markdown has them in its text.
+      if form ~= "markdown" and result.data.notes[1] then
+        vim.notify(table.concat(result.data.notes, "\n"), vim.log.levels.WARN)
+      end
+    end, buf)
+  end)
+end
+
 ---@class forewarn.Subcommand
 ---@field run fun(words: string[])
 ---@field most integer? How many words it takes, if that is limited.
 ---@field flags string[]? Set for those that take paths.
+---@field words string[]? What may follow one that takes none.
 
 ---@type table<string, forewarn.Subcommand>
 local subcommands = {
@@ -70,16 +97,34 @@ local subcommands = {
     most = 1,
     run = function(words)
       local paths, all = paths_and_all(words)
-      show("explain", { path = paths[1] or (not all and current_sql_file() or nil), all = all })
+      show("explain", { path = paths[1] or (not all and current_migration() or nil), all = all })
     end,
   },
   schema = {
+    flags = { "--sql", "--mermaid" },
+    most = 2,
+    run = show_schema,
+  },
+  migrate = {
+    words = { "status", "up", "down" },
+    most = 2,
+    run = function(words)
+      workflow.migrate(words[1] or "up", words[2])
+    end,
+  },
+  cancel = { most = 0, run = progress.cancel },
+  ["generate-down"] = {
     flags = {},
     most = 1,
     run = function(words)
-      status.request(vim.api.nvim_get_current_buf(), function(current)
-        show("schema", { path = paths_and_all(words)[1] or (current and current.dir) })
-      end)
+      workflow.generate_down(paths_and_all(words)[1] or current_migration())
+    end,
+  },
+  propose = {
+    flags = {},
+    most = 1,
+    run = function(words)
+      workflow.propose(paths_and_all(words)[1] or server.file(vim.api.nvim_get_current_buf()))
     end,
   },
   rules = {
@@ -90,7 +135,7 @@ local subcommands = {
   },
   ["new-migration"] = {
     run = function(words)
-      M.new_migration({ description = words[1] and table.concat(words, " "), near = current_sql_file() })
+      M.new_migration({ description = words[1] and table.concat(words, " "), near = current_migration() })
     end,
   },
 }
@@ -125,14 +170,14 @@ function M.complete(lead, line)
   if not name then
     return matching(names)
   end
-  local flags = subcommands[name] and subcommands[name].flags
-  if not flags then
-    return {}
+  local subcommand = subcommands[name] or {}
+  if not subcommand.flags then
+    return matching(subcommand.words or {})
   end
   local files = vim.tbl_map(function(file)
     return vim.fn.escape(file, " ")
   end, vim.fn.getcompletion(lead, "file"))
-  return vim.list_extend(matching(flags), files)
+  return vim.list_extend(matching(subcommand.flags), files)
 end
 
 return M

@@ -10,12 +10,28 @@ function M.file(buf)
   return is_file and name or nil
 end
 
---- Of all TOML files, only our own config is served.
+---@param file string
+---@return boolean
+local function looks_like_migration(file)
+  local folder = vim.fs.basename(vim.fs.dirname(file)):lower()
+  return folder:find("migrat") ~= nil
+    or vim.fs.basename(file):find("^%d%d%d.*[_-]") ~= nil
+    or vim.fs.normalize(file):find("/versions/.*%.py$") ~= nil
+end
+
+local CODE = { python = true, ruby = true, javascript = true, typescript = true }
+
+--- Of TOML files only our own config is served, and of code only what may be a migration.
 ---@param buf integer
 ---@return boolean
 function M.serves(buf)
-  local file = M.file(buf)
-  return file ~= nil and (vim.bo[buf].filetype ~= "toml" or vim.fs.basename(file) == "forewarn.toml")
+  local file, filetype = M.file(buf), vim.bo[buf].filetype
+  if not file then
+    return false
+  elseif filetype == "toml" then
+    return vim.fs.basename(file) == "forewarn.toml"
+  end
+  return not CODE[filetype] or looks_like_migration(file)
 end
 
 ---@return string? program Nothing if `cmd` was replaced by a function.
@@ -72,12 +88,19 @@ local function connect(buf)
   vim.notify("Forewarn's server did not start: see :checkhealth forewarn", vim.log.levels.ERROR)
 end
 
+---@class forewarn.Report
+---@field markdown string
+---@field data table
+---@field message string? What was changed, in a few sentences.
+---@field declined boolean? The user did not agree to the plan.
+
 --- Runs a server command. `on_report` is not called if it fails or the user dismisses a question.
 ---@param command string
 ---@param arguments table<string, any>
----@param on_report fun(markdown: string)
-function M.execute(command, arguments, on_report)
-  local client = connect(vim.api.nvim_get_current_buf())
+---@param on_report fun(report: forewarn.Report)
+---@param buf integer? Whose project is meant, if not the current buffer's.
+function M.execute(command, arguments, on_report, buf)
+  local client = connect(buf or vim.api.nvim_get_current_buf())
   if not client then
     return
   end
@@ -87,7 +110,7 @@ function M.execute(command, arguments, on_report)
     if err then
       vim.notify("Forewarn: " .. err.message, vim.log.levels.ERROR)
     elseif not (type(report.data) == "table" and report.data.question) then
-      on_report(report.markdown)
+      on_report(report)
     end
   end)
 end

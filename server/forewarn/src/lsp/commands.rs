@@ -164,8 +164,7 @@ async fn present(session: &Arc<Session>, report: Report) -> Value {
         result["sql"] = schema.catalog.to_sql().into();
         result["mermaid"] = schema.catalog.to_mermaid().into();
     }
-    if let Report::NewMigration(created) = &report {
-        let sentences = created.sentences();
+    if let Some(sentences) = summary(&report) {
         let bare: Vec<&str> = sentences.iter().map(|it| it.trim_end_matches('.')).collect();
         let message = bare.join(". ") + ".";
         if !session.features().shows_reports {
@@ -174,6 +173,19 @@ async fn present(session: &Arc<Session>, report: Report) -> Value {
         result["message"] = message.into();
     }
     result
+}
+
+/// What a command that may change something has to say, for editors that show no reports.
+fn summary(report: &Report) -> Option<Vec<String>> {
+    let sentences = match report {
+        Report::NewMigration(report) => report.sentences(),
+        Report::GenerateDown(report) => report.sentences(),
+        Report::Propose(report) => vec![report.verdict()],
+        Report::Migrate(report) => vec![report.summary.clone()],
+        Report::Trust(report) => report.sentences(),
+        _ => return None,
+    };
+    (!sentences.is_empty()).then_some(sentences)
 }
 
 /// Puts the cursor on the template's first empty line. A failure is only logged, since the

@@ -10,6 +10,8 @@ mod lifecycle;
 mod navigation;
 mod propose;
 mod rollbacks;
+#[cfg(unix)]
+mod running;
 
 use std::path::Path;
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::editor::{Editor, range};
 use super::{CREATE_USERS, USERS, WIDEN, WIDEN_ID, shop, uri};
-use crate::project::each;
+use crate::project::{Project, each};
 
 fn ask(editor: &mut Editor, method: &str, file: &Path, line: u32, character: u32) -> Value {
     let position = json!({"line": line, "character": character});
@@ -86,4 +86,41 @@ fn the_schema_comes_as_sql_and_as_a_diagram() {
     {
         assert!(report[key].as_str().unwrap().contains(part), "{report}");
     }
+}
+
+const POSTS: &str = r#"exports.up = (knex) => knex.schema.createTable("posts", (t) => {
+  t.integer("views");
+  t.text("Title");
+});
+exports.down = (knex) => knex.schema.dropTable("posts");
+"#;
+const INDEX: &str = r#"exports.up = async (knex) => {
+  await knex.schema.alterTable("posts", (t) => {
+    t.index("views");
+  });
+  await knex.raw("UPDATE posts SET vi");
+};
+exports.down = async () => {};
+"#;
+
+#[test]
+fn code_gets_hints_definitions_and_completion_in_its_raw_sql() {
+    let (posts, index) = ("migrations/001_posts.js", "migrations/002_index.js");
+    let knexfile = ("knexfile.js", "module.exports = { client: 'pg' };\n");
+    let app = Project::new(&[knexfile, (posts, POSTS), (index, INDEX)]);
+    let (mut editor, file) = (Editor::plain(&app), app.path(index));
+    editor.open(&file, INDEX);
+    let found = hints(&mut editor, &file);
+    assert_eq!(each(&found, "label"), ["SHARE, scans posts"]);
+    assert_eq!(found[0]["position"], json!({"line": 2, "character": 21}));
+
+    let column = ask(&mut editor, "definition", &file, 2, 15);
+    assert_eq!(column, json!([{"uri": uri(&app.path(posts)), "range": range(1, 2, 20)}]));
+    let table = ask(&mut editor, "definition", &file, 1, 34);
+    assert_eq!(table[0]["range"]["start"]["line"], 0, "{table}");
+
+    let items = ask(&mut editor, "completion", &file, 4, 37);
+    assert_eq!(items[0]["textEdit"], json!({"range": range(4, 35, 37), "newText": "views"}));
+    assert_eq!(items[0]["detail"], "integer in posts, 001_posts.js:2");
+    assert_eq!(items[1]["textEdit"]["newText"], r#"\"Title\""#);
 }
