@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use forewarn_engine::{Command, Reply, Report};
+use forewarn_engine::{Command, Monitor, Reply, Report};
 use serde_json::{Map, Value, json};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::{
@@ -64,6 +64,7 @@ async fn converse(session: &Arc<Session>, mut call: Call, progress: &Progress) -
                 Reply::Done(report) => return Ok(present(session, report).await),
                 Reply::NeedsAnswer(question) => Question::of_engine(&call, question),
                 Reply::NeedsConsent(plan) => {
+                    progress.task().progress("Waiting for your answer");
                     if let Some(refusal) = consent::refusal(session, &plan).await {
                         return Ok(refusal);
                     }
