@@ -8,7 +8,8 @@ CREATE TABLE users (
 CREATE TABLE posts (
   id INTEGER PRIMARY KEY,
   author INTEGER NOT NULL REFERENCES users (id) ON DELETE CASCADE,
-  body TEXT
+  body TEXT,
+  slug TEXT DEFAULT ('a' || 'b')
 );
 CREATE INDEX by_age ON users (age DESC) WHERE age > 17;
 CREATE VIEW bodies AS SELECT author, body FROM posts;
@@ -24,6 +25,7 @@ CREATE INDEX by_boss ON users (boss);
 -- case: columns that only a rebuild brings back
 ALTER TABLE users DROP COLUMN name;
 ALTER TABLE users DROP COLUMN joined;
+ALTER TABLE posts DROP COLUMN slug;
 -- keeps: SELECT count(*) FROM posts => 2
 -- case: a column with an index and a check
 DROP INDEX by_age;

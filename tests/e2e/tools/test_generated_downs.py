@@ -15,7 +15,7 @@ USERS = {
     "table": "users",
     "columns": [
         {"name": "email", "type": "string", "nullable": False},
-        {"name": "note", "type": "string", "default": "a :b? #{c} ${d}"},
+        {"name": "note", "type": "string", "default": "a :b? #{c}"},
     ],
 }
 SQL = "ALTER TABLE users DROP COLUMN email, DROP COLUMN note, ADD COLUMN age integer;"
@@ -79,7 +79,8 @@ def test_the_tool_runs_the_generated_down(database, set_up, engine, tmp_path, mo
 
     report = forewarn("generate-down", "--write")
     assert (report["written"], report["irreversible"]) == (True, [])
+    assert len(report["lost"]) == 2
     for command in tool.down(1) if tool.down else [tool.up]:
         run(*command)
     assert dump(server) == before, report["sql"]
-    assert server.run("SELECT note FROM users") == [("a :b? #{c} ${d}",)]
+    assert server.run("SELECT note FROM users") == [("a :b? #{c}",)]

@@ -169,13 +169,18 @@ impl Plan<'_> {
     }
 
     fn note_lost_column(&mut self, table: &Relation, column: &Column) {
-        if column.generated.is_some() || !self.is_emptied(table.id, column.id) {
+        let super::plan::Migration { start, lineage, .. } = self.migration;
+        // An earlier statement may have rebuilt the table.
+        let Some(first) = start.get(table.id).or(start.relation_in(&table.schema, &table.name))
+        else {
             return;
+        };
+        let source = || first.column(&column.name).filter(|it| lineage.flows(it.id, column.id));
+        let Some(column) = first.column_by_id(column.id).or_else(source) else { return };
+        if column.generated.is_none() && self.is_emptied(first.id, column.id) {
+            let (label, copy) = (first.column_label(column), self.copied_to(&[column.id]));
+            self.reversal.lost.push(format!("the values of `{label}`{copy}"));
         }
-        let original = self.original(table, column.id);
-        let label = format!("{}.{}", original.label(), original.column_name(column.id));
-        let note = format!("the values of `{label}`{}", self.copied_to(&[column.id]));
-        self.reversal.lost.push(note);
     }
 
     pub(super) fn note_lost_table(&mut self, table: &Relation) {

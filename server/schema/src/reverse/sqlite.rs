@@ -64,9 +64,13 @@ impl<'a> Plan<'a> {
             let is_key = old.foreign_keys().any(|key| key.1.columns.contains(&it.id));
             match default {
                 Some(default) => {
-                    is_key
-                        || default.starts_with("current_")
-                        || default.contains(' ') && !default.starts_with(['\'', '-'])
+                    let is_computed = forewarn_sql::lex(
+                        default.trim_start_matches(['-', '+']),
+                        self.was.dialect(),
+                    )
+                    .count()
+                        > 1;
+                    is_key || is_computed || default.starts_with("current_")
                 }
                 None => it.stored || (it.not_null && it.generated.is_none()),
             }
