@@ -125,6 +125,7 @@ pub(crate) fn assemble(folder: &Folder<'_>, tool: Tool, tool_evidence: Evidence)
     let adapter = tools::adapter(tool);
     let (dir, django, mut listing) = match tool {
         Tool::Django => tools::django::read_project(folder),
+        Tool::Alembic => (tools::alembic::home(folder), None, adapter.read(folder)),
         _ => (folder.dir.to_owned(), None, adapter.read(folder)),
     };
     // The config may speak of a Django project by the folder of one of its apps.

@@ -5,6 +5,7 @@
 
 #![allow(dead_code, reason = "until every tool has its reader")]
 
+mod alembic;
 mod django;
 mod knex;
 mod rails;
@@ -68,6 +69,7 @@ impl CodeMigration {
 fn reader(file: &File<'_>) -> Option<Box<dyn Reader>> {
     match file.history.tool {
         // Alembic
+        forewarn_migrations::Tool::Alembic => Some(Box::new(alembic::Revision::open(file))),
 
         // Django
         forewarn_migrations::Tool::Django => Some(Box::new(django::Django::open(file)?)),

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "until every tool has its tests")]
 
 mod rails;
+mod alembic;
 
 use std::path::Path;
 

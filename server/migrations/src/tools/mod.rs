@@ -1,6 +1,6 @@
 //! One module for each migration tool, behind one trait.
 
-mod alembic;
+pub(crate) mod alembic;
 pub(crate) mod atlas;
 mod dbmate;
 mod diesel;

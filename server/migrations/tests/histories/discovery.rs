@@ -209,7 +209,6 @@ fn plain_files_are_in_natural_order_with_their_rollbacks() {
 #[test]
 fn tools_that_are_not_analysed_are_found_and_say_so() {
     let cases = [
-        ("alembic/versions/ab12_a.py", "down_revision = None", "Alembic"),
         ("migrations/1_a/ops.json", "[]", "Prisma 8"),
     ];
     for (path, text, tool) in cases {

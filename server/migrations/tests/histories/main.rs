@@ -1,5 +1,6 @@
 //! Projects laid out in memory, read through the crate's public functions.
 
+mod alembic;
 mod dialects;
 mod discovery;
 mod scaffolding;

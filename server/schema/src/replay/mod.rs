@@ -205,6 +205,9 @@ impl Catalog {
             Role::Refused(reason) => drop(cx.fail(Cause::Definition, reason)),
         }
         let effects = cx.effects;
+        if role == Role::Incidental {
+            session.credit_to_tool(statement.range);
+        }
         session.hold_locks(&effects);
         let remarks = std::mem::take(&mut session.remarks);
         Applied {

@@ -126,6 +126,14 @@ impl Session {
         }
     }
 
+    /// After a statement that the tool sent of itself: it may end and reopen its own transaction.
+    pub(super) fn credit_to_tool(&mut self, statement: TextRange) {
+        self.remarks.retain(|it| !matches!(it.kind, RemarkKind::EndsToolTransaction));
+        if self.execution.wrapped && self.transaction == Some(OpenedBy::Begin(statement)) {
+            (self.transaction, self.in_tool_transaction) = (Some(OpenedBy::Tool), true);
+        }
+    }
+
     /// Keeps a statement's locks if it is in a transaction, and otherwise commits it.
     pub(super) fn hold_locks(&mut self, effects: &[Effect]) {
         if self.transaction.is_none() {

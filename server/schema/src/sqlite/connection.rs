@@ -25,6 +25,8 @@ pub(crate) struct State {
     /// The name that each renamed table had before this migration.
     pub(super) former_names: Vec<(Id, SmolStr)>,
     pub(super) selections: Vec<Selection>,
+    /// A rebuilt table, and columns that were unique in the one that its rows came from.
+    pub(super) copied_keys: Vec<(Id, Vec<SmolStr>)>,
 }
 
 /// Settings that outlive their migration, as the next one tends to get the same connection.

@@ -179,6 +179,9 @@ pub(super) fn hand_over(cx: &mut Context<'_>, table: &Relation) {
         cx.emit(EffectKind::Harms(Harm::Unselected { table: table.label() }))
             .because(Some(filter), "the rows are copied");
     }
+    let keys = table.indexes.iter().filter_map(|it| it.unique_columns());
+    let named = |key: Vec<Id>| key.into_iter().map(|it| table.column_name(it).into()).collect();
+    cx.session.sqlite.copied_keys.extend(keys.map(|it| (main.target, named(it))));
     // From now on, what harms the successor harms the old values.
     let age = table.origin.as_ref().map_or(0, |it| it.migration);
     cx.catalog.edit(main.target, |successor| {

@@ -260,7 +260,13 @@ fn warn_of_duplicates(cx: &mut Context<'_>, table: &Relation, statement: &Create
             && index.predicate.is_none()
             && index.keys.iter().all(|it| it.column.is_some_and(has_key))
     };
-    if !table.indexes.iter().any(is_covered) && !columns.iter().any(|it| cx.is_all_null(it)) {
+    let was_unique = cx.session.sqlite.copied_keys.iter().any(|(id, key)| {
+        *id == table.id && key.iter().all(|name| columns.iter().any(|it| it.name == *name))
+    });
+    if !was_unique
+        && !table.indexes.iter().any(is_covered)
+        && !columns.iter().any(|it| cx.is_all_null(it))
+    {
         cx.may_fail(
             table,
             format!("it fails if two rows of `{}` have the same key", table.label()),

@@ -1,0 +1,169 @@
+//! Alembic's revisions. `tests/e2e/tools/test_alembic.py` holds the same against the real tool.
+
+use forewarn_base::Direction;
+
+use crate::{Outcome, replay};
+
+const ENVIRONMENT: (&str, &str) = ("db/env.py", "context.configure(connection=connection)");
+const FIRST: &str = r#"op.create_table("t",
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("a", sa.String(9)),
+    sa.Column("n", sa.Integer, index=True, unique=True))"#;
+
+fn revision(id: &str, parent: &str, body: &str) -> String {
+    format!(
+        "import sqlalchemy as sa\nfrom alembic import op\nfrom app import helpers\n\
+         revision = '{id}'\ndown_revision = {parent}\ndef upgrade():\n    {}\n",
+        body.replace('\n', "\n    ")
+    )
+}
+
+fn run_with(dialect: &str, others: &[(&str, &str)], body: &str) -> Outcome {
+    let (first, second) = (revision("b", "None", FIRST), revision("a", "'b'", body));
+    let revisions = [("db/versions/b.py", &*first), ("db/versions/a.py", &*second)];
+    replay(dialect, &[&revisions, others].concat(), Direction::Up)
+}
+
+fn run(dialect: &str, body: &str) -> Outcome {
+    run_with(dialect, &[ENVIRONMENT], body)
+}
+
+fn rules(outcome: &Outcome) -> Vec<&str> {
+    outcome.findings.iter().map(|it| it.rule).collect()
+}
+
+#[test]
+fn a_column_gets_each_engines_type() {
+    let cases = [
+        ("sa.DateTime(timezone=True)", ["TIMESTAMP WITH TIME ZONE", "DATETIME", "DATETIME"]),
+        ("sa.Uuid", ["UUID", "CHAR(32)", "CHAR(32)"]),
+        ("sa.Enum('a', 'bcd', name='e')", ["\"e\"", "ENUM('a', 'bcd')", "VARCHAR(3)"]),
+        ("sa.Text().with_variant(sa.JSON, 'mysql')", ["TEXT", "JSON", "TEXT"]),
+    ];
+    for (ty, spellings) in cases {
+        for (dialect, spelling) in ["postgresql", "mysql", "sqlite"].into_iter().zip(spellings) {
+            let sql = run(dialect, &format!("op.add_column('t', sa.Column('z', {ty}))")).sql;
+            assert!(sql.ends_with(&format!(" {spelling}")), "{sql}");
+        }
+    }
+}
+
+#[test]
+fn an_index_is_advised_in_alembics_terms_and_the_advice_is_quiet() {
+    let plain = run("postgresql", "op.create_index('i', 't', ['a'])");
+    assert_eq!(plain.marks, ["blocking-index: op.create_index('i', 't', ['a'])"]);
+    assert!(plain.findings[0].help.as_ref().unwrap().contains("`postgresql_concurrently=True`"));
+
+    let call = "op.create_index('i', 't', ['a'], postgresql_concurrently=True)";
+    let block = "with op.get_context().autocommit_block():\n    ";
+    let add = "op.add_column('t', sa.Column('z', sa.Text))";
+    assert_eq!(
+        run("postgresql", &format!("{add}\n{block}{call}\nop.drop_index('i')")).marks,
+        [""; 0]
+    );
+    let after = run("postgresql", &format!("{block}{add}\n{call}"));
+    assert_eq!(rules(&after), ["transaction"]);
+    assert!(after.findings[0].help.as_ref().unwrap().contains("autocommit_block()"));
+}
+
+#[test]
+fn mysql_loses_what_the_existing_keywords_leave_out() {
+    let outcome = run("mysql", "op.alter_column('t', 'id', type_=sa.BigInteger, nullable=False)");
+    assert_eq!(outcome.sql, "ALTER TABLE `t` MODIFY `id` BIGINT NOT NULL");
+    let omitted = outcome.findings.iter().find(|it| it.rule == "omitted-clause").unwrap();
+    assert!(omitted.help.as_ref().unwrap().contains("existing_autoincrement"));
+}
+
+#[test]
+fn a_batch_puts_each_finding_on_its_call() {
+    let batch = "with op.batch_alter_table('t') as b:\n    ";
+    let body = "b.add_column(sa.Column('z', sa.Text))\n    b.drop_column('a')";
+    for dialect in ["postgresql", "sqlite"] {
+        let outcome = run(dialect, &format!("{batch}{body}"));
+        assert_eq!(outcome.marks, ["drop-column: b.drop_column('a')"], "{dialect}");
+    }
+    assert!(
+        !run("sqlite", &format!("{batch}b.add_column(sa.Column('z', sa.Text))"))
+            .sql
+            .contains("INSERT")
+    );
+}
+
+#[test]
+fn sqlite_ignores_the_switch_for_foreign_keys_after_a_write() {
+    let child = "op.execute('CREATE TABLE c (t_id REFERENCES t (id) ON DELETE CASCADE)')\n\
+                 op.execute('INSERT INTO c VALUES (1)')";
+    let on = "op.execute('PRAGMA foreign_keys = ON')";
+    let copy = "with op.batch_alter_table('t') as b:\n    b.alter_column('a', type_=sa.Text)";
+    assert!(rules(&run("sqlite", &format!("{on}\n{child}\n{copy}"))).contains(&"cascading-delete"));
+    assert!(
+        !rules(&run("sqlite", &format!("{child}\n{on}\n{copy}"))).contains(&"cascading-delete")
+    );
+}
+
+#[test]
+fn the_naming_convention_is_followed_through_imports() {
+    let environment = "from app.models import Base\ntarget_metadata = Base.metadata\n\
+                       context.configure(target_metadata=target_metadata)";
+    let base = "from sqlalchemy import MetaData, orm\nNAMES = {'pk': 'pk_%(table_name)s'}\n\
+                class Base(orm.DeclarativeBase):\n    metadata = MetaData(naming_convention=NAMES)";
+    let files = [
+        ("db/env.py", environment),
+        ("app/models/__init__.py", "from .base import Base"),
+        ("app/models/base.py", base),
+    ];
+    let drop =
+        |files, name| run_with("postgresql", files, &format!("op.drop_constraint('{name}', 't')"));
+    assert_eq!(rules(&drop(&files[..], "pk_t")), [""; 0]);
+    assert_eq!(rules(&drop(&files[..], "t_pkey")), ["unknown-object"]);
+    assert_eq!(rules(&drop(&[ENVIRONMENT], "pk_t")), ["unknown-object"]);
+    // The models are out of sight, so any name may be right.
+    assert_eq!(rules(&drop(&files[..1], "pk_t")), ["not-modelled"]);
+    let raw =
+        run_with("postgresql", &files[..1], "op.execute('ALTER TABLE t DROP CONSTRAINT pk_t')");
+    assert_eq!(rules(&raw), ["not-modelled"]);
+}
+
+#[test]
+fn code_that_only_moves_rows_is_quiet_and_leaves_the_schema_certain() {
+    let body = "session = sa.orm.Session(bind=op.get_bind())\n\
+        for row in session.query(helpers.Thing):\n    \
+            session.add(helpers.Other(name=helpers.slug(row.name)))\n    \
+            op.get_bind().execute(sa.text('UPDATE t SET a = :a WHERE id = :id'), {'a': 1, 'id': row.id})\n    \
+            print(row)\n\
+        op.execute(sa.table('t').update().values(a='x'))\n\
+        session.commit()";
+    let outcome = run("postgresql", body);
+    assert_eq!(outcome.marks, [""; 0]);
+    assert!(outcome.after.table_outline("t").unwrap().is_certain);
+}
+
+#[test]
+fn what_is_not_modelled_makes_only_what_it_names_uncertain() {
+    for call in [
+        "helpers.add_audit_columns('t')",
+        "op.sync_enum_values('t')",
+        "op.drop_column('t', helpers.NAME)",
+    ] {
+        let body = format!("op.create_table('u', sa.Column('a', helpers.Money()))\n{call}");
+        let outcome = run("postgresql", &body);
+        assert_eq!(outcome.marks, [format!("not-modelled: {call}")]);
+        let is_certain = |name| outcome.after.table_outline(name).unwrap().is_certain;
+        assert_eq!((is_certain("t"), is_certain("u")), (false, true), "{call}");
+    }
+}
+
+#[test]
+fn a_finding_in_raw_sql_points_into_the_string() {
+    let outcome = run("postgresql", "op.execute(sa.text('ALTER TABLE t DROP COLUMN a'))");
+    assert_eq!(outcome.marks, ["drop-column: DROP COLUMN a"]);
+}
+
+#[test]
+fn a_downgrade_stops_at_what_alembic_refuses() {
+    let text = revision("a", "None", FIRST)
+        + "def downgrade():\n    op.drop_constraint(None, 't')\n    op.drop_table('nope')\n";
+    let outcome =
+        replay("postgresql", &[("db/versions/a.py", &text), ENVIRONMENT], Direction::Down);
+    assert_eq!(outcome.marks, ["invalid-definition: op.drop_constraint(None, 't')"]);
+}
