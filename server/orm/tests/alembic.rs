@@ -19,7 +19,11 @@ fn revision(id: &str, parent: &str, body: &str) -> String {
 }
 
 fn run_with(dialect: &str, others: &[(&str, &str)], body: &str) -> Outcome {
-    let (first, second) = (revision("b", "None", FIRST), revision("a", "'b'", body));
+    run_after(dialect, FIRST, others, body)
+}
+
+fn run_after(dialect: &str, first: &str, others: &[(&str, &str)], body: &str) -> Outcome {
+    let (first, second) = (revision("b", "None", first), revision("a", "'b'", body));
     let revisions = [("db/versions/b.py", &*first), ("db/versions/a.py", &*second)];
     replay(dialect, &[&revisions, others].concat(), Direction::Up)
 }
@@ -68,10 +72,15 @@ fn an_index_is_advised_in_alembics_terms_and_the_advice_is_quiet() {
 
 #[test]
 fn mysql_loses_what_the_existing_keywords_leave_out() {
-    let outcome = run("mysql", "op.alter_column('t', 'id', type_=sa.BigInteger, nullable=False)");
-    assert_eq!(outcome.sql, "ALTER TABLE `t` MODIFY `id` BIGINT NOT NULL");
-    let omitted = outcome.findings.iter().find(|it| it.rule == "omitted-clause").unwrap();
-    assert!(omitted.help.as_ref().unwrap().contains("existing_autoincrement"));
+    let column = "sa.Column('a', sa.String(9), nullable=False, server_default='x')";
+    let first = format!("op.create_table('t', {column})");
+    let widen = |rest: &str| format!("op.alter_column('t', 'a', type_=sa.String(20){rest})");
+    let outcome = run_after("mysql", &first, &[ENVIRONMENT], &widen(""));
+    assert_eq!(rules(&outcome), ["omitted-clause"]);
+    assert_eq!(outcome.findings[0].message, "`t.a` loses `NOT NULL` and `DEFAULT 'x'`");
+    assert!(outcome.findings[0].help.as_ref().unwrap().contains("existing_nullable"));
+    let told = widen(", existing_nullable=False, existing_server_default='x'");
+    assert_eq!(run_after("mysql", &first, &[ENVIRONMENT], &told).marks, [""; 0]);
 }
 
 #[test]
@@ -91,14 +100,17 @@ fn a_batch_puts_each_finding_on_its_call() {
 
 #[test]
 fn sqlite_ignores_the_switch_for_foreign_keys_after_a_write() {
-    let child = "op.execute('CREATE TABLE c (t_id REFERENCES t (id) ON DELETE CASCADE)')\n\
-                 op.execute('INSERT INTO c VALUES (1)')";
-    let on = "op.execute('PRAGMA foreign_keys = ON')";
+    let child = "op.execute('CREATE TABLE c (t_id REFERENCES t (id) ON DELETE CASCADE)')";
+    let (on, write) =
+        ("op.execute('PRAGMA foreign_keys = ON')", "op.execute('UPDATE t SET n = 1')");
     let copy = "with op.batch_alter_table('t') as b:\n    b.alter_column('a', type_=sa.Text)";
-    assert!(rules(&run("sqlite", &format!("{on}\n{child}\n{copy}"))).contains(&"cascading-delete"));
-    assert!(
-        !rules(&run("sqlite", &format!("{child}\n{on}\n{copy}"))).contains(&"cascading-delete")
-    );
+    let cascades = |steps: [&str; 3]| {
+        let outcome =
+            run_after("sqlite", &format!("{FIRST}\n{child}"), &[ENVIRONMENT], &steps.join("\n"));
+        rules(&outcome).contains(&"cascading-delete")
+    };
+    assert!(cascades([on, write, copy]));
+    assert!(!cascades([write, on, copy]));
 }
 
 #[test]

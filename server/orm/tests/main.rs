@@ -2,8 +2,8 @@
 
 #![allow(dead_code, reason = "until every tool has its tests")]
 
-mod rails;
 mod alembic;
+mod rails;
 
 use std::path::Path;
 

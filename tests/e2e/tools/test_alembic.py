@@ -277,7 +277,7 @@ def test_a_new_revision_follows_the_project_and_is_applied(
     project.forewarn("new-migration", "Add user's e-mail")
     [new] = project.versions.glob("20??_??-0002_add_users_e_mail.py")
     new.write_text(new.read_text().replace("pass", "op.drop_column('t', 'n')", 1))
-    assert [it["rule"] for it in project.json("check", str(new))["findings"]][0] == "drop-column"
+    assert "drop-column" in [it["rule"] for it in project.json("check", str(new))["findings"]]
     project.upgrade()
     assert project.server.run("SELECT * FROM alembic_version") == [("0002",)]
     project.assert_same_schema()

@@ -208,9 +208,7 @@ fn plain_files_are_in_natural_order_with_their_rollbacks() {
 
 #[test]
 fn tools_that_are_not_analysed_are_found_and_say_so() {
-    let cases = [
-        ("migrations/1_a/ops.json", "[]", "Prisma 8"),
-    ];
+    let cases = [("migrations/1_a/ops.json", "[]", "Prisma 8")];
     for (path, text, tool) in cases {
         let history = project(&[(path, text), ("migrations/1_a/migration.json", "{}")]).only();
         assert_eq!(history.unsupported.unwrap(), format!("{tool} migrations are not analysed yet"));

@@ -13,8 +13,7 @@ macro_rules! outside {
 pub(super) const CONCURRENTLY_NEEDS: &str = outside!("make the call", "");
 pub(super) const USE_A_BATCH: &str =
     "call it in `with op.batch_alter_table(...)`, which copies the table";
-pub(super) const REUSE_THE_TYPE: &str =
-    "to use the type that is there, write `postgresql.ENUM(name=..., create_type=False)`";
+pub(super) const REUSE_THE_TYPE: &str = "Alembic skips a type only if the same run made it: to use the one that is there, write `postgresql.ENUM(name=..., create_type=False)`";
 pub(super) const INDEX_APART: &str = outside!(
     "leave out `index=True`, and call `op.create_index(..., postgresql_concurrently=True)`",
     ""

@@ -143,9 +143,10 @@ impl Session<'_> {
         };
         let start = new_name
             .map_or(format!("MODIFY {name}"), |it| format!("CHANGE {name} {}", self.out.name(it)));
-        let null = if either("nullable")? == Some(false) { "NOT NULL" } else { "NULL" };
+        // Alembic writes NULL where it is told nothing, which is an omission and no choice.
+        let null = either("nullable")?.map_or("", |it| if it { " NULL" } else { " NOT NULL" });
         let counts = if either("autoincrement")? == Some(true) { " AUTO_INCREMENT" } else { "" };
-        let mut sql = Sql::from(format!("{start} {} {null}{counts}", ty.sql));
+        let mut sql = Sql::from(format!("{start} {}{null}{counts}", ty.sql));
         let default = default.or(setting(arguments, "existing_server_default"));
         if let Some(default) = default.filter(|it| !it.is_null()) {
             sql = sql.then(" DEFAULT ").then(self.expression(default));

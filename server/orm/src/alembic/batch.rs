@@ -80,7 +80,7 @@ impl Session<'_> {
             // Alembic starts by reading the table.
             self.out
                 .send_incidental(batch.at, format!("SELECT * FROM {} LIMIT 0", self.path(&table)));
-        } else if copies && !is_sure {
+        } else if copies && !is_sure && batch.calls.iter().any(|it| !it.1) {
             self.out.unknown(batch.at, "what it changes is decided at run time", reach());
         }
         for (operation, (node, is_conditional)) in operations.into_iter().zip(&batch.calls) {
@@ -102,13 +102,17 @@ impl Session<'_> {
             Change::AlterColumn(_) => operation.arguments.get("new_column_name").is_some(),
             _ => !needs_copy(operation),
         };
-        match is_alike.then(|| self.send(operation)) {
-            Some(Ok(())) => Ok(()),
-            _ => Err(Stop::Unknown(format!(
-                "it copies `{}`, which is not fully known",
-                operation.table.key()
-            ))),
+        if is_alike && self.send(operation).is_ok() {
+            return Ok(());
         }
+        let key = operation.table.key();
+        let reason = format!("it copies `{key}`, which is not fully known");
+        if self.out.table(&key).is_none_or(|it| it.is_certain) {
+            return Err(Stop::Unknown(reason));
+        }
+        // Why the table is uncertain has been reported, where that happened.
+        self.out.unknown(operation.at, reason, Reach::Rows);
+        Ok(())
     }
 
     fn copy_options(

@@ -49,6 +49,13 @@ fn has_session(node: &Node) -> bool {
     node.descendants().any(is_session)
 }
 
+/// `get_columns`, `table_has_column` or `index_exists`, but not `create_if_not_exists`.
+fn is_question(name: &str) -> bool {
+    let has = |words: &[&str]| name.split('_').any(|it| words.contains(&it));
+    has(&["get", "has", "is", "exists", "inspect", "str"])
+        && !has(&["if", "add", "create", "drop", "rename"])
+}
+
 /// The number of the open batch that a value stands for.
 fn batch_number(node: &Node) -> Option<usize> {
     let Kind::Other("batch", parts) = &node.kind else { return None };
@@ -311,7 +318,7 @@ impl Session<'_> {
     }
 
     /// A function from another file, which can import `op` itself. It is taken to change the schema
-    /// if it is called for no value, or is handed the means and not named like a question.
+    /// if it is called for no value or is handed the means, unless it is named like a question.
     fn helper(&mut self, node: &Node, call: &Call, is_discarded: bool) -> Option<Node> {
         let (path, name) = (call.callee.dotted(), call.name().unwrap_or_default());
         let is_harmless = match &path {
@@ -328,11 +335,8 @@ impl Session<'_> {
         let inputs = || call.arguments.iter().chain(call.keywords.iter().map(|it| &it.value));
         let has_means =
             inputs().any(|it| is_op(it) || is_connection(it) || batch_number(it).is_some());
-        let asks = name.starts_with(char::is_uppercase)
-            || name
-                .split('_')
-                .any(|it| ["get", "has", "is", "exists", "load", "inspect", "str"].contains(&it));
-        if !(is_discarded || (has_means && !asks)) {
+        let asks = (name.starts_with(char::is_uppercase) && !is_discarded) || is_question(name);
+        if asks || !(is_discarded || has_means) {
             return None;
         }
         if inputs().any(has_session) && !has_means {

@@ -294,7 +294,10 @@ impl Session<'_> {
 
     /// Passes the dropping of something whose name may come from a convention that was not found.
     pub fn passes_misnamed(&mut self, at: TextRange, table: &Table, name: &str) -> bool {
-        let is_doubted = self.may_be_misnamed(name);
+        // Nothing fails on a table that is uncertain already.
+        let is_judged =
+            table.name.is_empty() || self.out.table(&table.key()).is_some_and(|it| it.is_certain);
+        let is_doubted = is_judged && self.may_be_misnamed(name);
         if is_doubted {
             let reason =
                 format!("`{name}` may come from a naming convention that could not be read");

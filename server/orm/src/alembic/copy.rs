@@ -41,7 +41,7 @@ impl Session<'_> {
         options: CopyOptions,
     ) {
         operations.sort_by_key(turn);
-        self.before_writing_rows(at);
+
         let mut options = Some(options);
         let mut renames = Vec::new();
         for operation in &operations {
@@ -52,7 +52,10 @@ impl Session<'_> {
                 // It fails as the copy would, and the message names the table and not its copy.
                 Change::AddColumn(column) if needs_values(column) => {
                     self.copy_unchanged(at, table, options.take());
-                    self.send(operation)
+                    let sent = self.send(operation);
+                    // The later copies are not to fail for the same reason.
+                    self.touches_rows(operation.at);
+                    sent
                 }
                 Change::CreateIndex(_) | Change::DropIndex(_) => self.send(operation),
                 _ => self.copy_for(operation, options.take()),
@@ -67,6 +70,7 @@ impl Session<'_> {
             });
         }
         self.copy_unchanged(at, table, options);
+        self.before_writing_rows(at);
         for (at, old, new) in renames {
             match new.as_str() {
                 Some(new) if new == old => {}

@@ -43,7 +43,9 @@ impl Session<'_> {
             let Some((count, keys)) = keys_of(index) else { return true };
             let counts =
                 options.keeps_autoincrement && index.sql.as_str()[keys].ends_with(" AUTOINCREMENT");
-            if !counts {
+            let is_dressed = lex(&index.sql.as_str()[keys], None)
+                .any(|it| it.is_any(&["desc", "collate", "autoincrement"]));
+            if is_dressed && !counts {
                 index.sql.replace_range(keys.start..keys.end, &self.out.names(&index.columns));
             }
             count == index.columns.len()
