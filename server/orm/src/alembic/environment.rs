@@ -90,7 +90,7 @@ impl Module {
             })
         };
         let defines = |node| defined_by(node, name);
-        outer().filter_map(defines).last().or_else(|| self.nodes().filter_map(defines).last())
+        outer().rev().find_map(defines).or_else(|| self.nodes().filter_map(defines).last())
     }
 }
 
