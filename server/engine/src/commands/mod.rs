@@ -60,7 +60,7 @@ pub enum Command {
     /// Create an empty migration that follows the folder's conventions
     NewMigration(NewMigrationArgs),
     /// Turn a batch of typed operations into safe migrations
-    Propose(ProposeArgs),
+    Propose(Box<ProposeArgs>),
     /// Apply, list or undo migrations with the project's own tool
     Migrate(MigrateArgs),
     /// Write the reverse of a migration, from the schema that it ran on

@@ -43,7 +43,10 @@ impl Checker<'_> {
         }
         // An optional field is its own schema, or null.
         if let Some(schema) = schema["anyOf"].get(0) {
-            return if value.is_null() { () } else { self.check(schema, value, path) };
+            if !value.is_null() {
+                self.check(schema, value, path);
+            }
+            return;
         }
         if let Some(variants) = schema["oneOf"].as_array() {
             return self.check_operation(variants, value, path);

@@ -254,7 +254,7 @@ fn the_model_that_must_change_is_named_with_its_file() {
         "from django.db import migrations\nclass Migration(migrations.Migration):\n    operations = [migrations.RunSQL('{sql}')]\n"
     );
     let django = "from django.db import models\n\nclass Person(models.Model):\n    class Meta:\n        db_table = 'users'\n";
-    let cases: [(&[(&str, &str)], u64, &str); 4] = [
+    let cases: [(&[_], u64, &str); 4] = [
         (
             &[("prisma/schema.prisma", prisma), ("prisma/migrations/1_a/migration.sql", sql)],
             4,
