@@ -156,13 +156,23 @@ impl Writer {
     }
 
     /// Takes it that a table exists, though no migration of the history creates it.
-    pub fn assume_table(&mut self, name: &str) {
-        self.notes.outside_tables.push(name.to_owned());
+    pub fn assume_table(&mut self, name: &str, column: Option<&str>) {
+        self.notes.outside_tables.push((name.to_owned(), column.map(str::to_owned)));
+    }
+
+    /// Takes a table for one that this migration created.
+    pub fn assume_new(&mut self, name: &str) {
+        self.notes.new_tables.push(name.to_owned());
+    }
+
+    /// Drops a rule's findings on what was last sent.
+    pub fn excuse(&mut self, rule: &'static str) {
+        self.notes.advice.extend(self.pieces.last().map(|it| (it.0.sql, rule, None)));
     }
 
     /// Gives a rule's findings on what was last sent this help, in the tool's own terms.
     pub fn advise(&mut self, rule: &'static str, help: &'static str) {
-        self.notes.advice.extend(self.pieces.last().map(|it| (it.0.sql, rule, help)));
+        self.notes.advice.extend(self.pieces.last().map(|it| (it.0.sql, rule, Some(help))));
     }
 
     fn add(&mut self, call: TextRange, sql: Sql, role: Role) {
@@ -187,7 +197,7 @@ impl Writer {
                 copies: Vec::new(),
                 notes: Notes {
                     outside_tables: self.notes.outside_tables.clone(),
-                    advice: Vec::new(),
+                    ..Notes::default()
                 },
             };
             // Each batch has a path of its own, as the catalog tells parts apart by their places.

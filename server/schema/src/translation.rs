@@ -162,7 +162,7 @@ impl Translation {
 impl Catalog {
     pub(crate) fn adopt(&mut self, translation: &Translation) {
         self.source_maps.insert(translation.path.clone(), translation.map.clone());
-        translation.map.notes.provide(self);
+        translation.map.notes.prepare(self);
         self.tool_memory = translation.memory.clone().or(self.tool_memory.take());
     }
 
@@ -188,10 +188,10 @@ impl Catalog {
         if self.source_maps.is_empty() {
             return findings;
         }
+        findings.retain_mut(|finding| {
+            self.source_maps.get(&finding.location.path).is_none_or(|it| it.notes.reword(finding))
+        });
         for finding in &mut findings {
-            if let Some(map) = self.source_maps.get(&finding.location.path) {
-                map.notes.reword(finding);
-            }
             finding.location = self.place(&finding.location);
             finding.related.iter_mut().for_each(|it| it.location = self.place(&it.location));
             finding.fixes = finding.fixes.iter().filter_map(|it| self.place_fix(it)).collect();

@@ -80,7 +80,7 @@ class Project:
 
 
 def described(server: Server) -> set[str]:
-    """Columns, types, defaults, indexes and constraints of the project's own tables."""
+    """Columns with their types and defaults, indexes and constraints."""
     rows = map(str, server.run(DESCRIPTIONS[server.dialect]))
     return {it for it in rows if "sqlite_autoindex" not in it and "sqlite_sequence" not in it}
 
@@ -103,8 +103,8 @@ def test_every_operation_leaves_the_schema_that_django_does(
 
     stops = {"shop/migrations/0004_indexes.py": ["shop", "0004"], None: []}
     real = {}
+    project.migrate("auth")
     for at, target in stops.items():
-        project.migrate("auth")
         output = project.migrate(*target)
         real[at] = described(server)
     assert "crm.0003_squashed_0004_phone_text" in output
@@ -121,7 +121,7 @@ def test_every_operation_leaves_the_schema_that_django_does(
         server.run(project.forewarn("schema", "--format", "sql", *where))
         ours = described(server)
         assert len(real[at] - outside) > 100
-        assert sorted(ours - real[at]) == sorted(real[at] - ours) == []
+        assert ours == real[at], "\n".join(sorted(ours ^ real[at]))
     assert all(it["certain"] for it in project.json("schema")["tables"])
 
 

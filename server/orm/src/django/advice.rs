@@ -110,3 +110,9 @@ pub(super) const REMAKE: Advice = &[
         "Django remakes the table from the model alone: declare it on the model, or create it again after this operation",
     ),
 ];
+
+/// For any operation that is being reversed.
+pub(super) const WAY_BACK: (&str, &str) = (
+    "rows-refused",
+    "this is the way back, on which Django restores the field as it was: put an AlterField before it that makes the field `null=True`",
+);

@@ -41,6 +41,7 @@ pub(super) fn apply(
             turned(is_back, &[&step.before, &step.after]).map(|&state| Layout { state, settings });
         let caused = editor.caused;
         editor.at = step.at;
+        editor.is_renaming_model = matches!(step.change, Change::RenameModel(_));
         let way = |forth, back| if is_back { back } else { Some(forth) };
         match &step.change {
             Change::Several(steps) => apply(editor, scripts, settings, steps),
@@ -88,7 +89,7 @@ impl Move<'_, '_> {
     fn is_migrated(&mut self, layout: Layout<'_>, key: &Key) -> bool {
         let model = layout.state.get(key);
         if model.is_some_and(|it| it.is_migrated() && it.was_unmanaged) {
-            self.editor.out.assume_table(&label(&layout.table_name(key)));
+            self.editor.out.assume_table(&label(&layout.table_name(key)), None);
         }
         model.is_some_and(Model::is_migrated)
     }

@@ -56,6 +56,14 @@ impl Owner<'_> {
         if value.name().is_some_and(|it| it.ends_with("settings.AUTH_USER_MODEL")) {
             return Some(self.user_model.clone());
         }
+        // Packages let a setting replace a model, and most projects keep the default.
+        match value.call().map(|it| (it.name(), it.args.as_slice())) {
+            Some(("getattr", [_, _, default])) => return self.model(default),
+            Some(("get_model_name", [app, model])) => {
+                return Some((app.text()?.to_owned(), model.text()?.to_lowercase()));
+            }
+            _ => {}
+        }
         Some(match value.text()? {
             "self" => self.key.clone(),
             name => {

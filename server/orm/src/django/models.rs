@@ -120,6 +120,7 @@ impl Planner<'_> {
             index_together: sets("index_together")?,
             parts: [parts("indexes")?, parts("constraints")?].concat(),
             is_ordered: optional(options.get("order_with_respect_to"))?.is_some(),
+            stamp: self.stamp.map(str::to_owned),
             ..Model::default()
         })
     }

@@ -76,6 +76,7 @@ pub(super) struct Planner<'a> {
     pub app: &'a str,
     pub settings: &'a Settings,
     pub state: State,
+    pub stamp: Option<&'a str>,
 }
 
 /// Why an operation does not come to a change.

@@ -17,6 +17,17 @@ pub(super) struct Scripts {
     run: Run,
     /// Every string in the file, for SQL that cannot be traced to one of them.
     strings: String,
+    /// Without any such SQL or call in the file, no function of it need be followed.
+    may_change_schema: bool,
+}
+
+/// The methods of the schema editor that change a table.
+fn is_change(method: &str) -> bool {
+    let (verb, noun) = method.split_once('_').unwrap_or_default();
+    ["create", "delete", "add", "remove", "alter", "rename"].contains(&verb)
+        && ["model", "field", "index", "constraint", "db_", "unique_"]
+            .iter()
+            .any(|it| noun.starts_with(it))
 }
 
 /// Knows which database the connection is to.
@@ -64,8 +75,11 @@ impl Scripts {
             }
         }
         out.is_conditional = false;
-        let strings = program.body.iter().flat_map(Node::descendants).filter_map(Node::as_str);
-        (Self { run, strings: strings.collect::<Vec<_>>().join("\n") }, class)
+        let nodes = || program.body.iter().flat_map(Node::descendants);
+        let strings = nodes().filter_map(Node::as_str).collect::<Vec<_>>().join("\n");
+        let may_change_schema =
+            raw::changes_schema(&strings) || nodes().filter_map(Node::last_name).any(is_change);
+        (Self { run, strings, may_change_schema }, class)
     }
 
     pub fn attribute(&self, name: &str) -> Option<Node> {
@@ -79,6 +93,9 @@ impl Scripts {
         }
         editor.caused += 1;
         editor.out.unknown(editor.at, "it runs Python, which may change rows", Reach::Rows);
+        if !self.may_change_schema {
+            return;
+        }
         let arguments = ["apps", EDITOR].map(|it| Node::new(function.range, Kind::Name(it.into())));
         self.run.invoke(
             &mut Function { editor, layout, strings: &self.strings },
@@ -135,9 +152,6 @@ impl Library for Function<'_, '_> {
         let (name, receiver) = (call.name()?, call.receiver()?);
         let is_editor = receiver.as_name() == Some(EDITOR)
             || receiver.as_call().is_some_and(|it| it.name() == Some(EDITOR));
-        let is_change = ["create_", "delete_", "add_", "remove_", "alter_", "rename_"]
-            .iter()
-            .any(|it| name.starts_with(it));
         match name {
             "execute" | "executescript" => {
                 self.execute(call.argument(0, "sql")?, call.argument(1, "params"))
@@ -148,7 +162,15 @@ impl Library for Function<'_, '_> {
                     &self.editor.name(call.arguments.first()?.as_str()?),
                 ));
             }
-            _ if is_editor && is_change => {
+            "alter_db_table"
+                if is_editor && call.arguments.iter().filter_map(Node::as_str).count() == 2 =>
+            {
+                let (old, new) =
+                    (call.arguments.get(1)?.as_str()?, call.arguments.get(2)?.as_str()?);
+                self.editor.out.assume_table(old, None);
+                self.editor.rename_table(old, new);
+            }
+            _ if is_editor && is_change(name) => {
                 let tables = self.tables_in(node);
                 self.editor
                     .unknown(format!("its call of `{EDITOR}.{name}` is not modelled"), &tables);

@@ -33,6 +33,8 @@ pub(super) struct Model {
     pub is_ordered: bool,
     /// Something that we cannot read may have changed it.
     pub is_doubtful: bool,
+    /// When `makemigrations` wrote its creation, as the file's first line tells.
+    pub stamp: Option<String>,
 }
 
 impl Model {

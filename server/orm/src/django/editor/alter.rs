@@ -3,9 +3,10 @@
 use std::slice::from_ref;
 
 use forewarn_base::Dialect;
+use forewarn_schema::Reach;
 
-use super::Editor;
 use super::deferred::Extra;
+use super::{Editor, STORED_VALUES};
 use crate::django::advice;
 use crate::django::layout::{Column, Table};
 use crate::django::literal::as_default;
@@ -22,10 +23,11 @@ impl Editor<'_> {
         [old, new]: [&Column; 2],
         followers: &[Follower],
     ) {
+        self.assume_parent(new);
         if self.is_sqlite() {
             return self.remake_altered(before, after, [old, new], followers);
         }
-        let table = &after.name;
+        let (table, is_kept) = (&after.name, self.is_renaming_model);
         let had_key = old.foreign_key().is_some()
             && old.differs(new, "db_comment")
             && self.drop_foreign_keys(table, &old.name);
@@ -49,16 +51,25 @@ impl Editor<'_> {
         }
         if let Some(to) = new.foreign_key().filter(|_| had_key || old.foreign_key().is_none()) {
             self.create(table, from_ref(&new.name), &Extra::ForeignKey(to.clone()));
+            // A key that is made anew held a moment ago.
+            if had_key && (is_kept || old.points_to == new.points_to) {
+                self.out.excuse(STORED_VALUES);
+            }
         }
         for (other, [_, column]) in followers {
-            column.foreign_key().into_iter().for_each(|to| {
-                self.add_foreign_key(&other.name, from_ref(&column.name), to, "_fk")
-            });
+            if let Some(to) = column.foreign_key() {
+                self.send(self.foreign_key(&other.name, from_ref(&column.name), to, "_fk"));
+                self.advise(advice::FOREIGN_KEY);
+                self.out.excuse(STORED_VALUES);
+            }
         }
         if let Some(check) = self.check_of(new).filter(|_| changes_check) {
             let name = self.name(&self.generated_name(table, from_ref(&new.name), "_check"));
             self.alter_table(table, &format!("ADD CONSTRAINT {name} CHECK ({check})"));
             self.advise(advice::CHECK);
+            if old.ty.is_positive {
+                self.out.excuse(STORED_VALUES);
+            }
         }
         if has_filling {
             self.drop_filling(table, new);
@@ -108,9 +119,9 @@ impl Editor<'_> {
     fn redefine(&mut self, table: &Table, [old, new]: [&Column; 2]) -> bool {
         let (name, mut changes, mut doubts) = (self.name(&new.name), Vec::new(), Vec::new());
         let is_retyped = !old.is_typed_like(new) || old.comment() != new.comment();
-        if is_retyped && new.ty.sql.is_none() {
-            let reason = format!("the type of `{}` is not known", new.field.class_name());
-            self.unknown(reason, from_ref(&table.name));
+        if !old.ty.is_like(&new.ty) && old.ty.sql.is_some() && new.ty.sql.is_none() {
+            let reason = format!("the type of this `{}` is not known", new.field.class_name());
+            self.out.unknown(self.at, reason, Reach::Nothing);
         }
         if is_retyped {
             changes.push(self.retyping(table, [old, new]));

@@ -145,6 +145,7 @@ impl Editor<'_> {
     }
 
     pub fn add_column(&mut self, before: &Table, after: &Table, column: &Column) {
+        self.assume_parent(column);
         let has_stored_default = column.field.get("db_default").is_some();
         let filling = self.filling(column).filter(|_| !has_stored_default);
         if self.is_sqlite()

@@ -4,7 +4,7 @@ use forewarn_base::TextRange;
 
 use super::Editor;
 use crate::django::advice;
-use crate::django::layout::Pointee;
+use crate::django::layout::{Column, Pointee};
 use crate::django::names::split;
 
 pub(super) struct Deferred {
@@ -44,10 +44,18 @@ impl Editor<'_> {
         self.at = at;
     }
 
-    pub(super) fn create(&mut self, table: &str, columns: &[String], what: &Extra) {
+    /// Brings back the indexes of a table that was remade, which its rows already fit.
+    pub(super) fn restore_deferred(&mut self) {
+        for Deferred { table, columns, what, .. } in std::mem::take(&mut self.deferred) {
+            self.out.send_incidental(self.at, self.creation(&table, &columns, &what));
+            self.out.excuse(super::STORED_VALUES);
+        }
+    }
+
+    fn creation(&self, table: &str, columns: &[String], what: &Extra) -> String {
         let (on, list) = (self.name(table), self.names(columns));
         let name = |suffix| self.name(&self.generated_name(table, columns, suffix));
-        let sql = match what {
+        match what {
             Extra::Index(suffix) => format!("CREATE INDEX {} ON {on} ({list})", name(suffix)),
             Extra::Pattern(class) => {
                 format!("CREATE INDEX {} ON {on} ({list} {class})", name("_like"))
@@ -58,9 +66,7 @@ impl Editor<'_> {
             Extra::Unique => {
                 format!("ALTER TABLE {on} ADD CONSTRAINT {} UNIQUE ({list})", name("_uniq"))
             }
-            Extra::ForeignKey(to) => {
-                return self.add_foreign_key(table, columns, to, &key_suffix(to));
-            }
+            Extra::ForeignKey(to) => self.foreign_key(table, columns, to, &key_suffix(to)),
             Extra::Named { name, unique, tail } => {
                 format!(
                     "CREATE {}INDEX {} ON {on} {tail}",
@@ -68,35 +74,39 @@ impl Editor<'_> {
                     self.name(name)
                 )
             }
-        };
-        self.send(sql);
+        }
+    }
+
+    pub(super) fn create(&mut self, table: &str, columns: &[String], what: &Extra) {
+        self.send(self.creation(table, columns, what));
         self.advise(match what {
             Extra::Unique | Extra::Named { unique: true, .. } => advice::UNIQUE,
             Extra::Named { .. } => advice::INDEX,
+            Extra::ForeignKey(_) => advice::FOREIGN_KEY,
             _ => advice::FIELD_INDEX,
         });
     }
 
-    pub(super) fn add_foreign_key(
-        &mut self,
+    pub(super) fn foreign_key(
+        &self,
         table: &str,
         columns: &[String],
         to: &Pointee,
         suffix: &str,
-    ) {
+    ) -> String {
         let name = self.name(&self.generated_name(table, columns, suffix));
-        let references = self.references(to);
-        self.alter_table(
-            table,
-            &format!("ADD CONSTRAINT {name} FOREIGN KEY ({}) {references}", self.names(columns)),
-        );
-        self.advise(advice::FOREIGN_KEY);
+        let key = format!("FOREIGN KEY ({}) {}", self.names(columns), self.references(to));
+        format!("ALTER TABLE {} ADD CONSTRAINT {name} {key}", self.name(table))
     }
 
-    pub(super) fn references(&mut self, to: &Pointee) -> String {
-        if to.is_outside {
-            self.out.assume_table(&super::label(&to.table));
+    /// A key may point to a table that no migration in the repository creates.
+    pub(super) fn assume_parent(&mut self, column: &Column) {
+        if let Some(to) = column.foreign_key().filter(|it| it.is_outside) {
+            self.out.assume_table(&super::label(&to.table), Some(&to.column));
         }
+    }
+
+    pub(super) fn references(&self, to: &Pointee) -> String {
         let timing = if self.is_mysql() { "" } else { " DEFERRABLE INITIALLY DEFERRED" };
         format!("REFERENCES {} ({}){timing}", self.name(&to.table), self.name(&to.column))
     }

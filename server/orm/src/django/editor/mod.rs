@@ -23,8 +23,12 @@ pub(super) struct Editor<'a> {
     pub at: TextRange,
     /// How many statements it has caused, those that wait included.
     pub caused: usize,
+    /// Its keys then point to the same rows under other names.
+    pub is_renaming_model: bool,
     deferred: Vec<Deferred>,
 }
+
+const STORED_VALUES: &str = "stored-values";
 
 /// A table's name as the catalog has it.
 pub(super) fn label(table: &str) -> String {
@@ -36,7 +40,14 @@ pub(super) fn label(table: &str) -> String {
 
 impl<'a> Editor<'a> {
     pub fn new(out: &'a mut Writer, target: Target) -> Self {
-        Self { out, target, at: TextRange::default(), caused: 0, deferred: Vec::new() }
+        Self {
+            out,
+            target,
+            at: TextRange::default(),
+            caused: 0,
+            is_renaming_model: false,
+            deferred: Vec::new(),
+        }
     }
 
     pub fn is_postgres(&self) -> bool {

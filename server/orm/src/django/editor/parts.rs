@@ -2,7 +2,7 @@
 
 use std::slice::from_ref;
 
-use forewarn_base::Dialect;
+use forewarn_base::{Dialect, Direction};
 
 use super::Editor;
 use super::deferred::Extra;
@@ -14,6 +14,9 @@ use crate::django::part::{Form, Kind, Part};
 impl Editor<'_> {
     /// Puts the way out in Django's terms, for the findings on the last statement.
     pub fn advise(&mut self, advice: Advice) {
+        if self.out.direction() == Direction::Down {
+            return self.out.advise(advice::WAY_BACK.0, advice::WAY_BACK.1);
+        }
         let fitting = advice
             .iter()
             .filter(|it| self.target.dialect == Dialect::Postgres || !it.1.contains("RunSQL"));
@@ -24,7 +27,7 @@ impl Editor<'_> {
     pub fn add_part(&mut self, table: &Table, part: &Part, manner: Manner) {
         let name = self.name(&part.name);
         match part.form(self.translator(table)) {
-            None => self.tell(table, vec![part.name.clone()]),
+            None => self.add_unread(table, part, manner),
             Some(Form::Omitted) => {}
             Some(Form::Index { tail, .. }) if manner == Manner::Concurrently => {
                 self.send(format!(
@@ -51,6 +54,25 @@ impl Editor<'_> {
                 });
             }
         }
+    }
+
+    /// Whatever its expression is, PostgreSQL reads every row under the same lock.
+    fn add_unread(&mut self, table: &Table, part: &Part, manner: Manner) {
+        self.tell(table, vec![part.name.clone()]);
+        let (name, on) = (self.name(&part.name), self.name(&table.name));
+        let (sql, advice) = match part.kind {
+            _ if !self.is_postgres() || manner != Manner::Plain => return,
+            Kind::Check => {
+                (format!("ALTER TABLE {on} ADD CONSTRAINT {name} CHECK (1 = 1)"), advice::CHECK)
+            }
+            Kind::Index(_) | Kind::Unique if part.is_index() => {
+                let advice = if part.kind == Kind::Unique { advice::UNIQUE } else { advice::INDEX };
+                (format!("CREATE INDEX {name} ON {on} ((1 + 1))"), advice)
+            }
+            _ => return,
+        };
+        self.out.send_incidental(self.at, sql);
+        self.advise(advice);
     }
 
     /// `table` no longer has it.

@@ -23,8 +23,14 @@ impl Editor<'_> {
         let stored = after.columns.iter().filter(|it| !it.is_generated());
         let (targets, sources): (Vec<_>, Vec<_>) =
             stored.filter_map(|it| Some((it.name.clone(), source(it)?))).unzip();
+        self.drop_own_indexes(before, after);
+        // Django declares a table's keys to itself anew, which puts them last.
+        let mut sorted = after.clone();
+        sorted
+            .columns
+            .sort_by_key(|it| it.points_to.as_ref().is_some_and(|to| to.table == after.name));
         let mut doubts = Vec::new();
-        let elements = self.elements(after, &mut doubts);
+        let elements = self.elements(&sorted, &mut doubts);
         self.out.send_incidental(self.at, format!("CREATE TABLE {copy} ({elements})"));
         self.send(format!(
             "INSERT INTO {copy} ({}) SELECT {} FROM {name}",
@@ -37,9 +43,22 @@ impl Editor<'_> {
         self.out.send_incidental(self.at, format!("ALTER TABLE {copy} RENAME TO {name}"));
         self.advise(advice::REMAKE);
         self.forget(&after.name, None);
-        self.defer_extras(after);
         self.send_deferred();
+        self.defer_extras(after);
+        self.restore_deferred();
         self.tell(after, doubts);
+    }
+
+    /// They go with the old table. Dropping them first tells them from those that are lost.
+    fn drop_own_indexes(&mut self, before: &Table, after: &Table) {
+        for index in self.inspect(&after.name).indexes.iter().filter(|it| !it.is_constraint) {
+            let stem = index.name.trim_end_matches("_uniq").trim_end_matches("_idx");
+            let hash = stem.rsplit('_').next().unwrap_or_default();
+            let is_generated = hash.len() == 8 && hash.chars().all(|it| it.is_ascii_hexdigit());
+            if is_generated || before.parts.iter().any(|it| it.name == index.name) {
+                self.out.send_incidental(self.at, format!("DROP INDEX {}", self.name(&index.name)));
+            }
+        }
     }
 
     pub(super) fn remake_with(
@@ -70,15 +89,22 @@ impl Editor<'_> {
         let renamed = Column { name: new.name.clone(), ..old.clone() };
         let definition = |it: &Column| self.definition(after, it, None, &mut Vec::new());
         let has_key = old.foreign_key().or(new.foreign_key()).is_some();
-        if old.name != new.name && !has_key && definition(&renamed) == definition(new) {
-            return self.rename_column(&after.name, old, new);
+        let is_only_renamed = !has_key && definition(&renamed) == definition(new);
+        if old.name != new.name {
+            // Otherwise Django renames it as it copies the rows, which comes to the same.
+            self.rename_column(&after.name, old, new);
+            if is_only_renamed {
+                return;
+            }
         }
-        let mut source = self.name(&old.name);
+        let mut source = self.name(&new.name);
         let default = self.stored_default(after, new, &mut Vec::new()).or(self.filling(new));
         if let Some(default) = default.filter(|_| old.is_null() && !new.is_null()) {
             source = format!("coalesce({source}, {default})");
         }
-        self.remake(before, &with_only_key(after, new), &[(&new.name, source)]);
+        let mut wanted = with_only_key(after, new);
+        wanted.columns.sort_by_key(|it| it.name == new.name);
+        self.remake(before, &wanted, &[(&new.name, source)]);
         let mut done = vec![&after.name];
         let is_direct =
             |it: &&Follower| it.1[1].points_to.as_ref().is_some_and(|to| to.table == after.name);
@@ -95,12 +121,12 @@ impl Editor<'_> {
     }
 
     pub(super) fn remake_pairs(&mut self, old: &Table, new: &Table) {
-        let moved = old.columns.iter().zip(&new.columns);
-        let filled: Vec<(&str, String)> =
-            moved.map(|(was, now)| (now.name.as_str(), self.name(&was.name))).collect();
-        // Django copies the rows to a table of the new name, which comes to the same.
+        // Django copies the rows to a table with the new names, which comes to the same.
         self.rename_table(&old.name, &new.name);
-        self.remake(old, new, &filled);
+        for (was, now) in old.columns.iter().zip(&new.columns).filter(|it| it.0.name != it.1.name) {
+            self.rename_column(&new.name, was, now);
+        }
+        self.remake(new, new, &[]);
     }
 }
 

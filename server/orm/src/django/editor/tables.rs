@@ -27,6 +27,7 @@ impl Editor<'_> {
     pub(super) fn elements(&mut self, table: &Table, doubts: &mut Vec<String>) -> String {
         let mut elements = Vec::new();
         for column in &table.columns {
+            self.assume_parent(column);
             let mut element = self.definition(table, column, None, doubts);
             if let Some(to) = column.foreign_key().filter(|_| self.is_sqlite()) {
                 element = format!("{element} {}", self.references(to));
@@ -77,7 +78,7 @@ impl Editor<'_> {
     }
 
     pub fn drop_table(&mut self, table: &str) {
-        let cascade = if self.is_sqlite() { "" } else { " CASCADE" };
+        let cascade = if self.is_postgres() { " CASCADE" } else { "" };
         self.send(format!("DROP TABLE {}{cascade}", self.name(table)));
         self.advise(advice::DROP_TABLE);
         self.forget(table, None);
