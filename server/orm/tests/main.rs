@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "until every tool has its tests")]
 
 mod alembic;
+mod django;
 mod rails;
 
 use std::path::Path;

@@ -2,6 +2,7 @@
 
 mod check;
 mod config;
+mod django;
 mod fixes;
 mod generate_down;
 mod history;

@@ -64,7 +64,9 @@ fn generated_names_carry_djangos_hash() {
         ("customer", models.ForeignKey("crm.Customer", models.CASCADE)),
     ], {"db_table": "shop_order"})"#;
     let outcome = up(create);
-    for name in ["shop_order_code_15db80c4_like", "shop_order_customer_id_f638df20_fk_crm_customer_id"] {
+    for name in
+        ["shop_order_code_15db80c4_like", "shop_order_customer_id_f638df20_fk_crm_customer_id"]
+    {
         assert!(outcome.sql.contains(name), "{}", outcome.sql);
     }
     assert_eq!(rules(&outcome), [""; 0]);
@@ -86,7 +88,8 @@ fn an_alter_field_for_python_alone_is_quiet_on_every_engine() {
 
 #[test]
 fn a_wider_key_takes_its_foreign_keys_along() {
-    let outcome = up(r#"migrations.AlterField("author", "id", models.BigAutoField(primary_key=True))"#);
+    let outcome =
+        up(r#"migrations.AlterField("author", "id", models.BigAutoField(primary_key=True))"#);
     assert_eq!(rules(&outcome), ["table-rewrite", "table-rewrite", "blocking-constraint"]);
     let post = outcome.after.table_outline("blog_post").unwrap();
     assert_eq!(post.column("author_id").unwrap().ty, "bigint");
@@ -100,7 +103,10 @@ fn a_custom_field_keeps_its_column_and_nothing_is_claimed_of_its_type() {
         assert!(rules(&outcome).iter().all(|it| *it == "not-modelled"), "{:?}", outcome.findings);
         let post = outcome.after.table_outline("blog_post").unwrap();
         assert!(post.is_certain);
-        assert_eq!([&post.column("title").unwrap().ty, &post.column("colour").unwrap().ty], ["", ""]);
+        assert_eq!(
+            [&post.column("title").unwrap().ty, &post.column("colour").unwrap().ty],
+            ["", ""]
+        );
     }
 }
 
@@ -115,7 +121,11 @@ fn an_unknown_operation_puts_only_its_model_in_doubt() {
 #[test]
 fn an_index_on_an_unread_expression_still_blocks() {
     let outcome = up(r#"migrations.AddIndex("post", models.Index(other.Host("title"), name="h"))"#);
-    assert!(rules(&outcome).starts_with(&["not-modelled", "blocking-index"]), "{:?}", outcome.marks);
+    assert!(
+        rules(&outcome).starts_with(&["not-modelled", "blocking-index"]),
+        "{:?}",
+        outcome.marks
+    );
 }
 
 #[test]
@@ -139,16 +149,20 @@ fn concurrently_needs_atomic_off_and_a_string_of_its_own() {
     let bare = |operations| second("postgresql", Up, ["", "atomic = False", operations]);
     assert_eq!(rules(&up(add)), ["transaction"]);
     assert_eq!(rules(&bare(add)), [""; 0]);
-    let whole = r#"migrations.RunSQL("SELECT 1; CREATE INDEX CONCURRENTLY t ON blog_post (title)")"#;
+    let whole =
+        r#"migrations.RunSQL("SELECT 1; CREATE INDEX CONCURRENTLY t ON blog_post (title)")"#;
     assert_eq!(rules(&bare(whole)), ["transaction"]);
-    let list = r#"migrations.RunSQL(["SELECT 1", "CREATE INDEX CONCURRENTLY t ON blog_post (title)"])"#;
+    let list =
+        r#"migrations.RunSQL(["SELECT 1", "CREATE INDEX CONCURRENTLY t ON blog_post (title)"])"#;
     assert_eq!(rules(&bare(list)), [""; 0]);
 }
 
 #[test]
 fn run_python_is_quiet_unless_it_may_change_the_schema() {
     let run = |body: &str| {
-        let top = format!("def go(apps, schema_editor):\n    Post = apps.get_model('blog', 'Post')\n    {body}");
+        let top = format!(
+            "def go(apps, schema_editor):\n    Post = apps.get_model('blog', 'Post')\n    {body}"
+        );
         second("postgresql", Up, [&top, "", "migrations.RunPython(go)"])
     };
     assert_eq!(rules(&run("Post.objects.update(title='x')")), [""; 0]);

@@ -295,6 +295,11 @@ pub(super) fn add_constraint(
         return;
     };
     index.deferrable = constraint.deferrable;
+    let mut words = forewarn_sql::lex(&cx.text[constraint.range], cx.catalog.dialect());
+    if index.deferrable && words.any(|it| it.is("deferred")) {
+        let clause = (index.at.clone(), "INITIALLY DEFERRED".into());
+        cx.catalog.edit(table.id, |it| it.clauses.push(clause));
+    }
     let repeated = index
         .keys
         .iter()

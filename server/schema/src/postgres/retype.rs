@@ -39,12 +39,19 @@ pub(super) fn apply(
     let to = typing::resolve_type(cx, change.ty);
     check_column(cx, before, table, column, &to, change);
     let collation = change.collation.filter(|it| *it != "default").cloned();
-    let rewrites = if column.ty.is_known() {
+    let rewrites = if !to.is_known() {
+        cx.unknown(format!(
+            "it may rewrite `{}`: we do not know the new type of `{}`",
+            table.label(),
+            column.name
+        ));
+        false
+    } else if column.ty.is_known() {
         convert(cx, before, table, column, &to, change.using)
     } else {
         unknown_start(cx, table, column)
     };
-    if !rewrites && column.ty.is_known() {
+    if !rewrites && column.ty.is_known() && to.is_known() {
         let keeps_order = casts::share_operator_class(cx.catalog, &column.ty, &to)
             && collation == column.collation;
         recheck(cx, table, column, keeps_order);

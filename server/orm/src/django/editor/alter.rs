@@ -119,8 +119,10 @@ impl Editor<'_> {
     fn redefine(&mut self, table: &Table, [old, new]: [&Column; 2]) -> bool {
         let (name, mut changes, mut doubts) = (self.name(&new.name), Vec::new(), Vec::new());
         let is_retyped = !old.is_typed_like(new) || old.comment() != new.comment();
-        if !old.ty.is_like(&new.ty) && old.ty.sql.is_some() && new.ty.sql.is_none() {
-            let reason = format!("the type of this `{}` is not known", new.field.class_name());
+        let is_blind = !old.ty.is_like(&new.ty) && (old.ty.sql.is_none() || new.ty.sql.is_none());
+        if is_blind && self.is_mysql() {
+            let reason =
+                format!("it may copy the table: we do not know both types of `{}`", new.name);
             self.out.unknown(self.at, reason, Reach::Nothing);
         }
         if is_retyped {
@@ -159,6 +161,9 @@ impl Editor<'_> {
         for change in changes {
             self.alter_table(&table.name, &change);
             self.advise(if is_retyped { advice::RETYPE } else { advice::NOT_NULL });
+            if is_blind {
+                self.out.excuse("blocking-alter");
+            }
         }
         if let Some((value, change)) = backfill.zip(nullability) {
             self.send(format!(
