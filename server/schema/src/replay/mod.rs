@@ -132,6 +132,7 @@ impl Catalog {
             let is_sql = !matches!(applied.role, Role::Unknown { .. });
             if let Some(target) = self.target.filter(|_| is_sql && is_judged(index)) {
                 applied.misfits = dialect::misfits(&step.script.text, statement, target);
+                applied.misfits.retain(|it| step.script.text[it.range] != *crate::UNKNOWN_TYPE);
                 applied.misfits.retain(|it| {
                     !it.defined_by_user.as_ref().is_some_and(
                         |(UserName::Type(name) | UserName::Function(name))| self.may_define(name),

@@ -43,6 +43,9 @@ pub(crate) fn choose_app(
             django.apps.iter().filter(|it| !is_any_under || it.dir.starts_with(place)).cloned(),
         );
     }
+    if apps.is_empty() && history.dir.ends_with("migrations") {
+        apps.push(App::at(project, &history.dir));
+    }
     let choice = |app: &App| {
         let count = migration_files(project, &app.dir).len();
         let detail =
