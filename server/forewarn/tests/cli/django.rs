@@ -78,6 +78,7 @@ fn an_apps_folder_narrows_what_is_judged_and_blames_nothing_old() {
     assert_eq!(judged(&project.json("check blog")), "blog/0002");
     project.write("blog/migrations/0003_c.py", after("blog", "0002_b"));
     project.write("people/migrations/0003_c.py", after("crm", "0002_b"));
+    assert_eq!(each(&project.json("check")["findings"], "rule"), [""; 0]);
     assert_eq!(judged(&project.json("check blog/migrations")), "blog/0003");
     assert_eq!(judged(&project.json("check blog people")), "blog/0003 people/0003");
     assert_eq!(judged(&project.json("check blog/migrations/0001_a.py")), "blog/0001");

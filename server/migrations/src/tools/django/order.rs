@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use super::DjangoProject;
 use super::apps::migration_files;
 use super::links::{Id, Links};
-use crate::FlawKind;
 use crate::names::{split_digits, stem_of};
 use crate::project::{Project, parent_of};
 use crate::tools::Listing;
 use crate::tools::graph::Revision;
+use crate::{FlawKind, Skipped};
 
 struct Node {
     path: PathBuf,
@@ -144,7 +144,8 @@ impl Graph {
             });
         }
         for (path, squash) in &self.replaced {
-            listing.skip(path, format!("the squashed `{squash}` replaces it"));
+            let reason = format!("the squashed `{squash}` replaces it");
+            listing.skipped.push(Skipped { path: path.clone(), reason, is_mistake: false });
         }
         let mut listing =
             listing.ordered_by(&revisions, "run `python manage.py makemigrations --merge`");

@@ -171,7 +171,7 @@ impl Editor<'_> {
                 self.name(&table.name)
             ));
             if self.is_postgres() {
-                self.out.send_incidental(self.at, "SET CONSTRAINTS ALL IMMEDIATE");
+                self.send_incidental("SET CONSTRAINTS ALL IMMEDIATE");
             }
             self.alter_table(&table.name, &change);
             self.advise(advice::NOT_NULL);

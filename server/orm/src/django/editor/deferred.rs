@@ -47,7 +47,7 @@ impl Editor<'_> {
     /// Brings back the indexes of a table that was remade, which its rows already fit.
     pub(super) fn restore_deferred(&mut self) {
         for Deferred { table, columns, what, .. } in std::mem::take(&mut self.deferred) {
-            self.out.send_incidental(self.at, self.creation(&table, &columns, &what));
+            self.send_incidental(self.creation(&table, &columns, &what));
             self.out.excuse(super::STORED_VALUES);
         }
     }

@@ -28,6 +28,8 @@ pub(super) struct Editor<'a> {
     deferred: Vec<Deferred>,
 }
 
+/// Django's own way back may leave other names, which it looks up and the author cannot choose.
+const INCOMPLETE_DOWN: &str = "incomplete-down";
 const STORED_VALUES: &str = "stored-values";
 
 /// A table's name as the catalog has it.
@@ -81,6 +83,12 @@ impl<'a> Editor<'a> {
     pub fn send(&mut self, sql: String) {
         self.caused += 1;
         self.out.send(self.at, sql);
+        self.out.excuse(INCOMPLETE_DOWN);
+    }
+
+    fn send_incidental(&mut self, sql: impl Into<String>) {
+        self.out.send_incidental(self.at, sql.into());
+        self.out.excuse(INCOMPLETE_DOWN);
     }
 
     pub fn alter_table(&mut self, table: &str, change: &str) {

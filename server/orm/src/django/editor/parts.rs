@@ -71,7 +71,7 @@ impl Editor<'_> {
             }
             _ => return,
         };
-        self.out.send_incidental(self.at, sql);
+        self.send_incidental(sql);
         self.advise(advice);
     }
 

@@ -31,16 +31,16 @@ impl Editor<'_> {
             .sort_by_key(|it| it.points_to.as_ref().is_some_and(|to| to.table == after.name));
         let mut doubts = Vec::new();
         let elements = self.elements(&sorted, &mut doubts);
-        self.out.send_incidental(self.at, format!("CREATE TABLE {copy} ({elements})"));
+        self.send_incidental(format!("CREATE TABLE {copy} ({elements})"));
         self.send(format!(
             "INSERT INTO {copy} ({}) SELECT {} FROM {name}",
             self.names(&targets),
             sources.join(", ")
         ));
         self.advise(advice::REMAKE);
-        self.out.send_incidental(self.at, format!("DROP TABLE {name}"));
+        self.send_incidental(format!("DROP TABLE {name}"));
         self.advise(advice::REMAKE);
-        self.out.send_incidental(self.at, format!("ALTER TABLE {copy} RENAME TO {name}"));
+        self.send_incidental(format!("ALTER TABLE {copy} RENAME TO {name}"));
         self.advise(advice::REMAKE);
         self.forget(&after.name, None);
         self.send_deferred();
@@ -56,7 +56,7 @@ impl Editor<'_> {
             let hash = stem.rsplit('_').next().unwrap_or_default();
             let is_generated = hash.len() == 8 && hash.chars().all(|it| it.is_ascii_hexdigit());
             if is_generated || before.parts.iter().any(|it| it.name == index.name) {
-                self.out.send_incidental(self.at, format!("DROP INDEX {}", self.name(&index.name)));
+                self.send_incidental(format!("DROP INDEX {}", self.name(&index.name)));
             }
         }
     }
