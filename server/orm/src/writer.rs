@@ -156,8 +156,13 @@ impl Writer {
     }
 
     /// Takes it that a table exists, though no migration of the history creates it.
-    pub fn assume_table(&mut self, name: &str, column: Option<&str>) {
-        self.notes.outside_tables.push((name.to_owned(), column.map(str::to_owned)));
+    pub fn assume_table(&mut self, name: &str) {
+        self.notes.outside_tables.push((name.to_owned(), None));
+    }
+
+    /// As `assume_table`, for one that a foreign key needs this column of.
+    pub fn assume_key(&mut self, table: &str, column: &str) {
+        self.notes.outside_tables.push((table.to_owned(), Some(column.to_owned())));
     }
 
     /// Takes a table for one that this migration created.

@@ -89,7 +89,7 @@ impl Move<'_, '_> {
     fn is_migrated(&mut self, layout: Layout<'_>, key: &Key) -> bool {
         let model = layout.state.get(key);
         if model.is_some_and(|it| it.is_migrated() && it.was_unmanaged) {
-            self.editor.out.assume_table(&label(&layout.table_name(key)), None);
+            self.editor.out.assume_table(&label(&layout.table_name(key)));
         }
         model.is_some_and(Model::is_migrated)
     }

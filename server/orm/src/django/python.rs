@@ -167,7 +167,7 @@ impl Library for Function<'_, '_> {
             {
                 let (old, new) =
                     (call.arguments.get(1)?.as_str()?, call.arguments.get(2)?.as_str()?);
-                self.editor.out.assume_table(old, None);
+                self.editor.out.assume_table(old);
                 self.editor.rename_table(old, new);
             }
             _ if is_editor && is_change(name) => {

@@ -44,7 +44,7 @@ pub(super) fn execute(
     if statements.is_empty() {
         return;
     }
-    outside_tables(layout, &tokens).iter().for_each(|it| editor.out.assume_table(it, None));
+    outside_tables(layout, &tokens).iter().for_each(|it| editor.out.assume_table(it));
     // PostgreSQL runs the statements of one message as one transaction.
     let steers = statements.iter().any(|it| it[0].is_any(&["begin", "start", "commit", "end"]));
     let is_batch =

@@ -102,7 +102,7 @@ impl Editor<'_> {
     /// A key may point to a table that no migration in the repository creates.
     pub(super) fn assume_parent(&mut self, column: &Column) {
         if let Some(to) = column.foreign_key().filter(|it| it.is_outside) {
-            self.out.assume_table(&super::label(&to.table), Some(&to.column));
+            self.out.assume_key(&super::label(&to.table), &to.column);
         }
     }
 
