@@ -20,7 +20,7 @@ struct Arguments {
 }
 
 const EXIT_STATUS: &str =
-    "Exit status: 0 fine, 1 findings at or above --fail-on, 2 could not do the job.";
+    "Exit status: 0 fine, 1 findings at or above --fail-on or a refusal, 2 could not do the job.";
 
 #[derive(Subcommand)]
 enum Action {

@@ -3,8 +3,6 @@
 //! Nothing is ever run. `run` works out what can be known of the code's values, and each tool's
 //! reader turns the calls that it meets into statements of a `Writer`.
 
-#![allow(dead_code, reason = "until every tool has its reader")]
-
 mod alembic;
 mod django;
 mod knex;
@@ -18,7 +16,7 @@ use std::sync::Arc;
 
 use forewarn_base::{Direction, Snapshot};
 use forewarn_code::Program;
-use forewarn_migrations::{History, Migration};
+use forewarn_migrations::{History, Migration, Tool};
 use forewarn_schema::{Catalog, Translation};
 use writer::Writer;
 
@@ -65,20 +63,12 @@ impl CodeMigration {
     }
 }
 
-#[allow(clippy::match_single_binding, reason = "until every tool has its reader")]
 fn reader(file: &File<'_>) -> Option<Box<dyn Reader>> {
-    match file.history.tool {
-        // Alembic
-        forewarn_migrations::Tool::Alembic => Some(Box::new(alembic::Revision::open(file))),
-
-        // Django
-        forewarn_migrations::Tool::Django => Some(Box::new(django::Django::open(file)?)),
-
-        // Knex
-        forewarn_migrations::Tool::Knex => Some(Box::new(knex::Knex::open(file))),
-
-        // Rails
-        forewarn_migrations::Tool::Rails => Some(Box::new(rails::Rails::open(file))),
-        _ => None,
-    }
+    Some(match file.history.tool {
+        Tool::Alembic => Box::new(alembic::Revision::open(file)),
+        Tool::Django => Box::new(django::Django::open(file)?),
+        Tool::Knex => Box::new(knex::Knex::open(file)),
+        Tool::Rails => Box::new(rails::Rails::open(file)),
+        _ => return None,
+    })
 }

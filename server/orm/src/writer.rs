@@ -185,7 +185,8 @@ impl Writer {
         let start = self.sql.text.len();
         self.sql.push(sql);
         let span = Span { sql: TextRange::new(start, self.sql.text.len()), code: call };
-        self.sql.push("\n");
+        // On a line of its own, as a piece may end in a comment.
+        self.sql.push("\n;\n");
         self.pieces.push((span, if is_doubted { Role::Conditional } else { role }));
     }
 

@@ -1,7 +1,5 @@
 //! Replays small projects in memory. Each tool has a module.
 
-#![allow(dead_code, reason = "until every tool has its tests")]
-
 mod alembic;
 mod django;
 mod rails;
@@ -51,5 +49,10 @@ fn replay(dialect: &str, files: &[(&str, &str)], direction: Direction) -> Outcom
     findings.retain(|it| it.kind != Kind::Style);
     let marks =
         findings.iter().map(|it| format!("{}: {}", it.rule, &text[it.location.range])).collect();
-    Outcome { sql: translation.script.text.trim_end().to_owned(), findings, marks, after: catalog }
+    Outcome {
+        sql: translation.script.text.replace("\n;\n", "\n").trim_end().to_owned(),
+        findings,
+        marks,
+        after: catalog,
+    }
 }

@@ -25,7 +25,6 @@ pub(crate) struct Revision {
 impl Listing {
     /// Puts the migrations after their parents, and otherwise keeps their order. `revisions` has
     /// one for each. `merge` says how the tool joins two heads.
-    #[allow(dead_code, reason = "until a tool uses it")]
     pub fn ordered_by(mut self, revisions: &[Revision], merge: &str) -> Self {
         let mut positions: HashMap<&str, usize> = HashMap::new();
         for (at, revision) in revisions.iter().enumerate() {

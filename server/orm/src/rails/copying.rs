@@ -81,11 +81,10 @@ impl Sender<'_> {
         // Rails switches foreign keys off, which does nothing within a transaction. Before 8.0 it
         // opens one for the copy first.
         let around = match self.out.execution.wrapped {
-            true => ["PRAGMA defer_foreign_keys = ON", "; PRAGMA defer_foreign_keys = OFF"],
-            false if self.release < Version(8, 0) => [
-                "BEGIN; PRAGMA defer_foreign_keys = ON",
-                "; PRAGMA defer_foreign_keys = OFF; COMMIT",
-            ],
+            true => ["PRAGMA defer_foreign_keys = ON", "PRAGMA defer_foreign_keys = OFF"],
+            false if self.release < Version(8, 0) => {
+                ["BEGIN; PRAGMA defer_foreign_keys = ON", "PRAGMA defer_foreign_keys = OFF; COMMIT"]
+            }
             false => ["PRAGMA foreign_keys = OFF", "PRAGMA foreign_keys = ON"],
         };
         self.out.send_incidental(it.at, around[0]);
