@@ -38,6 +38,17 @@ impl Dialect {
         }
     }
 
+    /// One name, always quoted.
+    pub fn quote_name(self, name: &str) -> String {
+        let mark = if self.is_mysql_family() { "`" } else { "\"" };
+        format!("{mark}{}{mark}", name.replace(mark, &mark.repeat(2)))
+    }
+
+    pub fn quote_string(self, text: &str) -> String {
+        let backslash = if self.is_mysql_family() { "\\\\" } else { "\\" };
+        format!("'{}'", text.replace('\\', backslash).replace('\'', "''"))
+    }
+
     pub fn is_mysql_family(self) -> bool {
         matches!(self, Self::MySql | Self::MariaDb)
     }

@@ -96,8 +96,7 @@ impl Writer {
 
     /// One name, always quoted.
     pub fn name(&self, name: &str) -> String {
-        let quote = if self.dialect().is_mysql_family() { "`" } else { "\"" };
-        format!("{quote}{}{quote}", name.replace(quote, &quote.repeat(2)))
+        self.dialect().quote_name(name)
     }
 
     /// Quoted, with commas.
@@ -106,8 +105,7 @@ impl Writer {
     }
 
     pub fn string(&self, text: &str) -> String {
-        let doubled = if self.dialect().is_mysql_family() { "\\\\" } else { "\\" };
-        format!("'{}'", text.replace('\\', doubled).replace('\'', "''"))
+        self.dialect().quote_string(text)
     }
 
     /// One statement or several, caused by the code at `call`.

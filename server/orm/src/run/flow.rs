@@ -88,7 +88,7 @@ impl Run {
         let outer =
             (self.doubt.varying.len(), self.doubt.may_have_continued, self.doubt.may_have_broken);
         for name in body.descendants().filter_map(changed_variable) {
-            if let Some(old) = self.get(&name).filter(|it| operators::is_literal(it)) {
+            if let Some(old) = self.get(&name).filter(operators::is_literal) {
                 self.change(&name, unknown(old.range));
                 self.doubt.varying.push(name);
             }

@@ -70,7 +70,7 @@ impl Catalog {
         }
         let is_special = |at: usize, character: char| match character {
             '-' => text[..at].ends_with('-'),
-            '{' => text[..at].ends_with('$'),
+            '{' => text[..at].ends_with(['$', '{']),
             // Knex cannot be made to keep a backslash before this.
             '?' => text[..at].ends_with('\\') && self.is_postgres(),
             '\\' => self.dialect() != Some(Dialect::Sqlite),
