@@ -8,15 +8,8 @@ use crate::writer::Writer;
 
 impl Writer {
     /// Makes `table` into `wanted`, which is its outline after an edit. Of that, only each column's
-    /// `name` and `definition` and the `sql` of the rest count. `filled` has the SQL that fills a
-    /// column, where that is not the old column of the same name. Triggers are lost, as with the tools.
-    pub fn rebuild(
-        &mut self,
-        call: TextRange,
-        table: &str,
-        wanted: &TableOutline,
-        filled: &[(&str, String)],
-    ) {
+    /// `name` and `definition` and the `sql` of the rest count. Triggers are lost, as with the tools.
+    pub fn rebuild(&mut self, call: TextRange, table: &str, wanted: &TableOutline) {
         let old = self.table(table);
         let (name, copy) = (self.name(table), self.name(&format!("new__{table}")));
         let (keys, indexes): (Vec<_>, Vec<_>) =
@@ -26,16 +19,11 @@ impl Writer {
         let rest = keys.iter().map(|it| &it.sql).chain(wanted.constraints.iter().map(|it| &it.sql));
         let elements = Sql::joined(columns.chain(rest.cloned()), ", ");
         let create = Sql::from(format!("CREATE TABLE {copy} (")).then(elements).then(")");
-        let source = |column: &str| match filled.iter().find(|it| it.0 == column) {
-            Some((_, value)) => Some(value.clone()),
-            None => old.as_ref()?.column(column).map(|_| self.name(column)),
-        };
-        let stored = wanted.columns.iter().filter(|it| !it.is_generated);
-        let (targets, sources): (Vec<&str>, Vec<String>) =
-            stored.filter_map(|it| Some((it.name.as_str(), source(&it.name)?))).unzip();
-        let (targets, sources) = (self.names(targets), sources.join(", "));
+        let stored = wanted.columns.iter().filter(|it| !it.is_generated).map(|it| &it.name);
+        let kept = self
+            .names(stored.filter(|it| old.as_ref().is_some_and(|old| old.column(it).is_some())));
         self.send_incidental(call, create);
-        self.send(call, format!("INSERT INTO {copy} ({targets}) SELECT {sources} FROM {name}"));
+        self.send(call, format!("INSERT INTO {copy} ({kept}) SELECT {kept} FROM {name}"));
         self.send_incidental(call, format!("DROP TABLE {name}"));
         self.send_incidental(call, format!("ALTER TABLE {copy} RENAME TO {name}"));
         indexes.iter().for_each(|it| self.send_incidental(call, it.sql.as_str()));

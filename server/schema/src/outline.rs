@@ -90,6 +90,11 @@ impl Catalog {
         self.incomplete.is_none()
     }
 
+    /// Whether any table has an index or a constraint of this name.
+    pub fn has_part_named(&self, name: &str) -> bool {
+        self.relations().any(|it| it.index(name).is_some() || it.has_constraint(name))
+    }
+
     /// Whether it has an enum, domain or composite type of this `name` or `schema.name`.
     pub fn has_type(&self, name: &str) -> bool {
         let (schema, name) = name.split_once('.').unwrap_or((DEFAULT_SCHEMA, name));

@@ -60,6 +60,7 @@ pub enum Command {
     /// Create an empty migration that follows the folder's conventions
     NewMigration(NewMigrationArgs),
     /// Turn a batch of typed operations into safe migrations
+    #[command(after_help = propose::EXAMPLE)]
     Propose(Box<ProposeArgs>),
     /// Apply, list or undo migrations with the project's own tool
     Migrate(MigrateArgs),

@@ -90,7 +90,7 @@ pub(super) fn which_folder(choices: &[migrations::Choice], cwd: &Path) -> Questi
 pub(super) fn which_tool(looked_in: &Path, offers: &[migrations::Choice], cwd: &Path) -> Question {
     Question {
         prompt: format!(
-            "Found no migration tool in {}. Which one will run it?",
+            "Found no migrations in {}. Which tool will run this one?",
             looked_in.display()
         ),
         argument: "tool",

@@ -23,6 +23,10 @@ use crate::track::Track;
 use crate::words::count;
 use crate::{Error, models};
 
+pub(super) const EXAMPLE: &str = r#"A batch looks like this, and --json-schema has every operation:
+  {"version": 1, "description": "add age", "operations": [
+    {"op": "addColumn", "table": "users", "column": {"name": "age", "type": "integer"}}]}"#;
+
 #[derive(Clone, Debug, Default, Args, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ProposeArgs {

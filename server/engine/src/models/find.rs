@@ -82,6 +82,8 @@ fn read(tool: Tool, path: &Path, text: &str) -> Vec<Model> {
             is_open = true;
         } else if let Some(table) = named_in_call(&text[offset..]).filter(|_| tool != Tool::Django)
         {
+            let call = line.find("Table(").or_else(|| line.find(".table(")).unwrap_or(0);
+            let line = line[..call].rsplit(';').next().unwrap_or(line).trim_start();
             let name = declared(line, "const ").or(declared(line, "")).unwrap_or(table);
             models.push(model(name, table.to_owned(), false));
         } else if line.starts_with('}') {

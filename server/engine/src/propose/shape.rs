@@ -36,7 +36,14 @@ fn strings(value: &Value) -> Vec<&str> {
     items.iter().filter_map(Value::as_str).collect()
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    fn resolved<'s>(&self, schema: &'s Value) -> &'s Value
+    where
+        'a: 's,
+    {
+        schema["$ref"].as_str().and_then(|it| self.root.pointer(&it[1..])).unwrap_or(schema)
+    }
+
     fn check(&mut self, schema: &Value, value: &Value, path: &str) {
         if let Some(target) = schema["$ref"].as_str().and_then(|it| self.root.pointer(&it[1..])) {
             return self.check(target, value, path);
@@ -143,6 +150,13 @@ impl Checker<'_> {
             );
             let problem =
                 problem.suggest(name, known.keys().filter(|it| !fields.contains_key(*it)));
+            let holder =
+                known.iter().find(|it| self.resolved(it.1)["properties"].get(name).is_some());
+            let problem = match holder {
+                Some((holder, _)) => Problem { nearest: None, ..problem }
+                    .help(format!("put it inside `{holder}`, which is an object")),
+                None => problem,
+            };
             meant.extend(problem.nearest.clone());
             self.problems.push(problem);
         }

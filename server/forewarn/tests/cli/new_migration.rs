@@ -78,6 +78,6 @@ fn outside_git_it_never_writes_into_a_neighbouring_project() {
     let project = with_pairs(&["other/migrations"]);
     project.write("mine/README.md", "");
     let run = Run::of(project.forewarn("new-migration x").current_dir(project.path("mine")));
-    assert_has(&run.stderr, "Found no migration tool");
+    assert_has(&run.stderr, "Which tool will run this one?");
     assert_eq!(project.list("other/migrations").len(), 2);
 }

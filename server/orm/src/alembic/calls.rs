@@ -71,27 +71,6 @@ fn reach_of(call: &Call) -> Reach {
     Reach::Sql(format!("ALTER TABLE {}", words.collect::<Vec<_>>().join(" ")))
 }
 
-/// A recursion over values that are not known cannot be followed to its end. One that sends
-/// nothing, such as a walk over JSON, need not be followed at all.
-pub(super) fn spare_recursive_helpers(run: &mut Run, program: &Program) {
-    for function in program.body.iter().filter_map(Node::as_function) {
-        let Some(name) = &function.name else { continue };
-        let calls: Vec<&Call> = function.body.descendants().filter_map(Node::as_call).collect();
-        let known = |call: &Call| run.get(call.receiver().unwrap_or(&call.callee).as_name()?);
-        let is_itself = |call: &&Call| call.callee.as_name() == Some(name);
-        let may_send = |call: &&Call| {
-            call.name().is_some_and(|it| it.starts_with("exec") || parameters(it).is_some())
-                || known(call).is_some_and(|it| {
-                    is_op(&it) || (it.as_function().is_some() && !is_itself(call))
-                })
-        };
-        if calls.iter().any(is_itself) && !calls.iter().any(may_send) {
-            let at = function.body.range;
-            run.set(name, Node::new(at, Kind::Member(unknown(at).into(), name.clone())));
-        }
-    }
-}
-
 impl Library for Session<'_> {
     fn out(&mut self) -> &mut Writer {
         self.out

@@ -93,7 +93,7 @@ impl Session<'_> {
         let Some(options) = options else { return };
         if let Some(mut wanted) = self.out.table(&table.key()) {
             self.reflect(table, &mut wanted, &options);
-            self.out.rebuild(at, &table.name, &wanted, &[]);
+            self.out.rebuild(at, &table.name, &wanted);
         }
     }
 
@@ -138,7 +138,7 @@ impl Session<'_> {
             }
             _ => {}
         }
-        self.out.rebuild(*at, &table.name, &wanted, &[]);
+        self.out.rebuild(*at, &table.name, &wanted);
         column_index(change).into_iter().for_each(|it| self.out.send(*at, it));
         Ok(())
     }

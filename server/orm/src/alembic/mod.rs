@@ -79,7 +79,6 @@ impl Revision {
         };
         let mut run = Run::new(Language::Python);
         run.load(&mut session, &program.body);
-        calls::spare_recursive_helpers(&mut run, program);
         session.is_running = true;
         let Some(found) = run.get(function) else { return false };
         let Some(definition) = found.as_function() else {

@@ -110,8 +110,6 @@ impl Session<'_> {
 
     /// Whether something that we hold under another name may go by this one in the database.
     pub fn may_be_misnamed(&mut self, name: &str) -> bool {
-        let is_word = |it: char| it.is_alphanumeric() || it == '_';
-        self.environment.convention.is_none()
-            && !self.out.schema().to_text().split(|it| !is_word(it)).any(|it| it == name)
+        self.environment.convention.is_none() && !self.out.schema().has_part_named(name)
     }
 }

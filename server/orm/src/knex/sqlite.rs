@@ -69,7 +69,7 @@ pub(super) fn rebuild(out: &mut Writer, range: TextRange, table: &str, edit: &Ed
     if switches {
         out.send_incidental(range, "PRAGMA foreign_keys = OFF");
     }
-    out.rebuild(range, table, &wanted, &[]);
+    out.rebuild(range, table, &wanted);
     dropped.iter().filter(|_| can_drop).for_each(|it| drop_column(out, it));
     if switches && out.execution.sqlite.foreign_keys == Some(true) {
         out.send_incidental(range, "PRAGMA foreign_keys = ON");

@@ -88,7 +88,7 @@ impl Sender<'_> {
             false => ["PRAGMA foreign_keys = OFF", "PRAGMA foreign_keys = ON"],
         };
         self.out.send_incidental(it.at, around[0]);
-        self.out.rebuild(it.at, name, &table, &[]);
+        self.out.rebuild(it.at, name, &table);
         self.out.send_incidental(it.at, around[1]);
         Ok(())
     }

@@ -103,11 +103,18 @@ impl Run {
         arguments: &[Node],
         keywords: &[Entry],
     ) -> Node {
+        // A recursion whose end cannot be decided has shown all that it does after two rounds.
+        let (body, outer) = (function.body.range, self.entered.len());
+        if self.entered.iter().filter(|it| **it == body).count() == 2 {
+            return unknown(body);
+        }
+        self.entered.extend(library.out().is_conditional.then_some(body));
         let (frame, may_have_returned) = (self.variables.current, self.doubt.may_have_returned);
         self.variables.enter(function.frame);
         self.bind(library, function, arguments, keywords);
         let mut value = self.value(library, &function.body);
         self.variables.current = frame;
+        self.entered.truncate(outer);
         // In Ruby, `return` in a block leaves the method around it.
         if self.language == Language::Ruby && function.name.is_none() {
             return value;

@@ -63,6 +63,8 @@ pub(crate) struct Run {
     doubt: flow::Doubt,
     steps: usize,
     depth: usize,
+    /// The bodies being followed that were entered from conditional code.
+    entered: Vec<TextRange>,
 }
 
 /// A value that is known only at run time.
@@ -73,7 +75,7 @@ pub(crate) fn unknown(range: TextRange) -> Node {
 impl Run {
     pub fn new(language: Language) -> Self {
         let (variables, exit, doubt) = Default::default();
-        Self { language, variables, exit, doubt, steps: 0, depth: 0 }
+        Self { language, variables, exit, doubt, steps: 0, depth: 0, entered: Vec::new() }
     }
 
     /// Follows the top level of a file, or a class's body, so that what it defines can be used.

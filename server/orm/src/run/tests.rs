@@ -137,6 +137,11 @@ fn code_that_may_not_be_reached_is_conditional() {
 }
 
 #[test]
+fn a_recursion_over_unknown_values_is_cut_short() {
+    check(Python, "def f(x):\n  for y in x:\n    f(y)\nf(data)\nsay('a')", "a");
+}
+
+#[test]
 fn endless_code_ends() {
     check(Python, "def f():\n  f()\nf()\nsay('a')", "");
     check(JavaScript, "function f(s) { return f(s + s) + f(s + s) }\nf('a'); say('a')", "");

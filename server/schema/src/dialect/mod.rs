@@ -11,6 +11,9 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use forewarn_base::{Dialect, Safety, Target, TextRange};
 use forewarn_sql::ast::{Block, BlockStep, Problem, Statement, StatementKind};
 use smol_str::SmolStr;
@@ -47,14 +50,21 @@ pub(crate) struct Replacement {
 
 /// Whether any version of the engine refuses this word as a name. With no dialect, any engine.
 pub(crate) fn is_reserved(word: &str, dialect: Option<Dialect>) -> bool {
-    let lists = search::LIBRARY
-        .constructs
-        .iter()
-        .filter(|it| it.id == "reserved-word")
-        .flat_map(|it| &it.rulings);
-    let mut lists = lists
-        .filter(|it| it.scopes.iter().any(|scope| dialect.is_none_or(|it| it == scope.dialect)));
-    lists.any(|it| it.phrases.iter().any(|reserved| reserved.eq_ignore_ascii_case(word)))
+    static RESERVED: LazyLock<HashMap<String, Vec<Dialect>>> = LazyLock::new(|| {
+        let constructs = search::LIBRARY.constructs.iter().filter(|it| it.id == "reserved-word");
+        let mut words: HashMap<String, Vec<Dialect>> = HashMap::new();
+        for ruling in constructs.flat_map(|it| &it.rulings) {
+            for word in &ruling.phrases {
+                words
+                    .entry(word.to_ascii_lowercase())
+                    .or_default()
+                    .extend(ruling.scopes.iter().map(|it| it.dialect));
+            }
+        }
+        words
+    });
+    let engines = RESERVED.get(&word.to_ascii_lowercase());
+    engines.is_some_and(|engines| dialect.is_none_or(|it| engines.contains(&it)))
 }
 
 /// The misfits of the DDL in a block. Its queries may hold syntax of the block's own language.

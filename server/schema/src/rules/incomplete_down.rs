@@ -59,6 +59,12 @@ impl Replayed {
         };
         let mut left = before.differences(&self.after);
         left.retain(|it| is_fault(it, by_up.contains(it), may_have_unseen) && !is_excused(it));
+        // A tool's types depend on the engine, and a project's own type has no name that we know.
+        let is_guess = |it: &Difference| {
+            let is_unnamed = [&it.before, &it.after].iter().any(|it| it.as_deref() == Some(""));
+            it.property == Some(Property::Type) && (before.target.is_none() || is_unnamed)
+        };
+        left.retain(|it| down.translation.is_none() || !is_guess(it));
         let location = Location { path: self.path.clone(), range: first_line(down, first.range) };
         let finding = Finding {
             rule: RULE.id,
