@@ -1,7 +1,7 @@
 //! Tells the calls that reach the database from all the others in a revision.
 
 use forewarn_base::TextRange;
-use forewarn_code::{Call, Kind, Node, Program};
+use forewarn_code::{Call, Kind, Node};
 use forewarn_schema::Reach;
 
 use super::Session;
