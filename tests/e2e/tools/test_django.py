@@ -81,7 +81,10 @@ class Project:
 
 def described(server: Server) -> set[str]:
     """Columns with their types and defaults, indexes and constraints."""
-    rows = map(str, server.run(DESCRIPTIONS[server.dialect]))
+    # A collation's number differs between databases, and the export names no identity's sequence.
+    query = DESCRIPTIONS[server.dialect].replace("attcollation", "attcollation::regcollation::text")
+    query = query.replace("::text, attname)", "::text, attname) IS NULL")
+    rows = map(str, server.run(query))
     return {it for it in rows if "sqlite_autoindex" not in it and "sqlite_sequence" not in it}
 
 

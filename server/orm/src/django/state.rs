@@ -108,6 +108,8 @@ impl State {
             }
         };
         self.edit(key, |model| {
+            // It goes last, which is where SQLite's next remake puts its column.
+            model.fields.sort_by_key(|it| it.name == old);
             model.fields.iter_mut().for_each(|it| follow(&mut it.name));
             let sets = model.unique_together.iter_mut().chain(&mut model.index_together);
             sets.flatten().for_each(follow);
