@@ -17,6 +17,7 @@ pub(super) const NAMES: [&str; 1] = ["knexfile.*"];
 pub struct Knexfile {
     /// The top of the project, above which nothing is read.
     pub root: PathBuf,
+    pub is_found: bool,
     pub disables_transactions: bool,
     /// Whether it maps names in code to other names in the database.
     pub snake_case: Option<SnakeCase>,
@@ -104,6 +105,7 @@ impl Knexfile {
         let code: String = file.lines().map(|it| it.text.to_lowercase().replace(' ', "")).collect();
         Some(Self {
             root: PathBuf::new(),
+            is_found: true,
             disables_transactions: values("disableTransactions")
                 .iter()
                 .any(|it| it.as_bool() == Some(true)),

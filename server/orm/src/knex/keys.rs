@@ -8,7 +8,7 @@ use super::spelling::listed;
 use super::sqlite::Edit;
 use super::step::{Action, Step};
 use super::table::{Table, timestamp_names};
-use super::{mysql, query, raw};
+use super::{advice, mysql, query, raw};
 use crate::sql::Sql;
 
 /// The calls on the table that a column's modifiers stand for.
@@ -130,9 +130,8 @@ impl Table<'_> {
     fn check(&self, call: &Link) -> Option<String> {
         let test = raw::bound(self.spelling, call.range, &call.arguments);
         let name = call.text(2).map(|it| format!("CONSTRAINT {it} "));
-        // On a table that exists, Knex needs a name and fills in no bindings.
-        let works =
-            self.is_new || (name.is_some() && test.as_str() == call.text(0).or(test.as_str()));
+        // On a table that exists, Knex fills in no bindings.
+        let works = self.is_new || test.as_str() == call.text(0).or(test.as_str());
         Some(format!("{}CHECK ({})", name.unwrap_or_default(), test.as_str().filter(|_| works)?))
     }
 
@@ -174,19 +173,20 @@ impl Table<'_> {
     /// Nothing for a call that is not modelled.
     pub fn change(&self, chain: &Chain) -> Option<Vec<Step>> {
         let (call, range, spelling) = (&chain.first, chain.range, self.spelling);
-        let step = |action| Step { range, action };
+        let step = |action| Step::new(range, action);
         let rebuild = |edit| step(Action::Rebuild(self.stored.clone(), edit));
         let redefine = |edit| {
             Some(step(Action::Redefine(self.stored.clone(), spelling.stored(call.text(0)?), edit)))
         };
         let mut steps = vec![];
         match call.name.as_str() {
-            "index" | "unique" => steps.push(Step::send(range, self.index(call)?)),
+            "index" => steps.push(Step::send(range, self.index(call)?)),
+            "unique" => steps.push(Step::send(range, self.index(call)?).advised(advice::KEY)),
             "primary" => {
                 let key = self.primary_key(call)?;
                 steps.extend((!self.is_new).then(|| match spelling.is_sqlite() {
                     true => rebuild(Edit::AddPrimary(key)),
-                    false => self.altering(range, format!("ADD {key}")),
+                    false => self.altering(range, format!("ADD {key}")).advised(advice::KEY),
                 }));
                 for counter in self.columns.iter().filter(|it| it.is_counter && spelling.is_mysql())
                 {
@@ -200,10 +200,14 @@ impl Table<'_> {
             "foreign" => match self.foreign_key(chain)? {
                 key if key.is_empty() || (spelling.is_sqlite() && self.is_new) => {}
                 key if spelling.is_sqlite() => steps.push(rebuild(Edit::AddForeign(key))),
-                key => steps.push(self.altering(range, format!("ADD {key}"))),
+                key => steps
+                    .push(self.altering(range, format!("ADD {key}")).advised(advice::CONSTRAINT)),
             },
             "check" if self.is_new => drop(self.check(call)?),
-            "check" => steps.push(self.altering(range, format!("ADD {}", self.check(call)?))),
+            "check" => steps.push(
+                self.altering(range, format!("ADD {}", self.check(call)?))
+                    .advised(advice::CONSTRAINT),
+            ),
             "comment" => match call.text(0).map(|it| spelling.string(it)) {
                 Some(text) if spelling.is_postgres() => steps
                     .push(Step::send(range, format!("COMMENT ON TABLE {} IS {text}", self.sql))),
@@ -226,10 +230,12 @@ impl Table<'_> {
                 let (column, not_null) = (call.text(0)?, call.name == "dropNullable");
                 let verb = if not_null { "SET" } else { "DROP" };
                 steps.push(match spelling.dialect {
-                    Dialect::Postgres => self.altering(
-                        range,
-                        format!("ALTER COLUMN {} {verb} NOT NULL", spelling.name(column)),
-                    ),
+                    Dialect::Postgres => self
+                        .altering(
+                            range,
+                            format!("ALTER COLUMN {} {verb} NOT NULL", spelling.name(column)),
+                        )
+                        .advised(advice::NOT_NULL),
                     Dialect::Sqlite => rebuild(Edit::NotNull(spelling.stored(column), not_null)),
                     Dialect::MySql | Dialect::MariaDb => redefine(mysql::Edit::NotNull(not_null))?,
                 });
@@ -241,7 +247,7 @@ impl Table<'_> {
 
     fn removal(&self, Chain { first: call, range, .. }: &Chain) -> Option<Step> {
         let (range, spelling) = (*range, self.spelling);
-        let rebuild = |edit| Step { range, action: Action::Rebuild(self.stored.clone(), edit) };
+        let rebuild = |edit| Step::new(range, Action::Rebuild(self.stored.clone(), edit));
         let stored = |names: Vec<&str>| names.into_iter().map(|it| spelling.stored(it)).collect();
         let all =
             || call.arguments.iter().flat_map(listed).map(Node::as_str).collect::<Option<Vec<_>>>();

@@ -3,6 +3,7 @@
 //! `modules` and `prepare` make the files ready to follow. `session` follows them, and records each
 //! builder's calls. `promises` decides when a builder runs, and `schema` then spells it as steps.
 
+mod advice;
 mod calls;
 mod column;
 mod keys;
@@ -12,12 +13,15 @@ mod prepare;
 mod promises;
 mod query;
 mod raw;
+mod refusals;
 mod schema;
 mod session;
 mod spelling;
 mod sqlite;
 mod step;
 mod table;
+
+use std::sync::Arc;
 
 use forewarn_base::{Dialect, TextRange};
 use forewarn_code::{Language, Node};
@@ -36,6 +40,7 @@ pub(crate) struct Knex {
     /// What `knex.client.config.client` is. None if the engine is not known.
     client: Option<String>,
     is_first: bool,
+    text: Arc<str>,
 }
 
 impl Knex {
@@ -48,7 +53,13 @@ impl Knex {
                 .to_owned()
         });
         let is_first = file.history.migrations.first() == Some(file.migration);
-        Self { modules: modules::load(file, &config.root), config, client, is_first }
+        Self {
+            modules: modules::load(file, &config.root),
+            config,
+            client,
+            is_first,
+            text: file.program.text.clone(),
+        }
     }
 
     /// False if the file exports no such function, or it only throws.
@@ -64,10 +75,12 @@ impl Knex {
             }
             return false;
         };
-        let head = TextRange::new(function.range.start, function.range.start);
-        if name == "up" && exported("down").is_none_or(Node::is_null) {
-            let reason = "Knex refuses a migration that exports no `down`";
-            session.out().unknown(head, reason, Reach::Nothing);
+        let start = function.range.start;
+        let line = self.text[start..function.range.end].lines().next().unwrap_or_default();
+        let head = TextRange::new(start, start + line.len());
+        // A project with no knexfile may run its migrations in a way of its own.
+        if name == "up" && self.config.is_found && exported("down").is_none_or(Node::is_null) {
+            session.out().refuse(head, "Knex runs no migration that lacks an exported `down`");
         }
         if name == "up" && self.is_first && self.config.has_other_folders {
             let reason = "the knexfile runs other folders with this one, and each is read alone";

@@ -3,6 +3,7 @@
 use forewarn_base::TextRange;
 use forewarn_schema::{ColumnOutline, Reach};
 
+use super::advice;
 use super::spelling::Spelling;
 use crate::writer::Writer;
 
@@ -48,6 +49,7 @@ pub(super) fn redefine(
     };
     let table = Spelling { snake_case: None, ..spelling }.name(table);
     out.send(range, format!("ALTER TABLE {table} {change}"));
+    advice::give(out, advice::REDEFINE);
 }
 
 /// Knex quotes whatever the default is, CURRENT_TIMESTAMP too.

@@ -6,7 +6,7 @@ use forewarn_schema::Reach;
 
 use super::calls::{KNEX, raw_of};
 use super::raw;
-use super::spelling::Spelling;
+use super::spelling::{Spelling, listed};
 use super::step::Step;
 
 pub(super) const ROWS: &str = "it works with rows, which are not modelled";
@@ -59,12 +59,13 @@ pub(super) fn step(spelling: Spelling, range: TextRange, query: &Node) -> Option
 
 #[derive(Default)]
 struct Select {
-    is_distinct: bool,
+    distinct: String,
     columns: Vec<String>,
     from: String,
     joins: String,
     filter: String,
     groups: Vec<String>,
+    order: Vec<String>,
 }
 
 /// A view's query. Nothing if it uses more than is modelled.
@@ -72,16 +73,16 @@ pub(super) fn select(spelling: Spelling, query: &Node) -> Option<String> {
     if let Some(sql) = raw_of(query).unwrap_or(query).as_str() {
         return Some(sql.to_owned());
     }
-    let Select { is_distinct, columns, from, joins, filter, groups } = read(spelling, query)?;
+    let Select { distinct, columns, from, joins, filter, groups, order } = read(spelling, query)?;
     let clause =
         |words: &str, text: String| if text.is_empty() { text } else { format!(" {words} {text}") };
     let columns = if columns.is_empty() { "*".to_owned() } else { columns.join(", ") };
     Some(format!(
-        "SELECT {}{columns}{}{joins}{}{}",
-        if is_distinct { "DISTINCT " } else { "" },
+        "SELECT {distinct}{columns}{}{joins}{}{}{}",
         clause("FROM", from),
         clause("WHERE", filter),
         clause("GROUP BY", groups.join(", ")),
+        clause("ORDER BY", order.join(", ")),
     ))
 }
 
@@ -98,8 +99,23 @@ fn read(spelling: Spelling, query: &Node) -> Option<Select> {
             ("queryBuilder", _) => {}
             ("from" | "table", [table]) => select.from = spelling.names(table)?,
             ("select" | "column" | "columns" | "distinct", _) => {
-                select.is_distinct |= name == "distinct";
+                if name == "distinct" {
+                    select.distinct = "DISTINCT ".to_owned();
+                }
                 select.columns.extend(names()?);
+            }
+            ("distinctOn", _) => {
+                select.distinct = format!("DISTINCT ON ({}) ", names()?.join(", "))
+            }
+            ("orderBy", [keys, rest @ ..]) if rest.len() < 2 => {
+                for key in listed(keys) {
+                    let way =
+                        key.get("order").or(rest.first()).map_or(Some("asc"), Node::as_str)?;
+                    select.order.push(format!(
+                        "{} {way}",
+                        spelling.names(key.get("column").unwrap_or(key))?
+                    ));
+                }
             }
             ("groupBy", _) => select.groups.extend(names()?),
             (

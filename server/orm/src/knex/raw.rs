@@ -5,6 +5,7 @@ use forewarn_code::{Kind, Node, Text};
 use forewarn_schema::Reach;
 use forewarn_sql::ast::StatementKind;
 
+use super::advice;
 use super::spelling::{Spelling, listed};
 use crate::run::unknown;
 use crate::writer::Writer;
@@ -77,7 +78,8 @@ pub(super) fn send(out: &mut Writer, range: TextRange, sql: &Node, is_bare: bool
     let matters =
         dialect == Some(Dialect::Sqlite) || (dialect == Some(Dialect::Postgres) && is_bare);
     if !matters || !text.as_str().contains(';') {
-        return out.send(range, text);
+        out.send(range, text);
+        return advice::give(out, &[]);
     }
     let script = forewarn_sql::parse(text.as_str().into(), TextRange::of(text.as_str()), dialect);
     let has_own =

@@ -4,10 +4,10 @@ use forewarn_code::Node;
 use forewarn_schema::Reach;
 
 use super::calls::{Operation, is_true, raw_of};
-use super::query;
 use super::spelling::{Spelling, stringified};
 use super::step::{Action, Step};
 use super::table::Table;
+use super::{query, refusals};
 
 /// The steps of a builder, each with whether it is conditional.
 pub(super) fn steps(spelling: Spelling, operations: &[Operation]) -> Vec<(Step, bool)> {
@@ -63,6 +63,9 @@ impl Builder<'_> {
 
     fn steps(&self) -> Option<Vec<Step>> {
         let (link, spelling) = (&self.operation.link, self.spelling);
+        if let Some(reason) = refusals::of_operation(spelling, link) {
+            return Some(vec![Step::new(link.range, Action::Refuse(reason))]);
+        }
         let action = match link.name.as_str() {
             "raw" => Action::Raw(link.arguments.first()?.clone()),
             "hasTable" => Action::Has(spelling.stored(&self.path(0)?), None),
@@ -80,7 +83,7 @@ impl Builder<'_> {
             "alterView" | "view" => return self.alter_view(),
             _ => Action::Send(self.statement()?.into()),
         };
-        Some(vec![Step { range: link.range, action }])
+        Some(vec![Step::new(link.range, action)])
     }
 
     fn table(&self) -> Option<Table<'_>> {
@@ -141,7 +144,7 @@ impl Builder<'_> {
         let kind = match link.name.as_str() {
             "createViewOrReplace" if spelling.is_sqlite() => {
                 let action = Action::Incidental(format!("DROP VIEW IF EXISTS {name}").into());
-                steps.push(Step { range: link.range, action });
+                steps.push(Step::new(link.range, action));
                 ""
             }
             "createViewOrReplace" => "OR REPLACE ",

@@ -34,6 +34,8 @@ pub(super) struct Session<'a> {
     pub races: usize,
     /// Inside a `knex.transaction`.
     pub is_in_transaction: bool,
+    /// The required columns, each with its table, that an `alter` has made nullable for a moment.
+    pub released: Vec<(String, String)>,
     file: &'a Knex,
     exports: Vec<Option<Node>>,
     /// The calls on each table or view, and whether its callback is itself conditional.
@@ -51,6 +53,7 @@ impl<'a> Session<'a> {
             tasks: Vec::new(),
             races: 0,
             is_in_transaction: false,
+            released: Vec::new(),
             file,
             exports: vec![None; file.modules.len()],
             tables: Vec::new(),

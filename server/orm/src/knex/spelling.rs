@@ -80,8 +80,12 @@ impl Spelling {
     pub fn random_uuid(self) -> &'static str {
         match self.dialect {
             Dialect::Postgres => "(gen_random_uuid())",
-            // Knex's is longer, as it adds the dashes and the version.
-            Dialect::Sqlite => "(lower(hex(randomblob(16))))",
+            Dialect::Sqlite => {
+                "(lower(hex(randomblob(4))) || '-' || lower(hex(randomblob(2))) || '-4' || \
+                 substr(lower(hex(randomblob(2))),2) || '-' || \
+                 substr('89ab',abs(random()) % 4 + 1, 1) || substr(lower(hex(randomblob(2))),2) || \
+                 '-' || lower(hex(randomblob(6))))"
+            }
             Dialect::MySql | Dialect::MariaDb => "(UUID())",
         }
     }

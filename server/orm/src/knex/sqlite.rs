@@ -1,8 +1,9 @@
 //! The changes for which Knex copies a SQLite table.
 
 use forewarn_base::{TextRange, Version};
-use forewarn_schema::{ConstraintOutline, Reach, TableOutline};
+use forewarn_schema::{ColumnOutline, ConstraintOutline, Reach, TableOutline};
 
+use super::advice;
 use super::column::Column;
 use crate::writer::Writer;
 
@@ -69,10 +70,39 @@ pub(super) fn rebuild(out: &mut Writer, range: TextRange, table: &str, edit: &Ed
     if switches {
         out.send_incidental(range, "PRAGMA foreign_keys = OFF");
     }
-    out.rebuild(range, table, &wanted);
+    copy(out, range, table, &wanted);
     dropped.iter().filter(|_| can_drop).for_each(|it| drop_column(out, it));
     if switches && out.execution.sqlite.foreign_keys == Some(true) {
         out.send_incidental(range, "PRAGMA foreign_keys = ON");
+    }
+}
+
+/// Makes `table` into `wanted`, which has no column that it lacks.
+fn copy(out: &mut Writer, range: TextRange, table: &str, wanted: &TableOutline) {
+    let old = out.table(table).map(|it| it.indexes).unwrap_or_default();
+    let (name, copy) = (out.name(table), out.name(&format!("_knex_temp_alter_{table}")));
+    let has_counter = wanted.columns.iter().any(|it| it.auto_increment);
+    let column = |it: &ColumnOutline| {
+        let key = if it.auto_increment { " PRIMARY KEY AUTOINCREMENT" } else { "" };
+        format!("{} {}{key}", out.name(&it.name), it.definition)
+    };
+    let keys =
+        wanted.indexes.iter().filter(|it| it.is_constraint && !(it.is_primary && has_counter));
+    let rest = keys.map(|it| &it.sql).chain(wanted.constraints.iter().map(|it| &it.sql));
+    let elements: Vec<String> = wanted.columns.iter().map(column).chain(rest.cloned()).collect();
+    let stored = out.names(wanted.columns.iter().filter(|it| !it.is_generated).map(|it| &it.name));
+    out.send_incidental(range, format!("CREATE TABLE {copy} ({})", elements.join(", ")));
+    out.send(range, format!("INSERT INTO {copy} ({stored}) SELECT {stored} FROM {name}"));
+    for sql in [format!("DROP TABLE {name}"), format!("ALTER TABLE {copy} RENAME TO {name}")] {
+        out.send_incidental(range, sql);
+        advice::give(out, advice::REBUILD);
+    }
+    for index in wanted.indexes.iter().filter(|it| !it.is_constraint) {
+        out.send_incidental(range, index.sql.as_str());
+        // The same rows were unique a moment ago.
+        if old.iter().any(|it| it.sql == index.sql) {
+            out.excuse("stored-values");
+        }
     }
 }
 

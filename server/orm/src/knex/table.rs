@@ -9,7 +9,7 @@ use super::calls::{Chain, Handle, Link, Operation, is_false, is_true};
 use super::column::{self, Column};
 use super::spelling::Spelling;
 use super::step::{Action, Step};
-use super::{keys, sqlite};
+use super::{advice, keys, refusals, sqlite};
 use crate::sql::Sql;
 
 pub(super) struct Table<'a> {
@@ -29,6 +29,7 @@ pub(super) struct Table<'a> {
     call: &'a Link,
     /// What cannot be modelled.
     gaps: Vec<Step>,
+    refused: Vec<Step>,
 }
 
 impl<'a> Table<'a> {
@@ -53,6 +54,7 @@ impl<'a> Table<'a> {
             calls: Vec::new(),
             call: &operation.link,
             gaps: Vec::new(),
+            refused: Vec::new(),
         };
         let known = operation.chains.iter().filter_map(|it| table.known_part(it));
         let mut columns = Vec::new();
@@ -84,6 +86,12 @@ impl<'a> Table<'a> {
 
     /// A column is kept without the modifiers that are not known. Anything else is kept whole or not at all.
     fn known_part(&mut self, chain: &Chain) -> Option<Chain> {
+        let creates = self.call.name.starts_with("create");
+        if let Some(reason) = refusals::of_chain(self.spelling, chain, creates) {
+            self.refused.push(Step::new(chain.range, Action::Refuse(reason)));
+            let is_column = column::is_type(&chain.first.name);
+            return is_column.then(|| Chain { rest: Vec::new(), ..chain.clone() });
+        }
         let fault = |link: &Link, is_modifier: bool| match &link.name {
             name if link.is_conditional => {
                 Some(format!("whether `{name}` is called is decided at run time"))
@@ -119,7 +127,7 @@ impl<'a> Table<'a> {
             self.columns.iter().partition(|it| it.alter.is_some());
         let new_types =
             self.columns.iter().filter_map(|it| Some(Step::send(it.range, it.new_type.clone()?)));
-        let mut steps: Vec<Step> = new_types.collect();
+        let mut steps: Vec<Step> = self.refused.drain(..).chain(new_types).collect();
         let mut later = Vec::new();
         match like {
             Some(source) if self.spelling.is_postgres() => {
@@ -211,7 +219,11 @@ impl<'a> Table<'a> {
 
     fn add(&self, columns: &[&Column]) -> Vec<Step> {
         let size = if self.spelling.is_sqlite() { 1 } else { columns.len().max(1) };
-        columns.chunks(size).filter_map(|it| self.together("ADD COLUMN ", it)).collect()
+        columns
+            .chunks(size)
+            .filter_map(|it| self.together("ADD COLUMN ", it))
+            .map(|it| it.advised(advice::ADD_COLUMN))
+            .collect()
     }
 
     fn alter(&self, columns: &[&Column]) -> Vec<Step> {
@@ -220,44 +232,44 @@ impl<'a> Table<'a> {
             return columns.iter().flat_map(|it| self.alter_on_postgres(it)).collect();
         }
         if self.spelling.is_mysql() {
-            return self.together("MODIFY ", columns).into_iter().collect();
+            return self
+                .together("MODIFY ", columns)
+                .map(|it| it.advised(advice::MODIFY))
+                .into_iter()
+                .collect();
         }
         let definition = |it: &&Column| (self.spelling.stored(&it.name), sqlite::definition(it));
         let edit = sqlite::Edit::Alter(columns.iter().map(definition).collect());
         let range = if columns.len() == 1 { first.range } else { self.call.range };
-        vec![Step { range, action: Action::Rebuild(self.stored.clone(), edit) }]
+        vec![Step::new(range, Action::Rebuild(self.stored.clone(), edit))]
     }
 
     /// What is not said again is gone: the default, and NOT NULL.
     fn alter_on_postgres(&self, column: &Column) -> Vec<Step> {
         let changes = |option| !is_false(column.alter.as_ref().and_then(|it| it.option(0, option)));
         if changes("alterType") && (column.allowed.is_some() || column.is_counter) {
-            let reason =
-                "PostgreSQL refuses the SQL that Knex sends to alter this type: use `knex.raw`";
-            return vec![self.gap(column.range, reason.to_owned())];
+            let reason = "Knex sends invalid SQL to `alter` a column into an `enu` or `increments`: use `knex.raw`";
+            return vec![Step::new(column.range, Action::Refuse(reason.to_owned()))];
         }
         let (name, ty) = (self.spelling.name(&column.name), &column.ty);
         let through = if ty.starts_with('"') { "::text" } else { "" };
-        let steps = [
-            (Some("DROP DEFAULT".to_owned()), true),
-            (changes("alterNullable").then(|| "DROP NOT NULL".to_owned()), column.not_null),
-            (
-                changes("alterType").then(|| format!("TYPE {ty} USING ({name}{through}::{ty})")),
-                false,
-            ),
-            (column.default.as_ref().map(|it| format!("SET DEFAULT {it}")), false),
-            (
-                (changes("alterNullable") && column.not_null).then(|| "SET NOT NULL".to_owned()),
-                false,
-            ),
-        ];
-        let step = |(change, is_incidental): (Option<String>, bool)| {
-            let sql =
-                Sql::from(format!("ALTER TABLE {} ALTER COLUMN {name} {}", self.sql, change?));
-            let action = if is_incidental { Action::Incidental(sql) } else { Action::Send(sql) };
-            Some(Step { range: column.range, action })
+        let sql = |change: &str| {
+            Sql::from(format!("ALTER TABLE {} ALTER COLUMN {name} {change}", self.sql))
         };
-        steps.into_iter().filter_map(step).collect()
+        let stored = || (self.stored.clone(), self.spelling.stored(&column.name));
+        let is_required = changes("alterNullable") && column.not_null;
+        let actions = [
+            Some(Action::Incidental(sql("DROP DEFAULT"))),
+            changes("alterNullable").then(|| match is_required {
+                true => Action::Release(sql("DROP NOT NULL"), stored()),
+                false => Action::Send(sql("DROP NOT NULL")),
+            }),
+            changes("alterType")
+                .then(|| Action::Send(sql(&format!("TYPE {ty} USING ({name}{through}::{ty})")))),
+            column.default.as_ref().map(|it| Action::Send(sql(&format!("SET DEFAULT {it}")))),
+            is_required.then(|| Action::RequireAgain(sql("SET NOT NULL"), stored())),
+        ];
+        actions.into_iter().flatten().map(|it| Step::new(column.range, it)).collect()
     }
 
     /// What a column needs statements of its own for.
@@ -267,16 +279,17 @@ impl<'a> Table<'a> {
             .comment
             .iter()
             .map(|it| format!("COMMENT ON COLUMN {}.{name} IS {it}", self.sql));
-        let mut steps: Vec<Step> = comment
-            .map(|it| Step { range: column.range, action: Action::Incidental(it.into()) })
-            .collect();
+        let mut steps: Vec<Step> =
+            comment.map(|it| Step::new(column.range, Action::Incidental(it.into()))).collect();
         let mut unnamed = 0;
         for (name, test) in column.checks.iter().filter(|_| column.alter.is_some()) {
             unnamed += usize::from(name.is_none());
             let name =
                 name.clone().unwrap_or_else(|| format!("{}_{}_{unnamed}", self.name, column.name));
-            steps
-                .push(self.altering(column.range, format!("ADD CONSTRAINT {name} CHECK ({test})")));
+            steps.push(
+                self.altering(column.range, format!("ADD CONSTRAINT {name} CHECK ({test})"))
+                    .advised(advice::CONSTRAINT),
+            );
         }
         steps
     }
