@@ -3,6 +3,7 @@
 mod alembic;
 mod django;
 mod rails;
+mod knex;
 
 use std::path::Path;
 

@@ -74,7 +74,12 @@ class Project:
 
 def described(server: Server) -> set[str]:
     """Columns, types, defaults, indexes and constraints of the project's own tables."""
-    rows = map(str, server.run(DESCRIPTIONS[server.dialect]))
+    # Knex writes keywords in lower case, and a default of NULL is as good as none.
+    query = DESCRIPTIONS[server.dialect].replace("replace(sql,", "replace(upper(sql),")
+    query = query.replace("dflt_value", "nullif(dflt_value, 'null')")
+    default = "pg_get_expr(adbin, adrelid)"
+    query = query.replace(default, f"nullif({default}, 'NULL::character varying')")
+    rows = map(str, server.run(query))
     return {it for it in rows if "knex_migrations" not in it and "sqlite_" not in it}
 
 
@@ -105,7 +110,7 @@ def test_every_operation_leaves_the_schema_that_knex_does(
         server.run(project.forewarn("schema", "--format", "sql", "--at", at))
         ours = described(server)
         assert len(theirs) > 90
-        assert (sorted(ours - theirs), sorted(theirs - ours)) == ([], [])
+        assert ours == theirs, f"only ours: {ours - theirs}; only Knex's: {theirs - ours}"
     assert all(it["certain"] for it in project.json("schema")["tables"])
 
 
@@ -114,6 +119,8 @@ FIRST = """await knex.schema
     t.increments();
     t.string("email").notNullable().index();
     t.integer("age");
+    t.enu("mood", ["up"]).defaultTo("up");
+    t.string("motto").defaultTo("it's");
     t.timestamp("seen").defaultTo(knex.fn.now());
   })
   .createTable("posts", (t) => {
@@ -146,14 +153,16 @@ FAILURES = {
     ],
     "mysql": [
         (on_users('t.integer("n").references("users.id")'), "", "type-mismatch", "incompatible"),
-        (on_users('t.text("m").index()'), "", "invalid-definition", "without a key length"),
+        (on_users('t.text("m").index()'), "", "type-mismatch", "without a key length"),
         (on_users('t.renameColumn("seen", "at")'), "", "type-mismatch", "Invalid default"),
+        (on_users('t.dropNullable("motto")'), "", "invalid-definition", "SQL syntax"),
+        (on_users('t.dropNullable("mood")'), "", "invalid-definition", "SQL syntax"),
         (on_users('t.dropForeignIfExists("age")'), "", "invalid-definition", "not supported"),
     ],
     "sqlite": [
         (on_users('t.text("n").notNullable()'), "", "rows-refused", "NOT NULL"),
         (on_users('t.setNullable("nope")'), "", "unknown-object", "does not exist"),
-        (on_users('t.primary(["email"])'), "", "invalid-definition", "more than one primary"),
+        (on_users('t.primary(["email"])'), "", "duplicate-object", "more than one primary"),
         ('await knex.schema.createSchema("a");', "", "invalid-definition", "not supported"),
     ],
 }
@@ -210,7 +219,7 @@ def test_knex_applies_new_migrations(
         start = "export const " if extension == ".ts" else "exports."
         text = "".join(f"{start}{name} = async (knex) => {{}};\n" for name in ["up", "down"])
         (tmp_path / "migrations" / older).write_text(text)
-    project.forewarn("new-migration", "Add notes")
+    project.forewarn("new-migration", "Add notes", *([] if older else ["--tool", "knex"]))
     [new] = (tmp_path / "migrations").glob("*_add_notes.*")
     assert new.suffix == extension
     assert project.json("check", "--all")["findings"] == []

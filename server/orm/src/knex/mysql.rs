@@ -30,6 +30,15 @@ pub(super) fn redefine(
         let reason = format!("Knex defines `{name}` anew from what it is, which is not known");
         return out.unknown(range, reason, Reach::Tables(vec![table.to_owned()]));
     }
+    if let Some(fault) = column.and_then(|it| fault(it, edit)) {
+        let reason =
+            format!("Knex defines `{name}` anew, and sends invalid SQL for {fault}: use `alter`");
+        return if is_certain {
+            out.refuse(range, reason)
+        } else {
+            out.unknown(range, reason, Reach::Nothing)
+        };
+    }
     // A column that is missing fails, whatever it is said to be.
     let missing = || "int".to_owned();
     let change = match edit {
@@ -50,6 +59,15 @@ pub(super) fn redefine(
     let table = Spelling { snake_case: None, ..spelling }.name(table);
     out.send(range, format!("ALTER TABLE {table} {change}"));
     advice::give(out, advice::REDEFINE);
+}
+
+fn fault(column: &ColumnOutline, edit: &Edit) -> Option<&'static str> {
+    let text = column.default.as_ref().and_then(|it| it.strip_prefix('\'')?.strip_suffix('\''));
+    if text.is_some_and(|it| it.contains('\'')) {
+        return Some("a default with a quote in it");
+    }
+    let has_values = column.ty.starts_with("enum") || column.ty.starts_with("set");
+    (has_values && matches!(edit, Edit::NotNull(_))).then_some("a type with a list of values")
 }
 
 /// Knex quotes whatever the default is, CURRENT_TIMESTAMP too.
@@ -77,7 +95,7 @@ fn renamed(column: &ColumnOutline) -> String {
 fn with_nullability(column: &ColumnOutline, not_null: bool) -> String {
     let name = column.ty.split([' ', '(']).next().unwrap_or_default();
     let ty = match name {
-        "char" | "varchar" | "binary" | "varbinary" | "enum" | "set" => &column.ty,
+        "char" | "varchar" | "binary" | "varbinary" => &column.ty,
         // It asks for `text(65535)`, which needs more than a `text` holds.
         "text" => "mediumtext",
         _ => name,

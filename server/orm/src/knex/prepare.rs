@@ -139,7 +139,9 @@ impl<'a> Preparation<'a> {
 
     fn node(&mut self, node: &Node) -> Node {
         let kind = self.special(node).unwrap_or_else(|| self.parts(node));
-        Node::new(self.place(node.range), kind)
+        // A call that is a statement has that statement's place.
+        let length = self.text[node.range].trim_end_matches(';').len();
+        Node::new(self.place(TextRange::new(node.range.start, node.range.start + length)), kind)
     }
 
     fn shared(&mut self, node: &Node) -> Arc<Node> {

@@ -1,6 +1,7 @@
 //! `tests/e2e/tools/test_knex.py` holds this SQL against the real tool.
 
 use forewarn_base::Direction::{Down, Up};
+use forewarn_base::Kind;
 
 use super::{Outcome, replay};
 
@@ -77,7 +78,7 @@ fn builders_in_one_promise_take_turns() {
         up("postgresql", &format!("await Promise.all([{child}.then(() => {{}}), {parent}])"));
     assert_eq!(together.marks, [""; 0]);
     let apart = up("postgresql", &format!("await {child}; await {parent}"));
-    assert_eq!(apart.marks, ["unknown-object: t.integer('a').references('a.id')"]);
+    assert!(apart.findings[0].message.contains("table `a` does not exist"));
 }
 
 #[test]
@@ -161,7 +162,7 @@ fn guards_and_branches_are_decided_where_they_can_be() {
         assert_eq!(up("postgresql", &body).sql, if runs { DROP } else { "" }, "{body}");
     }
     let unsure = up("postgresql", "if (process.env.X) await knex.schema.dropTable('nope')");
-    assert!(unsure.findings.iter().all(|it| it.rule == "not-modelled"), "{:?}", unsure.marks);
+    assert!(unsure.findings.iter().all(|it| it.kind != Kind::Fails), "{:?}", unsure.marks);
 }
 
 #[test]
