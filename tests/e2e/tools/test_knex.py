@@ -74,9 +74,9 @@ class Project:
 
 def described(server: Server) -> set[str]:
     """Columns, types, defaults, indexes and constraints of the project's own tables."""
-    # Knex writes keywords in lower case, and a default of NULL is as good as none.
+    # Knex has its own case and spacing, and a default of NULL is as good as none.
     query = DESCRIPTIONS[server.dialect].replace("replace(sql,", "replace(upper(sql),")
-    query = query.replace("dflt_value", "nullif(dflt_value, 'null')")
+    query = query.replace("dflt_value", "nullif(replace(dflt_value, ' ', ''), 'null')")
     default = "pg_get_expr(adbin, adrelid)"
     query = query.replace(default, f"nullif({default}, 'NULL::character varying')")
     rows = map(str, server.run(query))

@@ -210,9 +210,16 @@ impl<'a> Table<'a> {
         Step::send(range, Sql::from(format!("ALTER TABLE {} ", self.sql)).then(change))
     }
 
+    /// The place of a statement about these columns, which a helper may have defined elsewhere.
+    fn around(&self, columns: &[&Column]) -> TextRange {
+        let all = columns.iter().map(|it| it.range).reduce(TextRange::cover);
+        all.filter(|it| columns.len() == 1 || self.call.range.contains(*it))
+            .unwrap_or(self.call.range)
+    }
+
     /// One statement for them all.
     fn together(&self, words: &str, columns: &[&Column]) -> Option<Step> {
-        let range = if let [only] = columns { only.range } else { self.call.range };
+        let range = self.around(columns);
         let changes = Sql::joined(columns.iter().map(|it| self.element(words, it)), ", ");
         (!columns.is_empty()).then(|| self.altering(range, changes))
     }
@@ -227,7 +234,9 @@ impl<'a> Table<'a> {
     }
 
     fn alter(&self, columns: &[&Column]) -> Vec<Step> {
-        let Some(first) = columns.first() else { return Vec::new() };
+        if columns.is_empty() {
+            return Vec::new();
+        }
         if self.spelling.is_postgres() {
             return columns.iter().flat_map(|it| self.alter_on_postgres(it)).collect();
         }
@@ -240,7 +249,7 @@ impl<'a> Table<'a> {
         }
         let definition = |it: &&Column| (self.spelling.stored(&it.name), sqlite::definition(it));
         let edit = sqlite::Edit::Alter(columns.iter().map(definition).collect());
-        let range = if columns.len() == 1 { first.range } else { self.call.range };
+        let range = self.around(columns);
         vec![Step::new(range, Action::Rebuild(self.stored.clone(), edit))]
     }
 
@@ -259,7 +268,10 @@ impl<'a> Table<'a> {
         let stored = || (self.stored.clone(), self.spelling.stored(&column.name));
         let is_required = changes("alterNullable") && column.not_null;
         let actions = [
-            Some(Action::Incidental(sql("DROP DEFAULT"))),
+            Some(match column.default {
+                Some(_) => Action::Incidental(sql("DROP DEFAULT")),
+                None => Action::Send(sql("DROP DEFAULT")),
+            }),
             changes("alterNullable").then(|| match is_required {
                 true => Action::Release(sql("DROP NOT NULL"), stored()),
                 false => Action::Send(sql("DROP NOT NULL")),

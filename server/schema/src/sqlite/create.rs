@@ -48,6 +48,7 @@ pub(super) fn table(cx: &mut Context<'_>, statement: &StatementKind, definition:
     }
     if let Some(query) = &definition.query {
         number_repeated_columns(cx, table.id);
+        keep_affinities(cx, table.id);
         copies::note_selection(cx, query, table.id);
     }
     children::bind_keys(cx, &table);
@@ -58,6 +59,23 @@ fn keep_module(cx: &mut Context<'_>, table: Id) {
     let start = cx.words(cx.range).iter().find(|it| it.is("using")).map(|it| it.start);
     let module = &cx.text[cx.range][start.unwrap_or_default()..];
     cx.catalog.edit(table, |it| it.set_option(Relation::MODULE, module));
+}
+
+/// A table that is made from a query gets only the affinity of each type.
+fn keep_affinities(cx: &mut Context<'_>, table: Id) {
+    const AFFINITIES: [(&[&str], &str); 4] = [
+        (&["int"], "int"),
+        (&["char", "clob", "text"], "text"),
+        (&["blob"], ""),
+        (&["real", "floa", "doub"], "real"),
+    ];
+    cx.catalog.edit(table, |table| {
+        for column in table.columns.iter_mut().filter(|it| it.ty.is_known()) {
+            let name = column.ty.name.to_lowercase();
+            let found = AFFINITIES.iter().find(|it| it.0.iter().any(|word| name.contains(word)));
+            column.ty = DataType::named(found.map_or("num", |it| it.1));
+        }
+    });
 }
 
 fn number_repeated_columns(cx: &mut Context<'_>, table: Id) {
