@@ -94,6 +94,14 @@ impl Session<'_> {
                 }
                 unknown(range)
             }
+            ("filter", Some(items)) if first.as_function().is_some() => {
+                let mut kept = Vec::new();
+                for item in items.as_list()? {
+                    let verdict = run.invoke(self, first, std::slice::from_ref(item));
+                    kept.extend(run.truth(&verdict)?.then(|| item.clone()));
+                }
+                Node::new(range, Kind::List(kept.into()))
+            }
             // The usual way to chain promises over a list.
             ("reduce", Some(items)) if first.as_function().is_some() => {
                 let (items, start) = (items.as_list()?, call.arguments.get(1)?.clone());

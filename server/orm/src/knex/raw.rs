@@ -15,6 +15,13 @@ pub(super) fn bound(spelling: Spelling, range: TextRange, arguments: &[Node]) ->
     let Some(sql) = arguments.first() else { return unknown(range) };
     let Some(text) = sql.as_text() else { return super::calls::raw_of(sql).unwrap_or(sql).clone() };
     let bindings = arguments.get(1).filter(|it| !it.is_null());
+    // They may be named, and nothing then tells which words are keys.
+    if bindings.is_some_and(|it| it.as_map().is_none())
+        && !text.as_str().contains('?')
+        && text.as_str().contains(':')
+    {
+        return Node::new(range, Kind::Template([sql.clone(), unknown(range)].into()));
+    }
     let mut positional = bindings.filter(|it| it.as_map().is_none()).map(|it| listed(it).iter());
     let (mut parts, mut piece, mut copied) = (Vec::new(), Text::default(), 0);
     for (at, mark) in text.as_str().match_indices(['?', ':']) {

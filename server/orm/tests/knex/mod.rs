@@ -157,6 +157,7 @@ fn guards_and_branches_are_decided_where_they_can_be() {
             ),
             true,
         ),
+        (format!("for (const it of [1, 2].filter((it) => it > 1)) {drop}"), true),
         (format!("for (let i = 1; i <= 1; i++) {drop}"), true),
     ] {
         assert_eq!(up("postgresql", &body).sql, if runs { DROP } else { "" }, "{body}");
