@@ -153,7 +153,7 @@ impl<'a> Table<'a> {
             None if self.is_new => {
                 // A key may name a column that is not known.
                 let keys =
-                    self.gaps.is_empty().then(|| self.inline_constraints()).unwrap_or_default();
+                    if self.gaps.is_empty() { self.inline_constraints() } else { Vec::new() };
                 steps.push(
                     self.create(added.iter().map(|it| self.element("", it)).chain(keys).collect()),
                 );
