@@ -68,7 +68,7 @@ fn an_unreachable_database_and_a_missing_tool_get_plain_messages() {
 
 #[test]
 fn a_tools_own_config_comes_first_and_code_that_cannot_be_read_is_not_taken_as_local() {
-    let knex = ("migrations/1_a.js", "exports.up = (knex) => {};");
+    let knex = ("migrations/1_a.js", "exports.up = (knex) => {}; exports.down = () => {};");
     let rails = ("db/migrate/1_a.rb", "class A < ActiveRecord::Migration[7.0]\nend");
     let drizzle = ("drizzle/0000_a.sql", ORDERS);
     let atlas = ("migrations/1_a.sql", ORDERS);
