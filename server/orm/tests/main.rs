@@ -2,8 +2,8 @@
 
 mod alembic;
 mod django;
-mod rails;
 mod knex;
+mod rails;
 
 use std::path::Path;
 

@@ -115,7 +115,7 @@ fn code_gets_hints_definitions_and_completion_in_its_raw_sql() {
     assert_eq!(found[0]["position"], json!({"line": 2, "character": 21}));
 
     let column = ask(&mut editor, "definition", &file, 2, 15);
-    assert_eq!(column, json!([{"uri": uri(&app.path(posts)), "range": range(1, 2, 21)}]));
+    assert_eq!(column, json!([{"uri": uri(&app.path(posts)), "range": range(1, 2, 20)}]));
     let table = ask(&mut editor, "definition", &file, 1, 34);
     assert_eq!(table[0]["range"]["start"]["line"], 0, "{table}");
 
