@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use forewarn_base::{Direction, Finding, Sifted, Snapshot};
+use forewarn_base::{Direction, Finding, Kind, Sifted, Snapshot};
 use forewarn_migrations::History;
 use forewarn_schema::{Catalog, Environment, Replayed};
 use rayon::prelude::*;
@@ -163,9 +163,13 @@ impl<'a> Replay<'a> {
             let ran = self.run_down(index);
             let mut down = ran.findings();
             down.extend(self.incomplete_down(index, &ran));
-            // Where a tool reverses the same call, one finding on it is enough.
+            // Where a tool reverses the same call, one finding on it is enough. That values which
+            // are lost cannot fill a required column again is a part of the loss.
+            let covers = |up: &Finding, down: &Finding| {
+                up.kind == down.kind || (up.kind == Kind::DataLoss && down.rule == "rows-refused")
+            };
             down.retain(|it| {
-                !findings.iter().any(|up| up.location == it.location && up.kind == it.kind)
+                !findings.iter().any(|up| up.location == it.location && covers(up, it))
             });
             findings.extend(down);
         }

@@ -34,7 +34,7 @@ fn down_of(replay: &mut Replay<'_>, index: usize) -> Down {
     let source = replay.down(index);
     let text = source.text.as_deref().unwrap_or_default();
     let is_explained = || {
-        ["irreversible", "notimplemented", "throw "]
+        ["irreversible", "notimplemented", "throw ", "up_only"]
             .iter()
             .any(|it| text.to_lowercase().contains(it))
     };

@@ -1,6 +1,7 @@
 //! The binary, run as people and scripts run it, on real folders and real git.
 
 mod check;
+mod code;
 mod config;
 mod django;
 mod fixes;

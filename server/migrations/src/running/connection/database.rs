@@ -1,7 +1,7 @@
 //! Which database a connection string means. Nothing that is kept here is secret.
 
+use core::net::IpAddr;
 use std::fmt;
-use std::net::IpAddr;
 
 use percent_encoding::percent_decode_str;
 
