@@ -4,6 +4,7 @@
 
 pub mod commands;
 mod config;
+mod digest;
 mod editor;
 mod engine;
 mod error;

@@ -7,7 +7,7 @@ use forewarn_migrations::Settings;
 
 use crate::engine::Session;
 use crate::project::Project;
-use crate::{Engine, Error};
+use crate::{Command, Engine, Error};
 
 /// What the user has said about a project.
 pub struct Trust {
@@ -18,6 +18,14 @@ pub struct Trust {
 }
 
 impl Engine {
+    /// The folders that a command would take code from, which may lie above `cwd`.
+    pub fn code_folders(&self, cwd: &Path, command: &Command) -> Vec<PathBuf> {
+        match command {
+            Command::Migrate(arguments) => arguments.code_folders(self, cwd),
+            _ => Vec::new(),
+        }
+    }
+
     /// The trust in the project around a path.
     pub fn trust(&self, path: &Path) -> Result<Trust, Error> {
         let (list, path) = (TrustList::of_user()?, real_path(path));

@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from migrating import PASSWORD, Project, check_up_and_down, closed_port, columns, served, states
+from migrating import PASSWORD, Project, check_up_and_down, closed_port, columns, states
 
 STEPS = [
     ("orders", "CREATE TABLE orders (id integer PRIMARY KEY);", "DROP TABLE orders;"),
@@ -21,16 +21,7 @@ DRIZZLE = """export default {
 """
 ATLAS = 'env "local" {\n  url = getenv("DATABASE_URL")\n}\n'
 
-
-@pytest.fixture
-def server(database):
-    return database("postgresql")
-
-
-@pytest.fixture
-def url(server):
-    with served(server) as address:
-        yield address
+pytest_plugins = ["served_postgres"]
 
 
 def scaffolded(tmp_path, tool, url, dialect="postgresql"):

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from migrating import PASSWORD, Project, check_up_and_down, closed_port, columns, served
+from migrating import PASSWORD, Project, check_up_and_down, closed_port, columns
 
 MANAGE = """import os, sys
 from django.core.management import execute_from_command_line
@@ -21,16 +21,7 @@ INSTALLED_APPS = ["django.contrib.sessions", *filter(os.path.isdir, ["blog", "sh
 SECRET_KEY = "for tests"
 """
 
-
-@pytest.fixture
-def server(database):
-    return database("postgresql")
-
-
-@pytest.fixture
-def url(server):
-    with served(server) as address:
-        yield address
+pytest_plugins = ["served_postgres"]
 
 
 def knex(tmp_path, url):
@@ -103,6 +94,17 @@ def test_an_unreachable_database_gets_a_plain_message(tmp_path, tool):
         printed = project.forewarn("migrate", status=2)
     assert printed.startswith(f"error: cannot reach `shop` on `127.0.0.1:{port}`.")
     assert len(printed.splitlines()) == 1
+
+
+def test_rails_undoes_exactly_that_many_around_one_never_applied(tmp_path, server, url):
+    project = rails(tmp_path, url)
+    skipped = next(project.root.glob("db/migrate/*_add_paid.rb"))
+    aside = skipped.rename(tmp_path / skipped.name)
+    project.migrate("up")
+    aside.rename(skipped)
+    asked = project.migrate("down", "2", status=1)
+    down = project.migrate("down", "2", "--confirm", asked["token"])
+    assert (down["summary"], columns(server)) == ("Undid 2 migrations.", [])
 
 
 def test_alembic_is_asked_for_a_database_that_env_py_works_out(tmp_path, database):

@@ -8,6 +8,7 @@ use forewarn_migrations::running::Action;
 use serde::{Deserialize, Serialize};
 
 use super::{Choice, Question, Reply, TargetArgs};
+use crate::monitor::Unwatched;
 use crate::subject::{self, NOTHING_FOUND_HELP};
 use crate::track::Track;
 use crate::{Engine, Error, Monitor, migrate};
@@ -68,6 +69,14 @@ impl MigrateArgs {
                 }))
             }
         }
+    }
+
+    /// The folders that `run` would take code from. None where it would stop before any is run.
+    pub(crate) fn code_folders(&self, engine: &Engine, cwd: &Path) -> Vec<PathBuf> {
+        let tracks = self.tracks(engine, cwd).unwrap_or_default();
+        let (Ok(action), [track]) = (self.action(), &tracks[..]) else { return Vec::new() };
+        let (monitor, confirm) = (&Unwatched, None);
+        migrate::code_folders(&migrate::Request { engine, cwd, monitor, track, action, confirm })
     }
 
     fn action(&self) -> Result<Action, Error> {

@@ -11,11 +11,11 @@ use forewarn_host::{absolute, relative};
 use forewarn_migrations::{self as migrations, Plan, Request, Scaffold};
 use serde::Deserialize;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use super::new_migration::{which_folder, which_tool, write};
 use super::proposal::{ProposeReport, Status};
 use super::{Consent, Question, Reply, Report, TargetArgs};
+use crate::digest::short_digest;
 use crate::engine::Session;
 use crate::project::{Project, refuse};
 use crate::propose::{self, MOST_BYTES};
@@ -165,11 +165,9 @@ fn check_fit(track: &Track, cwd: &Path) -> Result<(), Error> {
 }
 
 fn token(plan: &Plan, time: SystemTime) -> String {
-    let mut hash = Sha256::new();
-    for file in plan.create.iter().chain(&plan.update) {
-        hash.update(format!("{:?} {:?}\n", file.path, file.text));
-    }
-    let digits: String = hash.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+    let files = plan.create.iter().chain(&plan.update);
+    let files: Vec<String> = files.map(|it| format!("{:?} {:?}", it.path, it.text)).collect();
+    let digits = short_digest(&files.iter().map(String::as_bytes).collect::<Vec<_>>());
     format!(
         "{:x}-{digits}",
         time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs()

@@ -2,6 +2,7 @@
 //!
 //! No session is held while a program runs, so that an editor's other requests go on.
 
+mod at_stake;
 mod plan;
 mod programs;
 mod report;
@@ -10,10 +11,10 @@ mod status;
 mod telling;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use forewarn_base::{Dialect, Snapshot};
-use forewarn_host::{Ending, is_listening, relative};
+use forewarn_host::{Ending, find_program, is_listening, relative};
 use forewarn_migrations::Tool;
 use forewarn_migrations::running::{Action, Entry, Hindrance, Invocation, Runner, Status};
 pub use plan::{Hazard, MigrationLoss, MigrationPlan};
@@ -80,6 +81,24 @@ pub(crate) fn run(request: &Request<'_>) -> Result<Reply, Error> {
         return Ok(report.ask(token));
     }
     carry_out(request, &programs, &commands, asked.status.as_ref(), report)
+}
+
+/// The folders that `run` would take code from. It starts nothing.
+pub(crate) fn code_folders(request: &Request<'_>) -> Vec<PathBuf> {
+    let Ok(Ok(runner)) = find_runner(request) else { return Vec::new() };
+    let mut folders =
+        [vec![request.track.history.dir.clone()], runner.env_folders.clone()].concat();
+    // `up` gives the action's own target, or else the program that a `down` starts too.
+    let calls = runner.statuses().into_iter().flatten().chain(runner.probe()).chain(runner.up());
+    for call in calls {
+        let program = find_program(call.programs, &call.dir, &runner.root);
+        let holder = program.and_then(|it| call.dir.ancestors().find(|up| it.starts_with(up)));
+        folders.extend(holder.filter(|it| it.starts_with(&runner.root)).map(Path::to_owned));
+        folders.push(call.dir);
+    }
+    folders.sort();
+    folders.dedup();
+    folders
 }
 
 fn find_runner(request: &Request<'_>) -> Result<Result<Runner, Hindrance>, Error> {

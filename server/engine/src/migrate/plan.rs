@@ -2,15 +2,18 @@
 
 use forewarn_base::{Finding, Kind, LineIndex, Snapshot};
 use forewarn_host::relative;
-use forewarn_migrations::running::{Action, Entry, Runner};
+use forewarn_migrations::running::{Action, Entry, Runner, Status};
 use forewarn_schema::{ChangeKind, Difference, Lost, ObjectKind, Replayed};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use super::at_stake::{hides_a_loss, loses_nothing_stored};
 use super::status::Asked;
 use super::{MigrateReport, MigrationState, Request};
 use crate::Error;
+use crate::digest::short_digest;
 use crate::replay::Replay;
+use crate::source::Gap;
 use crate::words::count;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -33,6 +36,12 @@ pub struct MigrationPlan {
     /// Of the files that may be run.
     #[serde(skip)]
     contents: Vec<u8>,
+    /// Those of the recipe and of its scripts, masked.
+    #[serde(skip)]
+    commands: Vec<String>,
+    /// The pending migrations whose analysis failed.
+    #[serde(skip)]
+    unreadable: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -66,6 +75,7 @@ impl MigrationPlan {
                 .collect(),
             assumed: asked.status.is_none(),
             recipe: runner.recipe(),
+            commands: runner.recipe_commands(),
             may_undo_everything: is_down && runner.may_undo_everything(),
             ..Self::default()
         };
@@ -76,14 +86,14 @@ impl MigrationPlan {
                 asked.lack
             ));
         }
-        plan.judge(request, entries);
+        plan.judge(request, asked.status.as_ref(), entries);
         plan.findings.iter_mut().for_each(|it| it.message = runner.secrets.mask(&it.message));
         plan.contents = contents(request, entries, plan.assumed)?;
         plan.reasons = plan.reasons(runner, is_down);
         Ok(plan)
     }
 
-    fn judge(&mut self, request: &Request<'_>, entries: &[Entry]) {
+    fn judge(&mut self, request: &Request<'_>, status: Option<&Status>, entries: &[Entry]) {
         let (track, mut hazards, mut unknown) = (request.track, Vec::new(), Vec::new());
         let mut session = request.engine.fresh_session();
         let mut replay = session.replay(track);
@@ -92,10 +102,24 @@ impl MigrationPlan {
                 unknown.push(entry.name.as_str());
                 continue;
             };
-            let judged = match request.action {
+            let mut judged = match request.action {
                 Action::Up => judge_up(&mut replay, request, index),
                 _ => judge_down(&mut replay, index),
             };
+            let is_whole = judged.is_whole && unknown.is_empty();
+            if let Some(status) = status.filter(|_| request.action == Action::Up)
+                && loses_nothing_stored(
+                    &mut replay,
+                    (track, status),
+                    index,
+                    &judged.losses,
+                    is_whole,
+                )
+            {
+                judged.losses.clear();
+                judged.findings.retain(|it| it.kind != Kind::DataLoss);
+            }
+            self.unreadable.extend(judged.has_failed.then(|| entry.name.clone()));
             let loss = |lost| MigrationLoss { migration: entry.name.clone(), lost };
             self.losses.extend(judged.losses.into_iter().map(loss));
             hazards.extend(judged.findings);
@@ -136,21 +160,21 @@ impl MigrationPlan {
         let fails = has(Kind::Fails).then(|| "Pending migrations will fail.".to_owned());
         let generates = (!is_down && runner.generates_migrations())
             .then(|| "The recipe generates changes of its own, which cannot be judged.".to_owned());
-        [is_down.then_some(undoes), loses, fails, generates, host].into_iter().flatten().collect()
+        let unreadable = (!self.unreadable.is_empty()).then(|| {
+            format!("`{}` could not be analysed, and may lose data.", self.unreadable.join("`, `"))
+        });
+        let reasons = [is_down.then_some(undoes), loses, fails, unreadable, generates, host];
+        reasons.into_iter().flatten().chain(runner.doubts()).collect()
     }
 
     /// Made of masked text alone, so that it tells nothing about a password.
     pub(super) fn token(&self, report: &MigrateReport) -> String {
         let names: Vec<&str> = self.migrations.iter().map(|it| it.name.as_str()).collect();
         let (place, action) = ((&report.host, &report.database), (report.action, &report.command));
-        let facts = serde_json::json!([place, action, names, self.recipe, self.assumed]);
+        let facts =
+            serde_json::json!([place, action, names, self.recipe, self.commands, self.assumed]);
         short_digest(&[facts.to_string().as_bytes(), &self.contents])
     }
-}
-
-pub(super) fn short_digest(parts: &[&[u8]]) -> String {
-    let digest = parts.iter().fold(Sha256::new(), |it, part| it.chain_update(Sha256::digest(part)));
-    digest.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// A digest of the project's place and of the files that may be run: with no status, any of them.
@@ -174,6 +198,8 @@ struct Judged {
     losses: Vec<Lost>,
     findings: Vec<Finding>,
     is_whole: bool,
+    /// It should have been analysed, and a loss may be hidden in what was not.
+    has_failed: bool,
 }
 
 /// An ignore comment or the config can overrule "will fail". Neither stands for consent to a loss.
@@ -182,6 +208,10 @@ fn judge_up(replay: &mut Replay<'_>, request: &Request<'_>, index: usize) -> Jud
     let ran = replay.run_up(index);
     let read = ran.read(Replayed::findings);
     let is_whole = read.as_ref().is_ok_and(|all| all.iter().all(|it| it.kind != Kind::Unanalysed));
+    let has_failed = match &read {
+        Ok(all) => all.iter().any(|it| hides_a_loss(it, &ran.source)),
+        Err(gap) => *gap != Gap::NotSql,
+    };
     let mut findings = read.unwrap_or_default();
     let stands = |own: &Finding| {
         reported.iter().any(|it| it.rule == own.rule && it.location == own.location)
@@ -189,7 +219,7 @@ fn judge_up(replay: &mut Replay<'_>, request: &Request<'_>, index: usize) -> Jud
     findings.retain(|it| it.kind == Kind::DataLoss || it.kind == Kind::Fails && stands(it));
     let loses = findings.iter().any(|it| it.kind == Kind::DataLoss);
     let losses = ran.read(Replayed::losses).ok().filter(|_| loses).unwrap_or_default();
-    Judged { losses, findings, is_whole }
+    Judged { losses, findings, is_whole, has_failed }
 }
 
 /// Where the down cannot be followed, it is taken to remove what the up added.
@@ -213,5 +243,5 @@ fn judge_down(replay: &mut Replay<'_>, index: usize) -> Judged {
             differences.into_iter().filter_map(added).filter(|it| !losses.contains(it)).collect();
         losses.extend(more);
     }
-    Judged { losses, findings, is_whole }
+    Judged { losses, findings, is_whole, has_failed: false }
 }

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::plan::short_digest;
 use super::{Consented, MigrateOutcome, MigrateReport, Request};
 use crate::commands::GenerateDownReport;
+use crate::digest::short_digest;
 use crate::models::ModelChange;
 use crate::words::count;
 use crate::{Command, Error, Reply, Report};

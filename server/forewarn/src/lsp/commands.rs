@@ -147,6 +147,16 @@ async fn attempt(
     if command.runs_project_code() {
         let named = call.named.iter().map(|path| folder.join(path));
         trust::require(session, [folder.clone()].into_iter().chain(named).collect()).await?;
+        // A Makefile or a program may come from above what was named.
+        let (cwd, command) = (folder.clone(), command.clone());
+        let sources =
+            session.compute(move |session, _| session.engine.code_folders(&cwd, &command));
+        trust::require(session, sources.await?).await.map_err(|refusal| {
+            failed(format!(
+                "{}. The Makefile, tool or `.env` that it uses is outside the trusted folder",
+                refusal.message
+            ))
+        })?;
     }
     let reply = session.compute(move |session, _| {
         let reply = session.engine.run_monitored(&folder, &command, &*task);

@@ -84,6 +84,8 @@ pub struct Runner {
     pub root: PathBuf,
     /// A sentence that names the places.
     pub looked_in: String,
+    /// Where the `.env` files are, whose variables can make a program load other code.
+    pub env_folders: Vec<PathBuf>,
     tool: Tool,
     route: Route,
     /// What the tool is given when it is called directly.
@@ -131,14 +133,15 @@ impl Runner {
         }
         make::note_variables(&mut site);
         let route = Route::choose(&mut site, action);
-        let (looked_in, Site { variables, mut secrets, .. }) = (site.where_we_looked(), site);
+        let (looked_in, Site { variables, mut secrets, env_folders, .. }) =
+            (site.where_we_looked(), site);
         variables.all().for_each(|(name, value)| secrets.add_variable(name, value));
         let route = route.map_err(|hindrance| match hindrance {
             Hindrance::Refused(why) => Hindrance::Refused(secrets.mask(&why)),
             other => other,
         })?;
         let (root, tool) = (history.root.clone(), history.tool);
-        Ok(Self { secrets, root, looked_in, tool, route, for_tool: variables }
+        Ok(Self { secrets, root, looked_in, env_folders, tool, route, for_tool: variables }
             .showing_its_database())
     }
 
@@ -202,6 +205,19 @@ impl Runner {
             let setup = self.route.setup.as_ref().ok_or("no tool runs these files")?;
             return undo::commands(setup, history, status, undone).map(|it| self.directly(it));
         };
+        // Rails' `STEP` also counts the files between that were never applied.
+        let oldest = undone.iter().filter_map(|it| it.index).min();
+        let newest = undone.iter().filter_map(|it| it.index).max();
+        let mut pending = status.into_iter().flat_map(Status::pending);
+        if let Some(gap) = pending.find(|it| oldest < it.index && it.index < newest)
+            && self.tool == Tool::Rails
+            && target.count.is_some_and(|it| it > 1)
+        {
+            return Err(format!(
+                "`make {}` would count `{}`, which is not applied: undo one at a time",
+                target.name, gap.name
+            ));
+        }
         let runs = match target.count {
             Some(count) if !undone.len().is_multiple_of(count) => {
                 let name = &target.name;
@@ -228,6 +244,22 @@ impl Runner {
                 .map(|it| self.secrets.mask(it))
                 .collect(),
         )
+    }
+
+    /// Every command of the target and of the scripts that it calls, with passwords masked.
+    pub fn recipe_commands(&self) -> Vec<String> {
+        let commands = self.route.target.iter().flat_map(|it| &it.recipe.commands);
+        let spelled = commands.map(|command| {
+            let assigned =
+                command.assignments.iter().map(|(name, value)| format!("{name}={value}"));
+            assigned.chain(command.words.clone()).collect::<Vec<_>>().join(" ")
+        });
+        spelled.map(|it| self.secrets.mask(&it)).collect()
+    }
+
+    /// What cannot be read of the action's target, in sentences, with passwords masked.
+    pub fn doubts(&self) -> Vec<String> {
+        self.route.doubts.iter().map(|it| self.secrets.mask(it)).collect()
     }
 
     /// Whether the action's target has no count that can be read.

@@ -15,15 +15,18 @@ pub(super) struct Route {
     /// None where the tool alone might reach another database than the target does.
     pub setup: Option<Setup>,
     pub for_make: Variables,
+    /// Why the target needs consent, in sentences that are not masked yet.
+    pub doubts: Vec<String>,
 }
 
 impl Route {
     pub fn choose(site: &mut Site<'_>, action: Action) -> Result<Self, Hindrance> {
         let tool = site.history.tool;
         let target = own_target(site, action)?;
+        let status = make::target(site, Action::Status).ok().flatten();
+        let status = status.filter(|it| it.objection(site, Action::Status).is_none());
+        let doubts = target.iter().flat_map(|it| it.recipe.doubts(site)).collect();
         let mut other = |action| make::target(site, action).ok().flatten();
-        let status =
-            other(Action::Status).filter(|it| it.objection(tool, Action::Status).is_none());
         // An action with no target of its own still uses the database of those that have one.
         let leader =
             target.clone().or_else(|| other(Action::Up)).or_else(|| other(Action::Down(1)));
@@ -34,7 +37,7 @@ impl Route {
         let (mut for_make, makefile) = (site.for_make(), site.note(&leader.makefile));
         let source = format!("the target `{}` of {makefile}", leader.name);
         let variables = leader.recipe.variables(site, &makefile);
-        let reach = leader.recipe.reach(tool, &variables);
+        let reach = leader.recipe.reach(site, &variables);
         leader.recipe.lines.iter().for_each(|line| site.secrets.add_from(line));
         // Plain SQL has no tool to fall back on, but its status can still name the database.
         let is_made = target.is_some() || tool == Tool::Plain && action == Action::Status;
@@ -62,7 +65,7 @@ impl Route {
             }
         };
         match setup.is_some() || is_made {
-            true => Ok(Self { connection, target, status_target, setup, for_make }),
+            true => Ok(Self { connection, target, status_target, setup, for_make, doubts }),
             false => Self::direct(site, Some(&source)),
         }
     }
@@ -73,7 +76,14 @@ impl Route {
         let mut connection = setup.connection.clone();
         connection.source.extend(bypassed.map(|it| format!(" ({it} may use another)")));
         let for_make = Variables::default();
-        Ok(Self { connection, target: None, status_target: None, setup: Some(setup), for_make })
+        Ok(Self {
+            connection,
+            target: None,
+            status_target: None,
+            setup: Some(setup),
+            for_make,
+            doubts: Vec::new(),
+        })
     }
 }
 
@@ -85,7 +95,7 @@ fn own_target(site: &mut Site<'_>, action: Action) -> Result<Option<Target>, Hin
             _ => Ok(None),
         };
     };
-    match target.objection(tool, action) {
+    match target.objection(site, action) {
         None => Ok(Some(target)),
         Some(_) if action == Action::Status && tool != Tool::Plain => Ok(None),
         Some(why) => {
@@ -105,7 +115,7 @@ enum Place {
 
 fn place_of(site: &Site<'_>, target: &Target) -> Place {
     let variables = target.recipe.variables(site, "the Makefile");
-    match target.recipe.reach(site.history.tool, &variables) {
+    match target.recipe.reach(site, &variables) {
         Reach::Url(url) => Place::Named(Database::of_url(&url, &variables)),
         Reach::AsConfigured(environment) => {
             let mut given = variables.added();

@@ -70,8 +70,12 @@ pub(super) fn commands(
         Tool::Flyway => each(&["undo"]),
         Tool::Sqlx => each(&["migrate", "revert"]),
         Tool::Diesel => vec![setup.call(&["migration", "revert", "--number", &count])],
+        // `db:rollback STEP=N` also counts the files that were never applied.
         Tool::Rails => {
-            vec![setup.call(&[&format!("db:rollback{}", setup.suffix), &format!("STEP={count}")])]
+            let task = format!("db:migrate:down{}", setup.suffix);
+            let versions =
+                undone.iter().filter_map(file).map(|it| format!("VERSION={}", it.version));
+            versions.map(|it| setup.call(&[&task, &it])).collect()
         }
         // `migrate:rollback` would undo a whole batch.
         Tool::Knex if status.is_none() => each(&["migrate:down"]),

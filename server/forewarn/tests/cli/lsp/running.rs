@@ -124,6 +124,34 @@ fn the_editors_own_trust_decides_for_its_workspace_alone() {
 }
 
 #[test]
+fn trust_in_a_subfolder_does_not_cover_code_above_it() {
+    for above in ["Makefile", "bin/dbmate", ".env", "notes.txt"] {
+        let notes = notes();
+        fs::create_dir(notes.path("sub")).unwrap();
+        for name in [".env", "db", "node_modules"] {
+            fs::rename(notes.path(name), notes.path("sub").join(name)).unwrap();
+        }
+        notes.write(".git/HEAD", "");
+        notes.write(above, "migrate-status: ; cd sub && dbmate status\n");
+        if above == "bin/dbmate" {
+            fs::rename(notes.path("sub/node_modules/.bin/dbmate"), notes.path(above)).unwrap();
+        }
+        let params = json!({
+            "rootUri": uri(&notes.path("sub")),
+            "capabilities": {},
+            "initializationOptions": {"trusted": true},
+        });
+        let (mut editor, status) = (Editor::start(&notes, params), json!({"action": "status"}));
+        if above == "notes.txt" {
+            assert_eq!(editor.command("migrate", status)["data"]["outcome"], "done");
+        } else {
+            assert_has(&refusal(&mut editor, "migrate", status), "outside the trusted folder");
+            assert!(!notes.path("sub/calls").exists());
+        }
+    }
+}
+
+#[test]
 fn a_down_runs_only_on_a_yes_to_its_whole_plan() {
     let (notes, down) = (notes(), json!({"action": "down"}));
     let mut editor = editor(&notes, prompts(), Some(true));

@@ -16,7 +16,7 @@ MIGRATE := migrate -path db \\
 \t-database \"$(DB_URL)\"
 ";
 
-fn project(targets: &str) -> Project {
+pub(super) fn project(targets: &str) -> Project {
     let project = Project::golang(3).without_the_drop();
     project.write("Makefile", format!("{HEAD}{targets}"));
     project.write("settings.mk", "PASSWORD := hunter22\n");
@@ -25,7 +25,7 @@ fn project(targets: &str) -> Project {
     project
 }
 
-fn made(project: &Project) -> Vec<String> {
+pub(super) fn made(project: &Project) -> Vec<String> {
     project.calls().into_iter().filter(|call| !call.ends_with(" version")).collect()
 }
 

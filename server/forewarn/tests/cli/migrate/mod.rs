@@ -1,9 +1,11 @@
 //! `migrate` with stand-in programs, which record their calls and open no socket.
 //! The real tools are in tests/e2e/tools.
 
+mod at_stake;
 mod connections;
 mod consent;
 mod makefiles;
+mod recipes;
 mod tools;
 
 use std::fs;

@@ -7,7 +7,7 @@ mod variables;
 pub(super) mod yaml;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use database::Database;
 pub(super) use database::Parts;
@@ -84,6 +84,8 @@ pub(super) struct Site<'a> {
     pub from_makefile: Variables,
     /// The files that were read for a connection.
     pub read: Vec<String>,
+    /// Where the `.env` files are.
+    pub env_folders: Vec<PathBuf>,
 }
 
 struct Login {
@@ -110,6 +112,7 @@ impl<'a> Site<'a> {
             environment: None,
             from_makefile: Variables::default(),
             read: Vec::new(),
+            env_folders: Vec::new(),
         };
         let loaders = site.above(&LOADERS);
         let is_loaded = |name: &&str| loaders.iter().take(1).any(|it| it.mention(name).is_some());
@@ -117,6 +120,7 @@ impl<'a> Site<'a> {
         names.sort_by_key(|name| *name == ".env" || !is_loaded(name));
         for file in site.above(&names) {
             let source = site.note(&file.path);
+            site.env_folders.push(file.dir().to_owned());
             site.variables.load(&file.text, &source);
         }
         site

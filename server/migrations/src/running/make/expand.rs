@@ -6,6 +6,7 @@ use crate::project::{parent_of, resolve};
 /// Bounds the work on a variable that refers to itself, or doubles at every step.
 const MOST_REFERENCES: usize = 2000;
 const DEEPEST: usize = 40;
+const MOST_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Expanded {
@@ -20,6 +21,8 @@ struct Expansion<'a> {
     locals: Vec<(String, String)>,
     used: Vec<String>,
     depth: usize,
+    /// The bytes that references have given so far.
+    written: usize,
 }
 
 impl Makefile {
@@ -31,7 +34,8 @@ impl Makefile {
     pub fn expand_in(&self, rules: &[&Rule], text: &str) -> Expanded {
         let mut locals: Vec<_> = rules.iter().flat_map(|rule| rule.variables.clone()).collect();
         locals.extend(rules.last().map(|rule| ("@".to_owned(), rule.target.clone())));
-        let mut expansion = Expansion { makefile: self, locals, used: Vec::new(), depth: 0 };
+        let mut expansion =
+            Expansion { makefile: self, locals, used: Vec::new(), depth: 0, written: 0 };
         Expanded { text: expansion.text(text), used: expansion.used }
     }
 
@@ -59,9 +63,12 @@ impl Expansion<'_> {
                 None => ("", 0),
             };
             self.depth += 1;
-            let is_bounded = self.depth < DEEPEST && self.used.len() < MOST_REFERENCES;
+            let is_bounded = self.depth < DEEPEST
+                && self.used.len() < MOST_REFERENCES
+                && self.written < MOST_BYTES;
             let value = is_bounded.then(|| self.reference(inner)).flatten();
             self.depth -= 1;
+            self.written += value.as_ref().map_or(0, String::len);
             expanded += &value.unwrap_or_else(|| format!("$({inner})"));
             rest = &after[length..];
         }
@@ -97,7 +104,10 @@ impl Expansion<'_> {
         let is_known = !at(0).contains("$(");
         match name {
             "strip" => Some(at(0).trim().to_owned()),
-            "subst" if !at(0).is_empty() => Some(at(2).replace(at(0), at(1))),
+            "subst" if !at(0).is_empty() => {
+                let added = at(2).matches(at(0)).count().saturating_mul(at(1).len());
+                (added < MOST_BYTES).then(|| at(2).replace(at(0), at(1)))
+            }
             "or" => Some(
                 values
                     .iter()

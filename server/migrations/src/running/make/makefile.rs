@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 
 use forewarn_base::Snapshot;
 
-use crate::project::{parent_of, resolve};
+use super::glob;
+use crate::project::parent_of;
 
 /// In the order that make tries them.
 pub const MAKEFILE_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
-const DEEPEST_INCLUDE: usize = 8;
+/// These bound the work on a file that includes itself, or doubles a variable on every line.
+const MOST_INCLUDES: usize = 100;
+const LONGEST_VALUE: usize = 1 << 16;
 
 #[derive(Clone, Default)]
 pub struct Makefile {
@@ -22,6 +25,9 @@ pub struct Makefile {
     pub(super) doubtful: Vec<String>,
     /// What its folder holds, for `$(wildcard)`.
     pub(super) beside: Vec<PathBuf>,
+    /// The first `include` that could not be followed.
+    pub(super) unread: Option<String>,
+    included: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -72,7 +78,7 @@ impl Makefile {
         for (name, value) in arguments {
             makefile.set(name, value.clone(), Origin::CommandLine);
         }
-        makefile.include(snapshot, path, 0);
+        makefile.include(snapshot, path);
         makefile
     }
 
@@ -82,6 +88,30 @@ impl Makefile {
 
     pub fn rule(&self, target: &str) -> Option<&Rule> {
         self.rules.iter().find(|rule| rule.target == target)
+    }
+
+    /// The rule that makes a target: its own, with a pattern's recipe if it has none.
+    pub(super) fn rule_for(&self, target: &str) -> Option<Rule> {
+        let own = self.rule(target).cloned();
+        let is_phony =
+            self.rule(".PHONY").is_some_and(|it| it.prerequisites.iter().any(|it| it == target));
+        let fitting = self.rules.iter().filter(|it| !it.recipe.is_empty()).filter_map(|rule| {
+            let (start, end) = rule.target.split_once('%')?;
+            Some((target.strip_prefix(start)?.strip_suffix(end)?, rule))
+        });
+        let needs_recipe = !is_phony && own.as_ref().is_none_or(|it| it.recipe.is_empty());
+        let Some((stem, pattern)) = fitting.min_by_key(|it| it.0.len()).filter(|_| needs_recipe)
+        else {
+            return own.or_else(|| is_phony.then(Rule::default));
+        };
+        let mut rule = Rule {
+            target: target.into(),
+            recipe: pattern.recipe.clone(),
+            ..own.unwrap_or_default()
+        };
+        rule.prerequisites.extend(pattern.prerequisites.iter().map(|it| it.replace('%', stem)));
+        rule.variables.extend(pattern.variables.iter().cloned().chain([("*".into(), stem.into())]));
+        Some(rule)
     }
 
     /// The names that the file itself sets.
@@ -102,7 +132,7 @@ impl Makefile {
         self.variables.insert(name.to_owned(), Variable { value, origin });
     }
 
-    fn include(&mut self, snapshot: &dyn Snapshot, path: &Path, depth: usize) {
+    fn include(&mut self, snapshot: &dyn Snapshot, path: &Path) {
         let text = snapshot.text(path).unwrap_or_default();
         let text = pattern!(r"[ \t]*\\\r?\n\s*").replace_all(&text, " ");
         let mut lines = text.lines();
@@ -133,14 +163,26 @@ impl Makefile {
             } else if !is_read {
                 continue;
             } else if word.ends_with("include") && !rest.starts_with(['=', ':', '?']) {
-                for name in
-                    self.expand(rest).text.split_whitespace().filter(|_| depth < DEEPEST_INCLUDE)
-                {
-                    self.include(snapshot, &resolve(parent_of(&self.path), name), depth + 1);
-                }
+                self.include_all(snapshot, rest);
             } else {
                 open = self.statement(line, branches.iter().any(|it| it.0.is_none()));
             }
+        }
+    }
+
+    fn include_all(&mut self, snapshot: &dyn Snapshot, names: &str) {
+        let expanded = glob::without_wildcard(&self.expand(names).text);
+        let dir = parent_of(&self.path).to_owned();
+        let mut is_whole = !expanded.contains("$(");
+        for path in expanded.split_whitespace().flat_map(|it| glob::paths(snapshot, &dir, it)) {
+            self.included += 1;
+            match self.included <= MOST_INCLUDES {
+                true => self.include(snapshot, &path),
+                false => is_whole = false,
+            }
+        }
+        if !is_whole {
+            self.unread.get_or_insert_with(|| names.to_owned());
         }
     }
 
@@ -206,7 +248,7 @@ impl Makefile {
         }
         let (head, inline) =
             line.split_once(';').map_or((line, None), |(head, it)| (head, Some(it)));
-        let head = self.expand(head).text;
+        let head = glob::without_wildcard(&self.expand(head).text);
         let Some(found) = pattern!(r"^((?:\\:|[^:])+)::?(.*)$").captures(&head) else {
             return Vec::new();
         };
@@ -238,7 +280,9 @@ impl Makefile {
             ("=" | "?=" | "+=", _) => value.to_owned(),
             _ => self.expand(value).text.replace('$', "$$"),
         };
-        self.set(name, value, Origin::File);
+        let is_too_long = value.len() > LONGEST_VALUE;
+        self.doubtful.extend(is_too_long.then(|| name.to_owned()));
+        self.set(name, if is_too_long { String::new() } else { value }, Origin::File);
     }
 
     fn rule_mut(&mut self, target: &str) -> &mut Rule {

@@ -1,10 +1,13 @@
 //! A Makefile's migrate targets, which come before the tool's own commands.
 
+mod doubts;
 mod expand;
+mod glob;
 mod makefile;
 mod reach;
 mod recipe;
 mod shell;
+mod walk;
 
 use std::path::{Path, PathBuf};
 
@@ -29,8 +32,9 @@ const FOLDER_FLAGS: [&str; 8] = [
     "--migrations-dir",
     "--migration-dir",
 ];
-const UP_VERBS: [&str; 11] = [
+const UP_VERBS: [&str; 12] = [
     "db:prepare",
+    "db:migrate:up",
     "migrate:up",
     "up",
     "migrate",
@@ -72,17 +76,12 @@ impl Target {
     }
 
     fn applies(&self, tool: Tool) -> bool {
-        // Alone, `migrate` is a verb. Before some words it only names a group of commands.
-        let applies = |(call, _): &(shell::Command, bool)| {
-            let has =
-                |verbs: &[&str]| call.words[1..].iter().any(|it| verbs.contains(&it.as_str()));
-            has(&UP_VERBS) && !has(&IDLE_VERBS)
-        };
-        self.recipe.calls(tool).iter().any(applies)
+        self.recipe.calls(tool).iter().any(|it| applies(&it.0))
     }
 
     /// Why it must not be run for this action, as a clause.
-    pub fn objection(&self, tool: Tool, action: Action) -> Option<String> {
+    pub fn objection(&self, site: &Site<'_>, action: Action) -> Option<String> {
+        let tool = site.history.tool;
         if let Some(command) = self.recipe.wipe() {
             return Some(format!("it would wipe the database with `{command}`"));
         }
@@ -91,10 +90,27 @@ impl Target {
             Action::Status if undoes || self.applies(tool) => {
                 Some("it also changes the database".into())
             }
+            Action::Status
+                if self.recipe.targets.iter().any(|it| migrates(it))
+                    || self.recipe.may_do_more_than_report(site) =>
+            {
+                Some("it may also change the database".into())
+            }
             Action::Up if undoes => Some("it also undoes migrations".into()),
             _ => None,
         }
     }
+}
+
+/// Alone, `migrate` is a verb. Before some words it only names a group of commands.
+fn applies(call: &shell::Command) -> bool {
+    let has = |verbs: &[&str]| call.words[1..].iter().any(|it| verbs.contains(&it.as_str()));
+    has(&UP_VERBS) && !has(&IDLE_VERBS)
+}
+
+/// Whether a target's name surely means up or down.
+fn migrates(name: &str) -> bool {
+    [Action::Up, Action::Down(1)].into_iter().any(|it| rank(name, it).is_some_and(|it| it < VAGUE))
 }
 
 /// The Makefiles above a history, nearest first.
@@ -138,7 +154,7 @@ pub(super) fn target(site: &mut Site<'_>, action: Action) -> Result<Option<Targe
     };
     let variables = target.recipe.variables(site, "");
     let lacking = target.recipe.lacks(&variables, is_set);
-    let is_known = matches!(target.recipe.reach(site.history.tool, &variables), Reach::Url(_));
+    let is_known = matches!(target.recipe.reach(site, &variables), Reach::Url(_));
     match lacking.first().filter(|_| !is_known && target.recipe.wipe().is_none()) {
         Some(variable) => site.supply(variable).map(|_| find(site, action)),
         None => Ok(Some(target)),
@@ -167,9 +183,9 @@ fn find(site: &Site<'_>, action: Action) -> Option<Target> {
                 && calls_tool
                 && tool != Tool::Plain
                 && !target.applies(tool)
-                && target.objection(tool, action).is_none();
+                && target.objection(site, action).is_none();
             !is_idle
-                && !target.recipe.lines.is_empty()
+                && !(target.recipe.lines.is_empty() && target.recipe.unread.is_empty())
                 && (calls_tool || *rank < VAGUE)
                 && is_for(site, target)
         };
@@ -224,11 +240,15 @@ fn rank(name: &str, action: Action) -> Option<usize> {
 fn is_for(site: &Site<'_>, target: &Target) -> bool {
     let (dir, calls) = (&site.history.dir, target.recipe.calls(site.history.tool));
     let is_other_folder = |(call, is_direct): &(shell::Command, bool)| {
-        let named = call.flag(&FOLDER_FLAGS).filter(|_| *is_direct);
+        let Some(from) = call.dir.as_ref().filter(|_| *is_direct) else { return false };
+        let named = call.flag(&FOLDER_FLAGS);
         let named =
             named.map(|it| it.trim_start_matches("file://").split('?').next().unwrap_or(it));
-        let named = named.map(|it| resolve(parent_of(&target.makefile), it));
-        named.is_some_and(|it| !dir.starts_with(&it) && !site.project.entries(&it).is_empty())
+        // With no folder named, a tool looks under the one that it runs in.
+        let own =
+            call.words[0].strip_suffix("manage.py").or(call.words[0].strip_suffix("bin/rails"));
+        let folder = resolve(from, named.or(own).unwrap_or("."));
+        !dir.starts_with(&folder) && !site.project.entries(&folder).is_empty()
     };
     let is_other_tool = |tool: &Tool| {
         ![Tool::Plain, Tool::GolangMigrate, Tool::Rails].contains(tool)

@@ -1,6 +1,6 @@
 //! Which database a recipe connects to.
 
-use super::recipe::Recipe;
+use super::recipe::{DOWN_VERBS, Recipe};
 use super::shell::Command;
 use crate::Tool;
 use crate::running::connection::{Database, Site, Variables};
@@ -43,12 +43,56 @@ pub(crate) enum Reach {
 }
 
 impl Recipe {
-    /// The variables that its commands see.
+    /// The calls that say which database it is for: those that migrate, if any does.
+    fn deciding_calls(&self, tool: Tool) -> Vec<(Command, bool)> {
+        let mut calls = self.calls(tool);
+        let migrates = |(call, _): &(Command, bool)| {
+            super::applies(call) || DOWN_VERBS.iter().any(|it| call.has(it))
+        };
+        if calls.iter().any(migrates) {
+            calls.retain(migrates);
+        }
+        calls
+    }
+
+    /// Whether its calls of the tool differ in where they connect.
+    pub fn is_split(&self, site: &Site<'_>) -> bool {
+        let place = |call: &(Command, bool)| {
+            let variables = self.variables_with(site, call.0.variables(), "the Makefile");
+            match self.reach_of(site.history.tool, std::slice::from_ref(call), &variables) {
+                Reach::Url(url) => (Database::of_url(&url, &variables), None),
+                Reach::AsConfigured(environment) => {
+                    let mut given = variables.added();
+                    given.retain(|it| !["STEP", "VERSION", "VERBOSE"].contains(&it.0.as_str()));
+                    (None, Some((environment, given, call.0.dir.clone())))
+                }
+                Reach::Unknown => (None, None),
+            }
+        };
+        let places: Vec<_> = self.deciding_calls(site.history.tool).iter().map(place).collect();
+        places.windows(2).any(|pair| pair[0] != pair[1])
+    }
+
+    /// The variables that the tool sees, or where it is not called, any of the commands.
     pub fn variables(&self, site: &Site<'_>, makefile: &str) -> Variables {
+        match self.deciding_calls(site.history.tool).first() {
+            Some((call, _)) => self.variables_with(site, call.variables(), makefile),
+            None => self.variables_with(
+                site,
+                self.commands.iter().flat_map(|it| &it.assignments),
+                makefile,
+            ),
+        }
+    }
+
+    fn variables_with<'a>(
+        &'a self,
+        site: &Site<'_>,
+        own: impl Iterator<Item = &'a (String, String)>,
+        makefile: &str,
+    ) -> Variables {
         let mut variables = site.variables.clone();
-        for (name, value) in
-            self.exported.iter().chain(self.commands.iter().flat_map(|it| &it.assignments))
-        {
+        for (name, value) in self.exported.iter().chain(own) {
             let value = variables.expand(value);
             if variables.get(name) != Some(&value) {
                 variables.set(name, &value, makefile);
@@ -77,7 +121,15 @@ impl Recipe {
             .collect()
     }
 
-    pub fn reach(&self, tool: Tool, variables: &Variables) -> Reach {
+    pub fn reach(&self, site: &Site<'_>, variables: &Variables) -> Reach {
+        let tool = site.history.tool;
+        match self.leaves_makefile || self.is_split(site) {
+            true => Reach::Unknown,
+            false => self.reach_of(tool, &self.deciding_calls(tool), variables),
+        }
+    }
+
+    fn reach_of(&self, tool: Tool, calls: &[(Command, bool)], variables: &Variables) -> Reach {
         let is_worked_out = |(name, value): &(String, String)| {
             (value.contains('`') || value.contains("$("))
                 && pattern!("URL|URI|DSN|HOST|ENV|DB|DATABASE").is_match(name)
@@ -87,12 +139,12 @@ impl Recipe {
         if self.commands.iter().any(goes_elsewhere) || assigned().any(is_worked_out) {
             return Reach::Unknown;
         }
-        let calls = self.calls(tool);
         let own = calls.iter().map(|it| &it.0);
         let mut urls: Vec<String> = own.flat_map(|call| urls_in(call, variables)).collect();
         let is_direct = !calls.is_empty() && tool != Tool::Plain && calls.iter().all(|it| it.1);
         if urls.is_empty() && is_direct {
-            let is_redirected = |call: &Command| is_redirected(tool, call, variables);
+            let is_redirected =
+                |call: &Command| call.dir.is_none() || is_redirected(tool, call, variables);
             return match calls.iter().any(|it| is_redirected(&it.0)) {
                 true => Reach::Unknown,
                 false => {

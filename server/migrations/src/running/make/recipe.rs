@@ -1,13 +1,8 @@
 //! All that a target would run, and what that does to the database.
 
-use super::makefile::{Makefile, Rule};
-use super::shell::{self, Command};
+use super::shell::Command;
 use crate::Tool;
-use crate::project::{parent_of, resolve};
 use crate::running::connection::Site;
-
-/// How far one script's call of another is followed.
-const DEEPEST_SCRIPT: usize = 3;
 
 #[derive(Clone, Default)]
 pub(crate) struct Recipe {
@@ -19,56 +14,15 @@ pub(crate) struct Recipe {
     pub used: Vec<String>,
     /// The variables that the Makefile hands its shell.
     pub exported: Vec<(String, String)>,
-    /// The targets read so far.
-    seen: Vec<String>,
+    /// Its own name, and then those of the targets that it makes.
+    pub targets: Vec<String>,
+    /// The includes and the calls of make that could not be followed.
+    pub unread: Vec<String>,
+    /// Whether it calls make on another file, which has variables of its own.
+    pub leaves_makefile: bool,
 }
 
 impl Recipe {
-    pub fn of(site: &Site<'_>, makefile: &Makefile, rule: &Rule) -> Self {
-        let mut recipe = Self::default();
-        recipe.add_rule(site, makefile, &[rule]);
-        let names = makefile.assigned().chain(rule.variables.iter().map(|it| it.0.as_str()));
-        let value =
-            |name: &str| (name.to_owned(), makefile.expand_in(&[rule], &format!("$({name})")).text);
-        recipe.exported = names.filter(|name| makefile.exports(name)).map(value).collect();
-        recipe
-    }
-
-    /// `rules` lead to the one to read, which is the last.
-    fn add_rule(&mut self, site: &Site<'_>, makefile: &Makefile, rules: &[&Rule]) {
-        let Some(rule) = rules.last().filter(|it| !self.seen.contains(&it.target)) else { return };
-        self.seen.push(rule.target.clone());
-        for needed in rule.prerequisites.iter().filter_map(|it| makefile.rule(it)) {
-            self.add_rule(site, makefile, &[rules, &[needed]].concat());
-        }
-        for line in &rule.recipe {
-            let expanded = makefile.expand_in(rules, line);
-            self.used.extend(expanded.used);
-            self.lines.push(expanded.text.trim_start_matches(['@', '-', '+']).to_owned());
-            for command in shell::commands(&expanded.text) {
-                let made = command.words.iter().filter(|_| command.program() == "make");
-                for made in made.filter_map(|it| makefile.rule(it)) {
-                    self.add_rule(site, makefile, &[rules, &[made]].concat());
-                }
-                self.add_command(site, makefile, command, 0);
-            }
-        }
-    }
-
-    fn add_command(
-        &mut self,
-        site: &Site<'_>,
-        makefile: &Makefile,
-        command: Command,
-        depth: usize,
-    ) {
-        let script = script_of(site, makefile, &command).filter(|_| depth < DEEPEST_SCRIPT);
-        self.commands.push(command);
-        for inner in shell::commands(&script.unwrap_or_default()) {
-            self.add_command(site, makefile, inner, depth + 1);
-        }
-    }
-
     /// The first command that resets or drops the database.
     pub fn wipe(&self) -> Option<String> {
         let wipes = pattern!(
@@ -104,7 +58,13 @@ impl Recipe {
         let is_down =
             |call: &&Command| call.words[1..].iter().any(|it| DOWN_VERBS.contains(&it.as_str()));
         let downs: Vec<&Command> = calls.iter().map(|it| &it.0).filter(is_down).collect();
-        if self.commands.iter().any(|it| branches.contains(&it.program()) || it.makes_otherwise()) {
+        if self.leaves_makefile
+            || !self.unread.is_empty()
+            || self
+                .commands
+                .iter()
+                .any(|it| branches.contains(&it.program()) || it.makes_otherwise())
+        {
             return None;
         }
         let step = self.exported.iter().find(|it| it.0 == "STEP").map(|it| it.1.as_str());
@@ -151,8 +111,7 @@ fn count_of(tool: Tool, call: &Command, step: Option<&str>) -> Option<u64> {
         }
         Tool::Alembic => number(call.flag(&["downgrade"])?.strip_prefix('-')?),
         Tool::Rails if call.has("db:rollback") => {
-            let assigned =
-                call.assignments.iter().find(|it| it.0 == "STEP").map(|it| it.1.as_str());
+            let assigned = call.variables().rfind(|it| it.0 == "STEP").map(|it| it.1.as_str());
             assigned.or(step).map_or(Some(1), number)
         }
         Tool::Knex => call
@@ -161,30 +120,4 @@ fn count_of(tool: Tool, call: &Command, step: Option<&str>) -> Option<u64> {
             .map(|_| 1),
         _ => None,
     }
-}
-
-/// The text of what a command runs: a package's script, a shell script, or that of `sh -c`.
-fn script_of(site: &Site<'_>, makefile: &Makefile, command: &Command) -> Option<String> {
-    let read = |name: &str| site.project.read(&resolve(parent_of(&makefile.path), name));
-    if ["npm", "pnpm", "yarn", "bun"].contains(&command.program()) {
-        let package: serde_json::Value = serde_json::from_str(&read("package.json")?.text).ok()?;
-        let at =
-            command.words.iter().skip(1).position(|it| package["scripts"][it].is_string())? + 1;
-        let script =
-            |prefix: &str| package["scripts"][format!("{prefix}{}", command.words[at])].as_str();
-        let (rest, [before, own, after]) = (
-            &command.words[at + 1..],
-            ["pre", "", "post"].map(|it| script(it).unwrap_or_default()),
-        );
-        return Some(format!("{before}\n{own} {}\n{after}", rest.join(" ")));
-    }
-    let is_shell = ["sh", "bash", "zsh"].contains(&command.program());
-    if let Some(inline) = command.flag(&["-c"]).filter(|_| is_shell) {
-        return Some(inline.to_owned());
-    }
-    let name = command.words.get(usize::from(is_shell))?;
-    let file = read(name)
-        .filter(|it| it.path.starts_with(site.project.root) && (is_shell || name.contains('/')))?;
-    let is_script = is_shell || file.text.lines().next()?.ends_with("sh");
-    (is_script && command.call_of(site.history.tool).is_none()).then(|| file.text.to_string())
 }

@@ -1,5 +1,7 @@
 //! The simple commands in a recipe or a script, as far as reading can tell.
 
+use std::path::PathBuf;
+
 use crate::Tool;
 
 /// What may stand before a tool without changing where it runs or what it connects to.
@@ -13,6 +15,15 @@ pub(crate) struct Command {
     /// The `NAME=value` words before the program, or after `export`.
     pub assignments: Vec<(String, String)>,
     pub words: Vec<String>,
+    /// What its rule, its callers and the earlier commands of its shell have set.
+    pub inherited: Vec<(String, String)>,
+    /// Where it runs. None after a `cd` that cannot be followed.
+    pub dir: Option<PathBuf>,
+    /// Whether the script that it starts was read.
+    pub is_followed: bool,
+    /// How many subshells open before it, and close after it.
+    pub opens: usize,
+    pub closes: usize,
 }
 
 pub(super) fn commands(script: &str) -> Vec<Command> {
@@ -28,8 +39,15 @@ pub(super) fn commands(script: &str) -> Vec<Command> {
             continue;
         };
         let quoted = pattern!(r#""((?:\\.|[^"\\])*)"|'([^']*)'|\\(.)"#);
-        let word = quoted.replace_all(word.as_str(), "$1$2$3");
-        let is_first = command.words.is_empty();
+        let (mut word, is_first) = (word.as_str(), command.words.is_empty());
+        if is_first && word.trim_start_matches(['@', '-', '+']).starts_with('(') {
+            command.opens += 1;
+        }
+        if word.ends_with(')') && word.matches(')').count() > word.matches('(').count() {
+            command.closes += 1;
+            word = &word[..word.len() - 1];
+        }
+        let word = quoted.replace_all(word, "$1$2$3");
         let word =
             if is_first { word.trim_start_matches(['@', '-', '+', '(', '{']) } else { &word };
         match pattern!(r"(?s)^(\w+)=(.*)").captures(word).filter(|_| is_first) {
@@ -47,7 +65,9 @@ pub(super) fn commands(script: &str) -> Vec<Command> {
             .filter(|it| !it.0.starts_with('-'));
         command.assignments.extend(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())));
     }
-    commands.retain(|it| !it.words.is_empty() || !it.assignments.is_empty());
+    commands.retain(|it| {
+        !it.words.is_empty() || !it.assignments.is_empty() || it.opens + it.closes > 0
+    });
     commands
 }
 
@@ -85,11 +105,10 @@ impl Command {
         let is_tool = |word: &String| {
             names.contains(&base_name(word).split(['@', ':']).next().unwrap_or_default())
         };
-        let at = self
-            .words
-            .iter()
-            .position(is_tool)
-            .filter(|_| !self.only_prints() && self.program() != "make")?;
+        let at =
+            self.words.iter().position(is_tool).filter(|_| {
+                !self.only_prints() && !self.only_names() && self.program() != "make"
+            })?;
         let is_launcher = |word: &String| {
             let name = base_name(word);
             LAUNCHERS.contains(&name)
@@ -98,15 +117,37 @@ impl Command {
         };
         // `go run ./cmd/migrate` is the project's own program.
         let is_own = self.has("go") && self.words[at].starts_with(['.', 'c']);
-        let own = Self { assignments: self.assignments.clone(), words: self.words[at..].to_vec() };
+        let own = Self { words: self.words[at..].to_vec(), ..self.clone() };
         Some((own, self.words[..at].iter().all(is_launcher))).filter(|_| !is_own)
     }
 
-    /// Whether it calls make on another file, or with variables of its own.
+    /// Whether it calls make with variables of its own.
     pub fn makes_otherwise(&self) -> bool {
-        let changes =
-            |word: &String| word.contains('=') || word.starts_with("-C") || word.starts_with("-f");
-        self.program() == "make" && (self.words.iter().any(changes) || !self.assignments.is_empty())
+        let assigns = |word: &String| word.contains('=') && !word.starts_with('-');
+        self.program() == "make" && (self.words.iter().any(assigns) || !self.assignments.is_empty())
+    }
+
+    /// The variables that the recipe sets for it, the last one winning.
+    pub fn variables(&self) -> impl DoubleEndedIterator<Item = &(String, String)> {
+        self.inherited.iter().chain(&self.assignments)
+    }
+
+    /// Its words from the program that does the work on, without `if`, `npx` and the like.
+    pub fn launched(&self) -> &[String] {
+        let leads = |word: &&String| {
+            LAUNCHERS.contains(&base_name(word))
+                || ["if", "elif", "while", "until", "!", "sudo", "xargs"].contains(&word.as_str())
+        };
+        &self.words[self.words.iter().take_while(leads).count()..]
+    }
+
+    /// Whether it only looks for a program, installs it, or enters a folder of that name.
+    pub fn only_names(&self) -> bool {
+        let program = self.launched().first().map_or("", |it| base_name(it));
+        ["which", "type", "hash", "test", "[", "[[", "cd", "pushd", "mkdir", "install"]
+            .contains(&program)
+            || program == "command" && self.has("-v")
+            || ["brew", "pip", "pip3", "gem", "apt-get"].contains(&program)
     }
 
     pub fn only_prints(&self) -> bool {
@@ -114,6 +155,6 @@ impl Command {
     }
 }
 
-fn base_name(word: &str) -> &str {
+pub(super) fn base_name(word: &str) -> &str {
     word.rsplit('/').next().unwrap_or(word)
 }
