@@ -162,7 +162,7 @@ fn a_makefile_that_doubles_at_every_step_is_still_read() {
     for doubling in ["A := $(A)$(A)\n", "A := $(subst a,$(A)$(A),$(A))\n"] {
         project(&format!("A := a\n{}{up}", doubling.repeat(64))).report("up", 0);
     }
-    assert_asks(&project(&format!("{}{up}", "include Makefile\n".repeat(30))), "include Makefile");
+    assert_asks(&project(&format!("{}{up}", "include Makefile\n".repeat(30))), "`include ");
     let step = |at: usize| format!("t{at}: ; $(MAKE) t{0}; $(MAKE) t{0}\n", at + 1);
     let steps: String = (0..35).map(step).collect();
     assert_asks(&project(&format!("{up}migrate: t0\n{steps}t35:\n")), "cannot be followed");
