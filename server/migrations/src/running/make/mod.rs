@@ -184,10 +184,8 @@ fn find(site: &Site<'_>, action: Action) -> Option<Target> {
                 && tool != Tool::Plain
                 && !target.applies(tool)
                 && target.objection(site, action).is_none();
-            !is_idle
-                && !(target.recipe.lines.is_empty() && target.recipe.unread.is_empty())
-                && (calls_tool || *rank < VAGUE)
-                && is_for(site, target)
+            let is_empty = target.recipe.lines.is_empty() && target.recipe.unread.is_empty();
+            !is_idle && !is_empty && (calls_tool || *rank < VAGUE) && is_for(site, target)
         };
         let all =
             named.into_iter().map(|(rank, rule)| (rank, target(rule))).filter(fits).map(|it| it.1);
