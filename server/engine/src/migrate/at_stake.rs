@@ -32,7 +32,7 @@ pub(super) fn hides_a_loss(finding: &Finding, source: &Source) -> bool {
     };
     // The finding may point at only a part of the statement.
     let (range, end) = (finding.location.range, if source.is_code() { '\n' } else { ';' });
-    let (from, to) = (range.start as usize, range.end as usize);
+    let (from, to) = (range.start, range.end);
     let (Some(before), Some(own), Some(after)) =
         (text.get(..from), text.get(from..to), text.get(to..))
     else {
