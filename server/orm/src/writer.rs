@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use forewarn_base::{Dialect, Direction, Execution, Target, TextRange};
-use forewarn_code::{Kind, Node, Program};
+use forewarn_code::{Kind, Language, Node, Program};
 use forewarn_schema::{
     Catalog, Notes, Reach, Role, SourceMap, Span, Step, TableOutline, Translation,
 };
@@ -180,6 +180,10 @@ impl Writer {
 
     fn add(&mut self, call: TextRange, sql: Sql, role: Role) {
         let is_doubted = self.is_conditional && !matches!(role, Role::Unknown { .. });
+        // A heredoc's text lies below its call, and is a part of it.
+        let is_ruby = self.start.program.language == Language::Ruby;
+        let below = sql.copies.iter().filter(|it| is_ruby && it.code.start >= call.end);
+        let call = below.fold(call, |call, it| call.cover(it.code));
         let start = self.sql.text.len();
         self.sql.push(sql);
         let span = Span { sql: TextRange::new(start, self.sql.text.len()), code: call };

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forewarn_base::{Finding, Location, Related, Sifted, Snapshot, TextRange};
-use forewarn_migrations::{FlawKind, Migration};
+use forewarn_migrations::{FlawKind, Migration, Tool};
 use forewarn_schema::Rule;
 pub(crate) use repair::{apply_repairs, repair};
 
@@ -56,6 +56,12 @@ pub(crate) fn of_file(session: &mut Session<'_>, track: &Track, path: &Path) -> 
         None => review.skipped_files(&|skipped, _| skipped == path),
     }
     review.sifted().reported
+}
+
+/// Whether the tool will refuse to migrate, or pass a migration over.
+pub(crate) fn stops_the_tool(finding: &Finding, tool: Tool) -> bool {
+    let fatal = [&rule::DUPLICATE_VERSION, &rule::MULTIPLE_HEADS, &rule::BROKEN_DEPENDENCY];
+    tool != Tool::Plain && fatal.iter().any(|it| it.id == finding.rule)
 }
 
 impl<'r, 's> Review<'r, 's> {

@@ -21,6 +21,7 @@ pub use plan::{Hazard, MigrationLoss, MigrationPlan};
 use programs::{Programs, Ran};
 pub use report::{Consented, MigrateOutcome, MigrateReport, MigrationState, State};
 
+use crate::selection::is_merged;
 use crate::track::Track;
 use crate::words::count;
 use crate::{Engine, Error, Monitor, Reply};
@@ -140,12 +141,12 @@ fn decide(
     }
     let versioned =
         (0..history.migrations.len()).rev().filter(|at| !history.migrations[*at].repeatable);
-    let newest = |applied| versioned.map(move |index| Entry::of(history, index, applied));
+    let newest = || versioned.map(|index| Entry::of(history, index, true)).collect();
     let Action::Down(wanted) = request.action else {
         let pending = status.map(|it| it.pending().cloned().collect());
-        return Ok((pending.unwrap_or_else(|| newest(false).take(1).collect()), runner.up()));
+        return Ok((pending.unwrap_or_else(|| assumed_pending(request)), runner.up()));
     };
-    let mut undone = status.map_or_else(|| newest(true).collect(), |it| it.undoable(history));
+    let mut undone = status.map_or_else(newest, |it| it.undoable(history));
     match undone.len() {
         0 => return Err("No migration is applied, so there is nothing to undo.".into()),
         few if few < wanted => {
@@ -157,6 +158,19 @@ fn decide(
     }
     let commands = runner.down(history, status, &undone);
     Ok((undone, commands.map_err(|why| format!("Nothing was run: {why}."))?))
+}
+
+/// With no status: the newest, and all that the base branch lacks.
+fn assumed_pending(request: &Request<'_>) -> Vec<Entry> {
+    let (mut session, history) = (request.engine.fresh_session(), &request.track.history);
+    let is_assumed = |&at: &usize| {
+        history.newest() == Some(at)
+            || is_merged(&mut session, history, &history.migrations[at]) == Some(false)
+    };
+    (0..history.migrations.len())
+        .filter(is_assumed)
+        .map(|at| Entry::of(history, at, false))
+        .collect()
 }
 
 fn carry_out(

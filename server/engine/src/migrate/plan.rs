@@ -2,6 +2,7 @@
 
 use forewarn_base::{Finding, Kind, LineIndex, Snapshot};
 use forewarn_host::relative;
+use forewarn_migrations::Tool;
 use forewarn_migrations::running::{Action, Entry, Runner, Status};
 use forewarn_schema::{ChangeKind, Difference, Lost, ObjectKind, Replayed};
 use serde::Serialize;
@@ -10,11 +11,11 @@ use sha2::{Digest, Sha256};
 use super::at_stake::{hides_a_loss, loses_nothing_stored};
 use super::status::Asked;
 use super::{MigrateReport, MigrationState, Request};
-use crate::Error;
 use crate::digest::short_digest;
 use crate::replay::Replay;
 use crate::source::Gap;
 use crate::words::count;
+use crate::{Error, history};
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,7 +30,7 @@ pub struct MigrationPlan {
     pub recipe: Option<Vec<String>>,
     pub may_undo_everything: bool,
     pub losses: Vec<MigrationLoss>,
-    /// Those of kind `data-loss` or `fails`.
+    /// Those of kind `data-loss` or `fails`, and what is wrong with the history.
     pub findings: Vec<Hazard>,
     /// Sentences on what is not known.
     pub notes: Vec<String>,
@@ -86,6 +87,14 @@ impl MigrationPlan {
                 asked.lack
             ));
         }
+        if plan.assumed && !is_down {
+            let earlier = match entries.len() {
+                0 | 1 => "Earlier ones",
+                _ => "So are those that the base branch lacks. Others",
+            };
+            plan.notes
+                .push(format!("{earlier} are not judged, and will run too if they are pending."));
+        }
         plan.judge(request, asked.status.as_ref(), entries);
         plan.findings.iter_mut().for_each(|it| it.message = runner.secrets.mask(&it.message));
         plan.contents = contents(request, entries, plan.assumed)?;
@@ -99,7 +108,9 @@ impl MigrationPlan {
         let mut replay = session.replay(track);
         for entry in entries {
             let Some(index) = entry.index.filter(|_| track.history.unsupported.is_none()) else {
-                unknown.push(entry.name.as_str());
+                // Django's own apps, and libraries', touch their own tables.
+                let is_foreign = track.history.tool == Tool::Django && request.action == Action::Up;
+                unknown.extend((!is_foreign).then_some(entry.name.as_str()));
                 continue;
             };
             let mut judged = match request.action {
@@ -124,6 +135,14 @@ impl MigrationPlan {
             self.losses.extend(judged.losses.into_iter().map(loss));
             hazards.extend(judged.findings);
             unknown.extend((!judged.is_whole).then_some(entry.name.as_str()));
+        }
+        for index in
+            entries.iter().filter_map(|it| it.index).filter(|_| request.action == Action::Up)
+        {
+            let found = history::of_file(&mut session, track, &track.history.migrations[index].up);
+            hazards.extend(
+                found.into_iter().filter(|it| history::stops_the_tool(it, track.history.tool)),
+            );
         }
         let hazard = |Finding { rule, kind, message, location, .. }| {
             let text = session.files.text(&location.path).unwrap_or_default();
@@ -157,7 +176,8 @@ impl MigrationPlan {
             false => format!("It undoes {}.", count(self.migrations.len(), "migration")),
         };
         let loses = has(Kind::DataLoss).then(|| "Pending migrations lose data.".to_owned());
-        let fails = has(Kind::Fails).then(|| "Pending migrations will fail.".to_owned());
+        let fails = (has(Kind::Fails) || has(Kind::History))
+            .then(|| "Pending migrations will fail.".to_owned());
         let generates = (!is_down && runner.generates_migrations())
             .then(|| "The recipe generates changes of its own, which cannot be judged.".to_owned());
         let unreadable = (!self.unreadable.is_empty()).then(|| {

@@ -117,6 +117,9 @@ impl<'a> Programs<'a> {
     /// Why a command did not succeed.
     pub fn failure(&self, ran: &Ran) -> String {
         let how = match ran.ending {
+            Ending::Exited(_) if ran.lines.to_lowercase().contains("[y/n]") => {
+                "asked a question, which cannot be answered here: give the recipe a count, or run it yourself".into()
+            }
             Ending::Exited(code) => format!("failed with exit status {code}"),
             Ending::Killed => "was killed".into(),
             Ending::Cancelled => "was cancelled".into(),

@@ -2,7 +2,7 @@
 
 use forewarn_host::{Ending, relative};
 use forewarn_migrations::Tool;
-use forewarn_migrations::running::{Action, Status, database_is_absent};
+use forewarn_migrations::running::{Action, Entry, Status, database_is_absent};
 
 use super::programs::{PATIENCE, Programs};
 use super::{MigrateOutcome, MigrateReport, Request};
@@ -79,6 +79,14 @@ pub(super) fn report(mut report: MigrateReport, asked: Asked, request: &Request<
         Some(status) => {
             let tool = request.track.history.tool;
             report.notes.extend(status.dirty.iter().map(|name| dirty_sentence(tool, name)));
+            let fileless = status.applied().filter(|it| it.index.is_none() && tool != Tool::Django);
+            let note = |it: &Entry| {
+                format!(
+                    "The database has run `{}`, which has no file here. It may be from another branch.",
+                    it.name
+                )
+            };
+            report.notes.extend(fileless.take(5).map(note));
             format!("{} applied, {} pending.", status.applied().count(), status.pending().count())
         }
         None => format!("Which migrations are applied is not known: {}.", asked.lack),

@@ -8,9 +8,11 @@ const MASK: &str = "****";
 const SHORTEST_SOUGHT: usize = 4;
 
 /// The forms in which passwords are written. In each, the group `it` is the password.
-fn forms() -> [&'static Regex; 6] {
+fn forms() -> [&'static Regex; 7] {
     [
         pattern!(r"[a-zA-Z][\w+.-]*://[^\s:/]*:(?<it>\S+)@"),
+        // A space can be told from the end of the URL only in quotes, or where the URL is all there is.
+        pattern!(r#"(?:^|["'])[a-zA-Z][\w+.-]*://[^\s:/]*:(?<it>[^\s/"'@]+ [^\n"']*)@"#),
         // Go's MySQL driver.
         pattern!(r"[\w.%-]+:(?<it>[^\s/]\S*)@(?:tcp\(|unix\(|\(|/)"),
         pattern!(
@@ -99,6 +101,8 @@ mod tests {
     fn every_form_is_masked_without_knowing_the_password() {
         for (text, masked) in [
             ("postgres://u:p@s/s:w@db:5432/app?x=1", "postgres://u:****@db:5432/app?x=1"),
+            ("-database 'postgres://u:a b@db/app' up", "-database 'postgres://u:****@db/app' up"),
+            ("postgres://u:a b@db/app", "postgres://u:****@db/app"),
             ("postgres://me@corp:pw@db/app", "postgres://me@corp:****@db/app"),
             ("-database 'mysql://u:pw@tcp(db)/app'", "-database 'mysql://u:****@tcp(db)/app'"),
             ("goose mysql root:pw@/app up", "goose mysql root:****@/app up"),

@@ -1,6 +1,8 @@
 //! Which pending migrations put stored data at stake.
 
-use crate::project::{Project, assert_has};
+use std::fs;
+
+use crate::project::{Project, assert_has, each};
 
 /// `orders` is applied, and these follow.
 fn consent_for(pending: &[&str]) -> String {
@@ -42,4 +44,31 @@ fn dropping_what_the_same_run_creates_loses_nothing() {
     ] {
         assert_has(&consent_for(pending), "Pending migrations lose data.");
     }
+}
+
+#[test]
+fn with_no_status_all_that_the_base_branch_lacks_is_judged() {
+    let project = Project::golang(1);
+    project.stand_in("migrate", "echo unreadable");
+    fs::rename(project.path("db/3_no_note.up.sql"), project.path("later")).unwrap();
+    project.commit();
+    fs::rename(project.path("later"), project.path("db/3_no_note.up.sql")).unwrap();
+    project.write("db/4_more.up.sql", "ALTER TABLE orders ADD COLUMN more text;");
+    let plan = &project.report("up", 1)["plan"];
+    assert_eq!(each(&plan["migrations"], "name"), ["3_no_note", "4_more"]);
+    assert_eq!(plan["losses"][0]["column"], "note");
+}
+
+#[test]
+fn a_shared_version_is_told_before_the_tool_runs() {
+    let project = Project::golang(2).without_the_drop();
+    project.write("db/3_twin.up.sql", "ALTER TABLE orders ADD COLUMN twin text;");
+    let findings = &project.report("up", 1)["plan"]["findings"];
+    assert!(each(findings, "rule").contains(&"duplicate-version"));
+    project.assert_only_asked_for_status();
+}
+
+#[test]
+fn status_tells_of_a_version_that_has_no_file() {
+    assert_has(&Project::golang(7).migrate("status").stdout, "`7`, which has no file here");
 }

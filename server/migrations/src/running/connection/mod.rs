@@ -150,7 +150,11 @@ impl<'a> Site<'a> {
 
     pub fn connection(&mut self, url: &Url) -> Connection {
         self.secrets.add_from(&url.text);
-        let database = Database::of_url(&url.text, &self.variables);
+        // In Python's URLs the path of a SQLite file starts after the third slash.
+        let is_python = matches!(self.history.tool, Tool::Alembic | Tool::Django);
+        let text = pattern!(r"^(sqlite[\w+]*://)/")
+            .replace(&url.text, if is_python { "$1" } else { "$0" });
+        let database = Database::of_url(&text, &self.variables);
         Connection { database, source: url.source.clone() }
     }
 

@@ -10,7 +10,7 @@ impl Recipe {
     /// Why it needs consent, in sentences that are not masked yet.
     pub fn doubts(&self, site: &Site<'_>) -> Vec<String> {
         let unread =
-            self.unread.iter().map(|it| format!("The Makefile's `{it}` cannot be followed."));
+            self.unread.iter().map(|it| format!("The Makefile's `{it}` cannot be followed, so it may do more, or use another database."));
         let opaque = self.commands.iter().filter(|it| is_opaque(site, it));
         let opaque =
             opaque.map(|it| format!("The effect of `{}` cannot be read.", it.words.join(" ")));
