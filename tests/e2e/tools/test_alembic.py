@@ -160,6 +160,16 @@ FAILURES = [
         "op.create_table('u', sa.Column('e', sa.Enum('x', name='kind')))",
         "op.create_table('u', sa.Column('e', postgresql.ENUM(name='kind', create_type=False)))",
     ),
+    (
+        "postgresql",
+        "op.add_column('t', sa.Column('z', sa.Boolean, server_default=False))",
+        "op.add_column('t', sa.Column('z', sa.Boolean, server_default=sa.false()))",
+    ),
+    (
+        "postgresql",
+        "op.alter_column('t', 'n', server_default=0)",
+        "op.alter_column('t', 'n', server_default='0')",
+    ),
     ("postgresql", NEW_ENUM, f"sa.Enum('y', name='other').create(op.get_bind())\n{NEW_ENUM}"),
     ("postgresql", "op.drop_constraint(None, 't')", "op.drop_constraint('t_pkey', 't')"),
     (

@@ -213,6 +213,24 @@ def test_copying_a_sqlite_table_deletes_its_children(
     assert server.run("SELECT id FROM posts") == []
 
 
+def test_a_model_fills_under_the_lock_and_empties_its_table(
+    database: Database, tmp_path: Path
+) -> None:
+    server = database("postgresql")
+    project = Project(tmp_path, server)
+    project.rails("db:migrate")
+    server.run("INSERT INTO users VALUES (1, 'a', now(), now())")
+    model = "class User < ActiveRecord::Base; end"
+    fill = "add_column :users, :plan, :string\n    User.update_all(plan: 'free')"
+    assert [it["rule"] for it in project.findings(project.write(1, fill, model))] == ["lock-held"]
+    project.rails("db:migrate")
+    assert server.run("SELECT plan FROM users") == [("free",)]
+    empty = project.write(2, "User.delete_all", model)
+    assert [it["rule"] for it in project.findings(empty)] == ["delete-all"]
+    project.rails("db:migrate")
+    assert server.run("SELECT id FROM users") == []
+
+
 def test_plurals_are_those_of_rails(database: Database, tmp_path: Path) -> None:
     words = """address alias analysis axis basis box buffalo bus cache category child company crisis
         database datum day half hero hive human index knife matrix medium money mouse move movie news

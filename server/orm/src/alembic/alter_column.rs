@@ -6,7 +6,7 @@ use super::Session;
 use super::advice::USE_A_BATCH;
 use super::arguments::{Arguments, Read, Stop, construct, refused};
 use super::changes::Operation;
-use super::columns::identity;
+use super::columns::{check_default, identity};
 use super::types::Type;
 use crate::sql::Sql;
 
@@ -23,6 +23,7 @@ impl Session<'_> {
     pub fn alter_column(&mut self, operation: &Operation, column: &str) -> Read<()> {
         let Operation { at, table, arguments, .. } = operation;
         let ty = self.type_argument(arguments, "type_")?;
+        setting(arguments, "server_default").map(check_default).transpose()?;
         if self.is_mysql() {
             self.restate(operation, column, ty.clone())?;
         } else {

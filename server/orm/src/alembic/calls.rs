@@ -285,6 +285,7 @@ impl Session<'_> {
             "drop_all" => {
                 self.out.unknown(at, "it drops the tables of the models", Reach::Everything)
             }
+            "delete" if self.send_query_delete(at, call).is_some() => {}
             _ if WRITES_ROWS.contains(&name)
                 && has_session(receiver)
                 && table_in(receiver).is_none() =>

@@ -263,7 +263,7 @@ impl Session<'_> {
                 return refused("on MySQL, Alembic must be told the kind of the constraint", help);
             }
         };
-        if !self.passes_misnamed(*at, table, name) {
+        if !self.passes_misnamed(*at, table, name, false) {
             self.alter(*at, table, format!("DROP {words} {}", self.out.name(name)));
         }
         Ok(())
@@ -286,18 +286,24 @@ impl Session<'_> {
             true => format!("{} ON {}", self.out.name(name), self.path(table)),
             false => self.path(&Table { name: name.to_owned(), ..table.clone() }),
         };
-        if arguments.flag("if_exists")? || !self.passes_misnamed(*at, table, name) {
+        if arguments.flag("if_exists")? || !self.passes_misnamed(*at, table, name, true) {
             self.out.send(*at, format!("DROP INDEX {}{index}", options.concat()));
         }
         Ok(())
     }
 
     /// Passes the dropping of something whose name may come from a convention that was not found.
-    pub fn passes_misnamed(&mut self, at: TextRange, table: &Table, name: &str) -> bool {
+    pub fn passes_misnamed(
+        &mut self,
+        at: TextRange,
+        table: &Table,
+        name: &str,
+        is_index: bool,
+    ) -> bool {
         // Nothing fails on a table that is uncertain already.
         let is_judged =
             table.name.is_empty() || self.out.table(&table.key()).is_some_and(|it| it.is_certain);
-        let is_doubted = is_judged && self.may_be_misnamed(name);
+        let is_doubted = is_judged && self.may_be_misnamed(name, is_index, Some(table));
         if is_doubted {
             let reason =
                 format!("`{name}` may come from a naming convention that could not be read");

@@ -1,10 +1,10 @@
 //! `Column`: what it declares, and its definition on each engine.
 
 use forewarn_base::TextRange;
-use forewarn_code::{Call, Node};
+use forewarn_code::{Call, Kind, Node};
 
 use super::Session;
-use super::arguments::{Arguments, Read, construct, name_in, unread};
+use super::arguments::{Arguments, Read, construct, name_in, refused, unread};
 use super::constraints::Constraint;
 use super::indexes::Index;
 use super::tables::Table;
@@ -89,6 +89,7 @@ impl Session<'_> {
         if let Some(default) = arguments.get("server_default")
             && !self.add_part(table, &mut column, default)?
         {
+            check_default(default)?;
             column.default = Some(default.clone());
         }
         let check = column.ty.as_ref().map(|ty| self.check_of_type(node.range, table, name, ty));
@@ -169,6 +170,16 @@ impl Session<'_> {
     pub fn comment_on_column(&self, table: &Table, column: &str, comment: Option<&str>) -> String {
         let comment = comment.map_or("NULL".to_owned(), |it| self.out.string(it));
         format!("COMMENT ON COLUMN {}.{} IS {comment}", self.path(table), self.out.name(column))
+    }
+}
+
+pub(super) fn check_default(default: &Node) -> Read<()> {
+    match default.kind {
+        Kind::Bool(_) | Kind::Number(_) => refused(
+            "SQLAlchemy takes only a string or an expression as `server_default`",
+            "write it as in `\"0\"`, `sa.false()` or `sa.text(\"0\")`",
+        ),
+        _ => Ok(()),
     }
 }
 

@@ -127,7 +127,7 @@ impl Session<'_> {
                 wanted.indexes.retain(|it| !(it.is_constraint && is_it(&it.name, &it.sql)));
                 wanted.constraints.retain(|it| !is_it(&it.name, &it.sql));
                 if count == wanted.indexes.len() + wanted.constraints.len()
-                    && !self.passes_misnamed(*at, table, name)
+                    && !self.passes_misnamed(*at, table, name, false)
                 {
                     let help = "SQLite gives constraints no names: for one that has none, pass `naming_convention` to `batch_alter_table`";
                     return refused(format!("`{}` has no constraint `{name}`", table.key()), help);

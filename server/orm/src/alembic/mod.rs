@@ -12,14 +12,17 @@ mod copy;
 mod enums;
 mod environment;
 mod expressions;
+mod guesses;
 mod indexes;
 mod naming;
 mod raw;
 mod reflection;
+mod rows;
 mod tables;
 mod transactions;
 mod types;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use arguments::Stop;
@@ -31,6 +34,8 @@ use forewarn_schema::Reach;
 use crate::run::Run;
 use crate::writer::Writer;
 use crate::{File, Reader};
+
+type Guesses = imbl::Vector<guesses::Guess>;
 
 pub(crate) struct Revision {
     program: Arc<Program>,
@@ -47,6 +52,8 @@ struct Session<'a> {
     /// The open batches, outermost first.
     batches: Vec<batch::Batch>,
     enums_made: Vec<String>,
+    /// Of this revision and all before it.
+    guesses: RefCell<Guesses>,
     transactions: transactions::Transactions,
 }
 
@@ -68,6 +75,7 @@ impl Revision {
         let foreign_keys = &mut out.execution.sqlite.foreign_keys;
         *foreign_keys = environment.foreign_keys.or(*foreign_keys);
         let (batches, enums_made, transactions) = Default::default();
+        let guesses = RefCell::new(out.recall::<Guesses>().as_deref().cloned().unwrap_or_default());
         let mut session = Session {
             out,
             program,
@@ -75,6 +83,7 @@ impl Revision {
             is_running: false,
             batches,
             enums_made,
+            guesses,
             transactions,
         };
         let mut run = Run::new(Language::Python);
@@ -92,6 +101,7 @@ impl Revision {
         let inputs = vec![crate::run::unknown(found.range); definition.parameters.len()];
         run.invoke(&mut session, &found, &inputs);
         session.end_implied_transaction(found.range);
+        session.out.remember(session.guesses.take());
         run.take_raised().is_none()
     }
 }

@@ -83,6 +83,7 @@ impl Session<'_> {
         if matches!(given.and_then(|it| it.as_call()?.name()), Some("f" | "conv")) {
             return Ok(text.map(|it| self.shortened(it)));
         }
+        self.note_guess(subject, text);
         let convention = self.environment.convention.clone().unwrap_or_default();
         match (convention.name(subject, text), text) {
             (Some(name), _) => Ok(Some(self.shortened(&name))),
@@ -106,10 +107,5 @@ impl Session<'_> {
         }
         let (start, digest) = (name.chars().take(limit - 8).collect::<String>(), Md5::digest(name));
         format!("{start}_{:02x}{:02x}", digest[14], digest[15])
-    }
-
-    /// Whether something that we hold under another name may go by this one in the database.
-    pub fn may_be_misnamed(&mut self, name: &str) -> bool {
-        self.environment.convention.is_none() && !self.out.schema().has_part_named(name)
     }
 }

@@ -43,7 +43,7 @@ fn is_data_only(sql: &str) -> bool {
 }
 
 /// `a.b().c()`, `a.b()` and so on down to the first call of the chain.
-fn links(node: &Node) -> impl Iterator<Item = &Call> {
+pub(super) fn links(node: &Node) -> impl Iterator<Item = &Call> {
     std::iter::successors(node.as_call(), |it| it.receiver()?.as_call())
 }
 
@@ -97,6 +97,8 @@ impl Session<'_> {
                 self.send_text(at, &unescaped(text));
             }
             Kind::Template(_) => self.out.send_value(at, sql),
+            _ if call.arguments.len() + call.keywords.len() == 1
+                && self.send_built(at, sql).is_some() => {}
             _ => self.built_statement(at, sql),
         }
         Ok(())
@@ -126,9 +128,9 @@ impl Session<'_> {
                 && it[1].is_any(&["constraint", "index"])
                 && !it[2].is_any(&["if", "concurrently"])
         });
-        let names: Vec<&str> = named.map(|it| it[2].text.trim_matches(['"', '`'])).collect();
-        match names.into_iter().find(|it| self.may_be_misnamed(it)) {
-            Some(name) => {
+        let mut names = named.map(|it| (it[2].text.trim_matches(['"', '`']), it[1].is("index")));
+        match names.find(|(name, is_index)| self.may_be_misnamed(name, *is_index, None)) {
+            Some((name, _)) => {
                 let reason =
                     format!("`{name}` may come from a naming convention that could not be read");
                 self.out.unknown(at, reason, Reach::Sql(text.as_str().to_owned()));
@@ -141,11 +143,6 @@ impl Session<'_> {
     }
 
     fn built_statement(&mut self, at: TextRange, statement: &Node) {
-        if let Some(call) = statement.as_call().filter(|it| it.name() == Some("delete"))
-            && let Some(table) = call.arguments.first().or(call.receiver()).and_then(table_in)
-        {
-            return self.out.send(at, format!("DELETE FROM {}", self.path(&table)));
-        }
         let is_built = links(statement).any(|link| {
             link.name().is_some_and(|it| {
                 DATA_VERBS.contains(&it) || ["where", "values", "filter"].contains(&it)

@@ -5,6 +5,8 @@ pub(super) type Advice = &'static [(&'static str, &'static str)];
 
 pub(super) const OPT_OUT: &str = "call `disable_ddl_transaction!` at the top of the class";
 
+pub(super) const BACKFILL_APART: &str = "move it to a migration of its own that calls `disable_ddl_transaction!`, and update `in_batches`";
+
 const IGNORE_FIRST: (&str, &str) = (
     "drop-column",
     "first deploy the model with the column in `self.ignored_columns`, and copy its values if they may be needed",

@@ -77,5 +77,6 @@ fn with_index(column: Operation) -> Vec<Operation> {
         Operation { arguments, is_conditional, ..column.renamed("add_index") }
             .with_options_of(options)
     });
+    let column = if column.name == "add_column" { column.without(&["index"]) } else { column };
     [column].into_iter().chain(index).collect()
 }

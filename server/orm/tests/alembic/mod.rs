@@ -179,3 +179,61 @@ fn a_downgrade_stops_at_what_alembic_refuses() {
         replay("postgresql", &[("db/versions/a.py", &text), ENVIRONMENT], Direction::Down);
     assert_eq!(outcome.marks, ["invalid-definition: op.drop_constraint(None, 't')"]);
 }
+
+#[test]
+fn with_no_environment_only_a_name_that_a_convention_could_give_is_doubted() {
+    let first = "op.create_table('t', sa.Column('id', sa.Integer, primary_key=True), sa.Column('a', sa.Integer),
+    sa.CheckConstraint('a > 0', name='positive'), sa.CheckConstraint('a < 9', name=op.f('ck_t_small')))
+op.create_index(op.f('ix_t_a'), 't', ['a'])";
+    let drop = |body| run_after("postgresql", first, &[], body);
+    for body in [
+        "op.drop_constraint('nope', 't')",
+        "op.drop_index('ix_t_b', table_name='t')",
+        "op.drop_index('ix_t_a')\nop.drop_index('ix_t_a')",
+        "op.execute('DROP INDEX ix_t_b')",
+    ] {
+        assert_eq!(rules(&drop(body)), ["unknown-object"], "{body}");
+    }
+    for body in [
+        "op.drop_constraint('pk_t', 't')",
+        "op.drop_constraint(op.f('ck_t_positive'), 't')",
+        "op.drop_constraint('small', 't', type_='check')",
+    ] {
+        assert_eq!(rules(&drop(body)), ["not-modelled"], "{body}");
+    }
+    assert_eq!(rules(&run_with("postgresql", &[], "op.drop_index('t_n_idx')")), ["not-modelled"]);
+}
+
+#[test]
+fn a_server_default_is_no_number_or_boolean() {
+    for body in [
+        "op.add_column('t', sa.Column('z', sa.Integer, server_default=0))",
+        "op.add_column('t', sa.Column('z', sa.Boolean, server_default=False))",
+        "op.alter_column('t', 'n', server_default=1)",
+    ] {
+        assert_eq!(rules(&run("postgresql", body))[0], "invalid-definition", "{body}");
+    }
+    let body = "op.alter_column('t', 'n', server_default=False, nullable=True)\n\
+                op.add_column('t', sa.Column('z', sa.Integer, server_default=str(0)))";
+    assert_eq!(run("postgresql", body).marks, [""; 0]);
+}
+
+#[test]
+fn built_updates_and_deletes_are_judged() {
+    let model = "class T(helpers.Base):\n    __tablename__ = 't'\n\
+                 session = sa.orm.Session(bind=op.get_bind())\nt = sa.table('t')\n";
+    let judged = |body: &str| run("postgresql", &format!("{model}{body}"));
+    for body in ["session.query(T).delete()", "op.execute(sa.delete(T))", "op.execute(t.delete())"]
+    {
+        assert_eq!(judged(body).marks, [format!("delete-all: {body}")]);
+    }
+    for body in
+        ["session.query(T).filter(T.a == 1).delete()", "op.execute(t.delete().where(t.c.a == 1))"]
+    {
+        assert_eq!(judged(body).marks, [""; 0], "{body}");
+    }
+    let fill = "op.execute(t.update().where(t.c.z.is_(None)).values(z=t.c.a))";
+    let outcome = judged(&format!("op.add_column('t', sa.Column('z', sa.Text))\n{fill}"));
+    assert_eq!(outcome.marks, [format!("lock-held: {fill}")]);
+    assert!(outcome.sql.ends_with(r#"UPDATE "t" SET "z" = "a" WHERE "z" IS NULL"#));
+}

@@ -267,3 +267,62 @@ fn from_8_a_copy_outside_a_transaction_keeps_the_children() {
     assert!(deletes("8.1", "") && deletes("7.2", "disable_ddl_transaction!"));
     assert!(!deletes("8.1", "disable_ddl_transaction!"));
 }
+
+#[test]
+fn a_backfill_by_a_model_holds_the_lock_of_its_transaction() {
+    let add = "add_column :users, :plan, :string";
+    for fill in [
+        "User.update_all(plan: 'free')",
+        "User.unscoped.where(plan: nil).update_all('plan = email')",
+    ] {
+        let outcome = up(&format!("{add}\n{fill}"));
+        assert_eq!(outcome.marks, [format!("lock-held: {fill}")]);
+        assert!(help(&outcome).contains("`in_batches`"));
+        let apart = class("7.1", &format!("disable_ddl_transaction!\ndef up\n{add}\n{fill}\nend"));
+        assert_eq!(among("postgresql", &[], &apart, Up).marks, [""; 0]);
+    }
+    for quiet in ["User.where(id: 1).update_all(plan: 'x')", "User.update_all(aliased: 1)"] {
+        assert_eq!(up(&format!("{add}\n{quiet}")).marks, [""; 0], "{quiet}");
+    }
+}
+
+#[test]
+fn a_model_may_empty_its_table() {
+    for call in ["Post.delete_all", "Post.all.destroy_all"] {
+        assert_eq!(up(call).marks, [format!("delete-all: {call}")]);
+    }
+    let own = "class User < ApplicationRecord\nself.table_name = 'posts'\nend\ndef up\nUser.delete_all\nend";
+    assert_eq!(among("postgresql", &[], &class("7.1", own), Up).sql, r#"DELETE FROM "posts""#);
+    for code in [
+        "Post.where(title: nil).delete_all",
+        "Post.drafts.delete_all",
+        "Draft.delete_all",
+        "Post.delete_all if Rails.env.test?",
+        "add_column :posts, :deleted_at, :datetime\nPost.destroy_all",
+    ] {
+        assert_eq!(up(code).marks, [""; 0], "{code}");
+    }
+}
+
+#[test]
+fn from_7_1_a_column_with_a_wrong_option_is_refused() {
+    for option in ["index: true", "unique: true", "nul: false", "after: :age"] {
+        let call = format!("add_column :users, :a, :string, {option}");
+        assert_eq!(up(&call).marks, [format!("invalid-definition: {call}")]);
+        assert_eq!(change("postgresql", "7.0", &call, Up).marks, [""; 0]);
+    }
+    let table = "create_table :a do |t|\nt.string :b, unique: true\nt.string :c, index: true, srid: 1\n\
+                 t.references :user, foreign_key: true\nend\nadd_index :a, :b";
+    assert_eq!(up(table).marks, ["invalid-definition: t.string :b, unique: true"]);
+    assert_eq!(
+        change("mysql", "7.1", "add_column :users, :a, :text, after: :age", Up).marks,
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_misspelt_change_is_pointed_out() {
+    let method = "def chnage\nremove_column :users, :age\nend";
+    let outcome = among("postgresql", &[], &class("7.1", method), Up);
+    assert_eq!(outcome.marks, [format!("not-modelled: {method}")]);
+}

@@ -164,6 +164,9 @@ impl Session<'_> {
         if let Some(value) = ruby::method(node, call, &self.program.text, self.sender.settings) {
             return Some(value);
         }
+        if self.sender.write_rows(node.range, call).is_some() {
+            return Some(unknown(node.range));
+        }
         if ruby::may_change_schema(call, is_handle) {
             self.out().unknown(
                 node.range,

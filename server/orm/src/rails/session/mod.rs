@@ -84,6 +84,14 @@ impl<'a> Session<'a> {
                 let at = class.bases.first().map(|it| it.range).unwrap_or_default();
                 self.out().unknown(at, "it has neither `change` nor `up`", Reach::Everything);
             }
+            (None, None) if is_up && method("down").is_none() => {
+                // A misspelt `change`: Rails records the migration as applied all the same.
+                let Some(other) = class.body.iter().find(|it| it.as_function().is_some()) else {
+                    return false;
+                };
+                let reason = "Rails never calls it, as the class has neither `change` nor `up`";
+                self.out().unknown(other.range, reason, Reach::Nothing);
+            }
             (None, None) => return false,
         }
         run.take_raised().is_none()
@@ -131,6 +139,7 @@ impl<'a> Session<'a> {
     fn perform(&mut self, run: &mut Run, operation: &Operation) {
         let Some(block) = operation.block.as_ref().filter(|_| operation.name == "reversible")
         else {
+            self.sender.check_options(operation);
             return self.sender.perform(operation);
         };
         if operation.is_conditional && !self.out().is_conditional {
