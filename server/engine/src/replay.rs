@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use forewarn_base::{Direction, Finding, Kind, Sifted, Snapshot};
 use forewarn_migrations::History;
-use forewarn_schema::{Catalog, Environment, Replayed};
+use forewarn_schema::{Catalog, Environment, Outcome, Replayed};
 use rayon::prelude::*;
 
 use crate::error::guard;
@@ -152,6 +152,12 @@ impl<'a> Replay<'a> {
         guard(compare).unwrap_or_else(|it| Some(Gap::Panic(it).finding(&ran.source.path, None)))
     }
 
+    /// What such a migration leaves is no state for its down to restore.
+    fn up_always_fails(&mut self, index: usize) -> bool {
+        let statements = self.run_up(index).read(Replayed::explain).unwrap_or_default();
+        statements.iter().any(|it| it.outcome == Outcome::Fails)
+    }
+
     /// The graded findings in one file of the migration at `index`, in the order of its text.
     pub(crate) fn findings(&mut self, index: usize, path: &Path) -> Sifted {
         let migration = &self.track.history.migrations[index];
@@ -162,7 +168,8 @@ impl<'a> Replay<'a> {
         if migration.down.as_ref().unwrap_or(&migration.up) == path {
             let ran = self.run_down(index);
             let mut down = ran.findings();
-            down.extend(self.incomplete_down(index, &ran));
+            let incomplete = self.incomplete_down(index, &ran);
+            down.extend(incomplete.filter(|_| !self.up_always_fails(index)));
             // Where a tool reverses the same call, one finding on it is enough. That values which
             // are lost cannot fill a required column again is a part of the loss.
             let covers = |up: &Finding, down: &Finding| {

@@ -17,6 +17,14 @@ fn line_around(text: &str, offset: usize) -> TextRange {
 
 pub(super) fn comments(program: &Program) -> Vec<TextRange> {
     let (text, mut comments) = (&*program.text, program.comments.clone());
+    // Another tool's comment may come first on the line: `# noqa  # forewarn-ignore`.
+    let ours = format!("{} {KEYWORD}", program.language.comment_mark());
+    for comment in &mut comments {
+        let is_shared = |at: &usize| {
+            !text[comment.start..comment.start + at].trim_matches(['#', '/', '*', ' ']).is_empty()
+        };
+        comment.start += text[*comment].find(&ours).filter(is_shared).unwrap_or(0);
+    }
     for (start, _) in text.match_indices("--") {
         let is_ours = text[start + 2..].trim_start_matches([' ', '\t']).starts_with(KEYWORD);
         if is_ours && !comments.iter().any(|it| it.touches(start)) {
@@ -32,7 +40,8 @@ pub(super) fn covered_by(program: &Program, comment: TextRange) -> Option<TextRa
     let text = &*program.text;
     let own = line_around(text, comment.start);
     let is_sql = text[comment].starts_with("--");
-    let before = text[own.start..comment.start].trim();
+    let whole = program.comments.iter().find(|it| it.contains(comment)).unwrap_or(&comment);
+    let before = text[own.start.min(whole.start)..whole.start].trim();
     let mut line = own;
     if before.is_empty() || (is_sql && before.ends_with(['"', '\'', '`'])) {
         let mut at = comment.end;

@@ -55,6 +55,18 @@ fn a_loss_is_not_told_again_for_its_way_back() {
 }
 
 #[test]
+fn a_comment_may_follow_another_tools() {
+    let comment = "# rubocop:disable all # forewarn-ignore drop-column: moved";
+    assert_eq!(rules(&format!("remove_column :users, :bio, :text {comment}")).len(), 0);
+    assert_eq!(rules(&format!("{comment}\nremove_column :users, :bio, :text")).len(), 0);
+}
+
+#[test]
+fn the_down_of_what_fails_is_not_compared() {
+    assert_eq!(rules("add_column :users, :bio, :text"), ["duplicate-object"]);
+}
+
+#[test]
 fn code_that_cannot_be_read_is_told() {
     assert_eq!(rules("remove_column(:users, "), ["unreadable-file"]);
 }

@@ -51,7 +51,7 @@ pub(super) fn apply(cx: &mut Context<'_>, definition: &CreateTable) {
     if let Some(keys) = &definition.partition_by {
         partitions::set_key(cx, id, keys);
     }
-    for constraint in in_engine_order(&definition.elements) {
+    for constraint in &without_repeats(cx.text, in_engine_order(&definition.elements)) {
         cx.within(constraint.range, |cx| {
             constraints::add(cx, id, constraint, Moment::Creating, false)
         });
@@ -77,6 +77,30 @@ fn in_engine_order(elements: &[Element]) -> Vec<&ConstraintDef> {
         ConstraintKind::ForeignKey(_) => 3,
     });
     all
+}
+
+/// CREATE TABLE makes one index of keys that are defined alike, under the first name that is given.
+fn without_repeats(text: &str, constraints: Vec<&ConstraintDef>) -> Vec<ConstraintDef> {
+    let shape = |it: &ConstraintDef| {
+        let ConstraintKind::Index(index) = &it.kind else { return None };
+        let keys = index.keys.iter().map(|key| Some(key.expr.as_column()?.name.text.clone()));
+        let include: Vec<_> = index.include.iter().map(|it| it.text.clone()).collect();
+        let clauses = text[it.range].to_ascii_lowercase();
+        let clauses = ["not distinct", "deferred", "overlaps"].map(|it| clauses.contains(it));
+        let is_key = matches!(index.kind, IndexKind::Primary | IndexKind::Unique);
+        is_key.then_some((keys.collect::<Option<Vec<_>>>()?, include, it.deferrable, clauses))
+    };
+    let mut kept: Vec<ConstraintDef> = Vec::new();
+    for constraint in constraints {
+        let is_unique =
+            matches!(&constraint.kind, ConstraintKind::Index(it) if it.kind == IndexKind::Unique);
+        let own = is_unique.then(|| shape(constraint)).flatten();
+        match kept.iter_mut().find(|it| own.is_some() && shape(it) == own) {
+            Some(first) => first.name = first.name.take().or(constraint.name.clone()),
+            None => kept.push(constraint.clone()),
+        }
+    }
+    kept
 }
 
 fn add_column(cx: &mut Context<'_>, id: Id, definition: &ColumnDef) {
