@@ -90,6 +90,13 @@ impl Catalog {
         self.incomplete.is_none()
     }
 
+    /// A table that a foreign key points at and that is not there, which SQLite allows.
+    pub fn missing_parent(&self) -> Option<String> {
+        let tables = self.relations().filter_map(|it| self.table_outline(&it.label()));
+        let mut parents = tables.flat_map(|it| it.constraints).filter_map(|it| it.references);
+        parents.find(|it| self.table_named(it).is_none())
+    }
+
     /// Whether any table has an index or a constraint of this name.
     pub fn has_part_named(&self, name: &str) -> bool {
         self.relations().any(|it| it.index(name).is_some() || it.has_constraint(name))

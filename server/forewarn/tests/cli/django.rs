@@ -107,3 +107,31 @@ fn a_new_migration_asks_for_its_app_and_follows_every_head() {
     project.json("new-migration x --dir shop");
     assert_eq!(project.list("shop/migrations"), ["0001_x.py", "__init__.py"]);
 }
+
+#[test]
+fn an_operation_that_sends_nothing_hides_no_wrong_reverse() {
+    let options = "migrations.AlterModelOptions('post', {})";
+    let rows =
+        "migrations.RunSQL('UPDATE blog_post SET id = 1 WHERE id = 0', migrations.RunSQL.noop)";
+    let on_purpose = "migrations.RunSQL('ALTER TABLE blog_post ADD c int', migrations.RunSQL.noop)";
+    for (idle, back, rules) in [
+        (options, "DROP a", &["incomplete-down"][..]),
+        (rows, "DROP a", &["incomplete-down"]),
+        (options, "DROP a, DROP b", &[]),
+        (on_purpose, "DROP a, DROP b", &[]),
+    ] {
+        let sql = format!(
+            "migrations.RunSQL('ALTER TABLE blog_post ADD a int, ADD b int', \
+             'ALTER TABLE blog_post {back}')"
+        );
+        for operations in [format!("{idle}, {sql}"), format!("{sql}, {idle}")] {
+            let next = migration("dependencies = [('blog', '0001_a')]", &operations);
+            let project = Project::new(&[
+                ("blog/migrations/0001_a.py", &migration("", POST)),
+                ("blog/migrations/0002_b.py", &next),
+            ]);
+            let report = project.json("check --all --dialect postgresql");
+            assert_eq!(each(&report["findings"], "rule"), rules, "{operations}");
+        }
+    }
+}

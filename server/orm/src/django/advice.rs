@@ -80,6 +80,11 @@ pub(super) const DROP_DEFAULT: Advice = &[REQUIRED];
 
 pub(super) const NOT_NULL: Advice = &[SCANS_FOR_NULLS, REQUIRED];
 
+pub(super) const BACKFILL: Advice = &[(
+    "lock-held",
+    "Django looks for NULLs to fill because the field has a default: leave the default out here, and give it in a later AlterField",
+)];
+
 pub(super) const RETYPE: Advice = &[
     (
         "table-rewrite",

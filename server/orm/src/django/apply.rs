@@ -1,12 +1,14 @@
 //! Takes a step to the database, in either direction.
 
 use forewarn_base::Direction;
+use forewarn_code::Node;
 
 use super::editor::{Editor, label};
 use super::field::{Field, Key};
 use super::layout::{Column, Layout, Settings};
 use super::operation::{Change, Manner, Step};
 use super::python::Scripts;
+use super::raw::changes_schema;
 use super::state::Model;
 
 /// One step, turned the way that it is taken.
@@ -32,6 +34,7 @@ pub(super) fn apply(
     steps: &[Step],
 ) {
     let is_back = editor.out.direction() == Direction::Down;
+    let has_sql = steps.iter().any(|it| sends_sql_back(&it.change));
     let mut steps: Vec<&Step> = steps.iter().collect();
     if is_back {
         steps.reverse();
@@ -55,8 +58,32 @@ pub(super) fn apply(
         }
         if editor.caused == caused {
             editor.caused += 1;
-            editor.out.idle(step.at, "it changes nothing in the database");
+            // A way back with an idle step is not compared with the schema that it should restore.
+            if !(is_back && has_sql) || is_left_in_place(&step.change) {
+                editor.out.idle(step.at, "it changes nothing in the database");
+            }
         }
+    }
+}
+
+fn sends_sql_back(change: &Change) -> bool {
+    match change {
+        Change::Sql(_, Some(back)) => {
+            back.descendants().filter_map(Node::as_str).any(changes_schema)
+        }
+        Change::Several(steps) => steps.iter().any(|it| sends_sql_back(&it.change)),
+        _ => false,
+    }
+}
+
+/// For a step whose way back is idle: whether its author chose to leave a change to the schema.
+fn is_left_in_place(change: &Change) -> bool {
+    match change {
+        Change::Sql(forth, _) => forth.as_str().is_none_or(changes_schema),
+        Change::Python(forth, _) => {
+            forth.descendants().filter_map(Node::last_name).any(|it| it == "execute")
+        }
+        _ => false,
     }
 }
 

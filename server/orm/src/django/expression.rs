@@ -5,7 +5,7 @@ use forewarn_base::{Dialect, Target};
 use super::field::{Field, Owner};
 use super::layout::Table;
 use super::literal::literal;
-use super::names::{is_mysql, quoted, string};
+use super::names::quoted;
 use super::types::{Holds, Type};
 use super::value::{Call, Value};
 
@@ -49,7 +49,7 @@ impl Translator<'_> {
                 format!("{} {order}{}", inner()?, nulls.map_or("", |it| it.1))
             }
             Some("OpClass") => format!("{} {}", inner()?, word(call?.get(1, "name")?)?),
-            Some("Collate") if !is_mysql(self.dialect()) => {
+            Some("Collate") if !self.dialect().is_mysql_family() => {
                 let collation = quoted(self.dialect(), call?.get(1, "collation")?.text()?);
                 format!("{} COLLATE {collation}", inner()?)
             }
@@ -116,7 +116,7 @@ impl Translator<'_> {
             "Func" if call.keyword("template").is_none() => {
                 format!("{}({})", word(call.keyword("function")?)?, arguments()?.join(", "))
             }
-            "Length" if is_mysql(self.dialect()) => {
+            "Length" if self.dialect().is_mysql_family() => {
                 format!("CHAR_LENGTH({})", arguments()?.concat())
             }
             name if FUNCTIONS.contains(&name) && !call.args.is_empty() => {
@@ -170,10 +170,10 @@ impl Translator<'_> {
         let like = |before: &str, after: &str| {
             let text =
                 value.text().filter(|it| holds == Holds::Text && !it.contains(['%', '_', '\\']))?;
-            let word = if is_mysql(self.dialect()) { "LIKE BINARY" } else { "LIKE" };
+            let word = if self.dialect().is_mysql_family() { "LIKE BINARY" } else { "LIKE" };
             Some(format!(
                 "{column} {word} {}",
-                string(self.dialect(), &format!("{before}{text}{after}"))
+                self.dialect().quote_string(&format!("{before}{text}{after}"))
             ))
         };
         match (lookup, value) {
@@ -181,7 +181,9 @@ impl Translator<'_> {
                 Some(format!("{column} IS NULL"))
             }
             ("isnull", Value::Bool(false)) => Some(format!("{column} IS NOT NULL")),
-            ("exact", Value::Bool(on)) if holds == Holds::Boolean && !is_mysql(self.dialect()) => {
+            ("exact", Value::Bool(on))
+                if holds == Holds::Boolean && !self.dialect().is_mysql_family() =>
+            {
                 Some(if *on { column } else { format!("NOT {column}") })
             }
             ("exact", _) => compared("="),

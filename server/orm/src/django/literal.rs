@@ -3,25 +3,24 @@
 use forewarn_base::Dialect;
 
 use super::field::Field;
-use super::names::{is_mysql, string};
 use super::types::{Holds, Type};
 use super::value::Value;
 
 /// None unless the value is written out.
 pub(super) fn literal(dialect: Dialect, value: &Value, holds: Holds) -> Option<String> {
     if holds == Holds::Json && *value != Value::None {
-        return Some(string(dialect, &json(value)?));
+        return Some(dialect.quote_string(&json(value)?));
     }
     Some(match (value, holds) {
         (Value::None, _) => "NULL".to_owned(),
         (_, Holds::Boolean) | (Value::Bool(_), Holds::Other) => boolean(dialect, value.truth()?),
         (Value::Bool(on), Holds::Number) => u8::from(*on).to_string(),
-        (Value::Number(digits), Holds::Text) => string(dialect, digits),
+        (Value::Number(digits), Holds::Text) => dialect.quote_string(digits),
         (Value::Number(digits), Holds::Number | Holds::Other) => digits.clone(),
         (Value::Text(text), Holds::Number) => text.parse::<f64>().map(|_| text.to_string()).ok()?,
-        (Value::Text(text), Holds::Text | Holds::Other) => string(dialect, text),
+        (Value::Text(text), Holds::Text | Holds::Other) => dialect.quote_string(text),
         (Value::Text(text), Holds::Date | Holds::DateTime | Holds::Time | Holds::Address) => {
-            Some(string(dialect, text)).filter(|_| !text.is_empty())?
+            Some(dialect.quote_string(text)).filter(|_| !text.is_empty())?
         }
         (Value::Call(call), _) => {
             let parts: Vec<i64> = call.args.iter().map_while(Value::whole).collect();
@@ -30,11 +29,13 @@ pub(super) fn literal(dialect: Dialect, value: &Value, holds: Holds) -> Option<S
             let time = |at| format!("{:02}:{:02}:{:02}", part(at), part(at + 1), part(at + 2));
             match (call.name(), holds) {
                 ("Decimal", _) => literal(dialect, call.args.first()?, Holds::Number)?,
-                ("date" | "datetime", Holds::Date) if parts.len() > 2 => string(dialect, &date),
-                ("date" | "datetime", Holds::DateTime) if parts.len() > 2 => {
-                    string(dialect, &format!("{date} {}", time(3)))
+                ("date" | "datetime", Holds::Date) if parts.len() > 2 => {
+                    dialect.quote_string(&date)
                 }
-                ("time", Holds::Time) => string(dialect, &time(0)),
+                ("date" | "datetime", Holds::DateTime) if parts.len() > 2 => {
+                    dialect.quote_string(&format!("{date} {}", time(3)))
+                }
+                ("time", Holds::Time) => dialect.quote_string(&time(0)),
                 _ => return None,
             }
         }
@@ -82,7 +83,7 @@ pub(super) fn stand_in(dialect: Dialect, holds: Holds) -> String {
         Holds::Text => "?",
         Holds::Bytes | Holds::Other => "",
     };
-    string(dialect, text)
+    dialect.quote_string(text)
 }
 
 /// What Django fills a field's existing rows with, if anything.
@@ -103,6 +104,6 @@ pub(super) fn filling(dialect: Dialect, field: &Field, ty: &Type) -> Option<Stri
 
 /// A constant as a column's DEFAULT.
 pub(super) fn as_default(dialect: Dialect, ty: &Type, constant: &str) -> String {
-    let needs_brackets = is_mysql(dialect) && dialect != Dialect::MariaDb && ty.is_large();
+    let needs_brackets = dialect.is_mysql_family() && dialect != Dialect::MariaDb && ty.is_large();
     if needs_brackets { format!("({constant})") } else { constant.to_owned() }
 }

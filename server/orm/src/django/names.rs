@@ -55,8 +55,7 @@ pub(super) fn part(dialect: Dialect, table: &str, columns: &[String], suffix: &s
 }
 
 pub(super) fn quoted(dialect: Dialect, name: &str) -> String {
-    let mark = if is_mysql(dialect) { "`" } else { "\"" };
-    let one = |name: &str| format!("{mark}{}{mark}", name.replace(mark, &mark.repeat(2)));
+    let one = |name| dialect.quote_name(name);
     match split(name) {
         (Some(schema), name) => format!("{}.{}", one(schema), one(name)),
         (None, name) => one(name.trim_matches('`')),
@@ -65,13 +64,4 @@ pub(super) fn quoted(dialect: Dialect, name: &str) -> String {
 
 pub(super) fn listed(dialect: Dialect, names: &[String]) -> String {
     names.iter().map(|name| quoted(dialect, name)).collect::<Vec<_>>().join(", ")
-}
-
-pub(super) fn string(dialect: Dialect, text: &str) -> String {
-    let text = if is_mysql(dialect) { text.replace('\\', "\\\\") } else { text.to_owned() };
-    format!("'{}'", text.replace('\'', "''"))
-}
-
-pub(super) fn is_mysql(dialect: Dialect) -> bool {
-    matches!(dialect, Dialect::MySql | Dialect::MariaDb)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use forewarn_base::{Dialect, Version};
 
 use super::expression::{Translator, word};
-use super::names::{is_mysql, listed, quoted};
+use super::names::{listed, quoted};
 use super::value::{Call, Value};
 
 #[derive(Clone, Debug)]
@@ -90,7 +90,7 @@ impl Part {
     pub fn is_omitted(&self, sql: Translator<'_>) -> bool {
         let (dialect, has) = (sql.target.dialect, |name: &str| self.option(name).is_some());
         let is_postgres = dialect == Dialect::Postgres;
-        let lacks_for_unique = (has("condition") && is_mysql(dialect))
+        let lacks_for_unique = (has("condition") && dialect.is_mysql_family())
             || (!is_postgres && ["deferrable", "include", "nulls_distinct"].into_iter().any(has))
             || (is_postgres && has("nulls_distinct") && sql.target.version < Version(15, 0, 0));
         (self.kind == Kind::Unique && lacks_for_unique)
@@ -140,10 +140,11 @@ impl Part {
     fn tail(&self, sql: Translator<'_>, method: Option<&str>) -> Option<String> {
         let method = method.filter(|_| sql.target.dialect == Dialect::Postgres);
         let using = method.map(|it| format!("USING {it} ")).unwrap_or_default();
-        let filter = match self.option("condition").filter(|_| !is_mysql(sql.target.dialect)) {
-            Some(condition) => format!(" WHERE {}", sql.condition(condition)?),
-            None => String::new(),
-        };
+        let filter =
+            match self.option("condition").filter(|_| !sql.target.dialect.is_mysql_family()) {
+                Some(condition) => format!(" WHERE {}", sql.condition(condition)?),
+                None => String::new(),
+            };
         Some(format!("{using}({}){}{}{filter}", self.keys(sql)?, self.include(sql)?, self.nulls()))
     }
 

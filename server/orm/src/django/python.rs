@@ -1,10 +1,11 @@
 //! The Python around the operations: the file's top level, and the functions of RunPython.
 
-use forewarn_base::Dialect;
+use forewarn_base::{Dialect, Direction};
 use forewarn_code::{Call, Kind, Language, Node, Program};
 use forewarn_schema::Reach;
 
 use super::editor::Editor;
+use super::field::Key;
 use super::layout::Layout;
 use super::raw;
 use crate::run::{Library, Run};
@@ -18,7 +19,7 @@ pub(super) struct Scripts {
     /// Every string in the file, for SQL that cannot be traced to one of them.
     strings: String,
     /// Without any such SQL or call in the file, no function of it need be followed.
-    may_change_schema: bool,
+    is_worth_following: bool,
 }
 
 /// The methods of the schema editor that change a table.
@@ -28,6 +29,25 @@ fn is_change(method: &str) -> bool {
         && ["model", "field", "index", "constraint", "db_", "unique_"]
             .iter()
             .any(|it| noun.starts_with(it))
+}
+
+/// The model that a call of `get_model` gives.
+fn model_named(call: &Call) -> Option<Key> {
+    let names: Option<Vec<&str>> = call.arguments.iter().map(Node::as_str).collect();
+    let name = names.filter(|_| call.name() == Some("get_model"))?.join(".");
+    let (app, model) = name.split_once('.')?;
+    Some((app.to_owned(), model.to_lowercase()))
+}
+
+/// The model of which a queryset, such as `Post.objects.using(alias).all()`, has every row.
+fn all_rows_of(queryset: &Node) -> Option<Key> {
+    match &queryset.kind {
+        Kind::Call(call) if matches!(call.name()?, "all" | "using") => {
+            all_rows_of(call.receiver()?)
+        }
+        Kind::Member(model, name) if &**name == "objects" => model_named(model.as_call()?),
+        _ => None,
+    }
 }
 
 /// Knows which database the connection is to.
@@ -77,9 +97,10 @@ impl Scripts {
         out.is_conditional = false;
         let nodes = || program.body.iter().flat_map(Node::descendants);
         let strings = nodes().filter_map(Node::as_str).collect::<Vec<_>>().join("\n");
-        let may_change_schema =
-            raw::changes_schema(&strings) || nodes().filter_map(Node::last_name).any(is_change);
-        (Self { run, strings, may_change_schema }, class)
+        let is_worth_following = raw::changes_schema(&strings)
+            || strings.lines().any(raw::empties_table)
+            || nodes().filter_map(Node::last_name).any(|it| is_change(it) || it == "delete");
+        (Self { run, strings, is_worth_following }, class)
     }
 
     pub fn attribute(&self, name: &str) -> Option<Node> {
@@ -93,7 +114,7 @@ impl Scripts {
         }
         editor.caused += 1;
         editor.out.unknown(editor.at, "it runs Python, which may change rows", Reach::Rows);
-        if !self.may_change_schema {
+        if !self.is_worth_following {
             return;
         }
         let arguments = ["apps", EDITOR].map(|it| Node::new(function.range, Kind::Name(it.into())));
@@ -116,7 +137,7 @@ struct Function<'a, 'w> {
 impl Function<'_, '_> {
     fn execute(&mut self, sql: &Node, parameters: Option<&Node>) {
         let known: Vec<&str> = sql.descendants().filter_map(Node::as_str).collect();
-        if raw::changes_schema(&known.join(" ")) {
+        if raw::changes_schema(&known.join(" ")) || sql.as_str().is_some_and(raw::empties_table) {
             raw::execute(self.editor, self.layout, sql, parameters);
         } else if !matches!(sql.kind, Kind::Text(_) | Kind::Template(_))
             && raw::changes_schema(self.strings)
@@ -128,14 +149,8 @@ impl Function<'_, '_> {
 
     /// The tables of the models that a call is given, or else all.
     fn tables_in(&self, node: &Node) -> Vec<String> {
-        let named = |call: &Call| {
-            let names: Option<Vec<&str>> = call.arguments.iter().map(Node::as_str).collect();
-            let name = names.filter(|_| call.name() == Some("get_model"))?.join(".");
-            let (app, model) = name.split_once('.')?;
-            Some((app.to_owned(), model.to_lowercase()))
-        };
         let mut keys: Vec<_> =
-            node.descendants().filter_map(Node::as_call).filter_map(named).collect();
+            node.descendants().filter_map(Node::as_call).filter_map(model_named).collect();
         if keys.is_empty() {
             keys.extend(self.layout.state.models.keys().cloned());
         }
@@ -155,6 +170,13 @@ impl Library for Function<'_, '_> {
         match name {
             "execute" | "executescript" => {
                 self.execute(call.argument(0, "sql")?, call.argument(1, "params"))
+            }
+            // Emptying a table is the usual way back from filling it.
+            "delete" if self.editor.out.direction() == Direction::Up => {
+                let key = all_rows_of(receiver)?;
+                self.layout.state.get(&key).filter(|it| it.is_migrated())?;
+                let table = self.editor.name(&self.layout.table_name(&key));
+                self.editor.out.send(node.range, format!("DELETE FROM {table}"));
             }
             "quote_name" => {
                 return Some(Node::of_str(

@@ -90,6 +90,13 @@ pub(super) fn changes_schema(text: &str) -> bool {
     words.iter().enumerate().any(|(at, word)| VERBS.contains(word) && has_noun(at))
 }
 
+/// Whether some text is a statement that removes every row of a table.
+pub(super) fn empties_table(text: &str) -> bool {
+    let lower = text.to_lowercase();
+    let words: Vec<&str> = lower.split_whitespace().collect();
+    matches!(words[..], ["truncate", _, ..] | ["delete", "from", _])
+}
+
 /// Puts parameters in the place of `%s`. One that is computed reads as a subquery.
 fn filled(editor: &Editor<'_>, sql: &Text, parameters: &Value) -> Text {
     let (mut result, mut at, whole) = (Text::default(), 0, sql.as_str());

@@ -142,7 +142,7 @@ impl Type {
     pub fn referring_to(field: &Field, target: Target) -> Self {
         let class = match field.builtin() {
             Some(class) if class.ends_with("AutoField") => class.replace("Auto", "Integer"),
-            Some(class) if !super::names::is_mysql(target.dialect) => class.replace("Positive", ""),
+            Some(class) if !target.dialect.is_mysql_family() => class.replace("Positive", ""),
             _ => return Self { is_positive: false, ..Self::of(field, target) },
         };
         Self::of(&Field { class: format!("django.{class}"), ..field.clone() }, target)

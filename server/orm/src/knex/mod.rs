@@ -87,6 +87,9 @@ impl Knex {
             session.out().unknown(head, reason, Reach::Tables(Vec::new()));
         }
         session.migrate(&mut run, function);
+        if name == "up" && self.is_first {
+            note_earlier_tables(out, head);
+        }
         run.take_raised().is_none()
     }
 
@@ -111,6 +114,15 @@ impl Reader for Knex {
 
     fn down(&self, out: &mut Writer) -> bool {
         self.follow(out, "down")
+    }
+}
+
+/// A first migration that points at a table which it does not make ran on a database that had some.
+fn note_earlier_tables(out: &mut Writer, at: TextRange) {
+    let schema = out.schema();
+    if let Some(table) = schema.missing_parent().filter(|_| schema.is_complete()) {
+        let reason = format!("it refers to table `{table}`, so the history may start midway");
+        out.unknown(at, reason, Reach::Tables(Vec::new()));
     }
 }
 

@@ -35,8 +35,9 @@ impl Spelling {
 
     /// Exactly this name.
     pub fn quoted(self, name: &str) -> String {
-        let quote = if self.is_postgres() { "\"" } else { "`" };
-        format!("{quote}{}{quote}", name.replace(quote, &quote.repeat(2)))
+        // Knex gives SQLite backticks too.
+        let style = if self.is_sqlite() { Dialect::MySql } else { self.dialect };
+        style.quote_name(name)
     }
 
     /// Knex reads dots and ` as ` in any name.
@@ -58,8 +59,7 @@ impl Spelling {
     }
 
     pub fn string(self, text: &str) -> String {
-        let text = if self.is_mysql() { text.replace('\\', "\\\\") } else { text.to_owned() };
-        format!("'{}'", text.replace('\'', "''"))
+        self.dialect.quote_string(text)
     }
 
     pub fn value(self, value: &Node) -> Option<String> {

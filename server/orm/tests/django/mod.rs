@@ -205,3 +205,84 @@ fn a_second_initial_migration_works_on_new_tables() {
     assert_eq!(rules(&second("postgresql", Up, ["", "initial = True", add])), [""; 0]);
     assert!(rules(&up(add)).contains(&"rows-refused"));
 }
+
+#[test]
+fn sqlites_remake_tells_each_column_that_inserts_now_need() {
+    let add =
+        |name| format!("migrations.AddField('post', '{name}', models.IntegerField(default=3))");
+    let both = format!("{}, {}", add("a"), add("b"));
+    let outcome = second("sqlite", Up, ["", "", &both]);
+    assert_eq!(outcome.marks, ["a", "b"].map(|it| format!("required-column: {}", add(it))));
+    assert!(outcome.findings[0].help.as_ref().unwrap().contains("db_default"));
+    let mended = "migrations.AlterField('post', 'a', models.IntegerField(db_default=3))";
+    for safe in [both.replace("default", "db_default"), format!("{}, {mended}", add("a"))] {
+        assert_eq!(rules(&second("sqlite", Up, ["", "", &safe])), [""; 0], "{safe}");
+    }
+}
+
+#[test]
+fn run_python_that_empties_a_table_is_told() {
+    let run = |body: &str, direction| {
+        let top =
+            format!("def go(apps, editor):\n    Post = apps.get_model('blog', 'Post')\n    {body}");
+        second("postgresql", direction, [&top, "", "migrations.RunPython(go, go)"])
+    };
+    for body in ["Post.objects.all().delete()", "Post.objects.using('default').delete()"] {
+        assert_eq!(run(body, Up).marks, [format!("delete-all: {body}")]);
+        assert_eq!(rules(&run(body, Down)), [""; 0]);
+    }
+    for body in ["editor.execute('DELETE FROM blog_post')", "editor.execute('TRUNCATE blog_post')"]
+    {
+        assert_eq!(rules(&run(body, Up)), ["delete-all"], "{body}");
+    }
+    for body in [
+        "Post.objects.filter(title='').delete()",
+        "Post.objects.exclude(title='').all().delete()",
+        "for post in Post.objects.all(): post.delete()",
+        "rows = Post.objects.all()\n    if limit(): rows = rows.filter(title='')\n    rows.delete()",
+        "editor.execute('DELETE FROM blog_post WHERE id = 1')",
+    ] {
+        assert_eq!(rules(&run(body, Up)), [""; 0], "{body}");
+    }
+}
+
+#[test]
+fn filling_nulls_is_not_told_beside_the_scan_for_them() {
+    let column = "migrations.AddField('post', 'n', models.IntegerField(null=True))";
+    let tighten = "migrations.AlterField('post', 'n', models.IntegerField(default=0))";
+    let after = |earlier: &str| {
+        let first = file("", "", &format!("{FIRST} {earlier}"));
+        let next = file("", "dependencies = [('blog', '0001_a')]", tighten);
+        let files = [("blog/migrations/0001_a.py", &*first), ("blog/migrations/0002_b.py", &*next)];
+        replay("postgresql", &files, Up)
+    };
+    assert_eq!(rules(&after(column)), ["blocking-constraint", "required-column"]);
+    let check = "models.CheckConstraint(condition=models.Q(n__isnull=False), name='c')";
+    let checked = after(&format!("{column}, migrations.AddConstraint('post', {check})"));
+    assert_eq!(rules(&checked)[0], "lock-held");
+    assert!(checked.findings[0].help.as_ref().unwrap().contains("leave the default out"));
+}
+
+#[test]
+fn the_user_model_is_found_without_the_settings() {
+    let user = "migrations.CreateModel('Member', [('id', models.UUIDField(primary_key=True)),
+        ('password', models.TextField()), ('last_login', models.DateTimeField())])";
+    let post = "migrations.CreateModel('Post', [
+        ('by', models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE))])";
+    let needs = "dependencies = [migrations.swappable_dependency(settings.AUTH_USER_MODEL)]";
+    let (user, post) = (file("", "", user), file("", needs, post));
+    for (settings, ty) in [
+        (("notes.txt", ""), "uuid"),
+        (("settings.py", "AUTH_USER_MODEL = env('USER_MODEL')"), "uuid"),
+        (("settings.py", "DEBUG = True"), "integer"),
+    ] {
+        let files = [
+            ("people/migrations/0001_a.py", &*user),
+            ("blog/migrations/0001_a.py", &*post),
+            ("manage.py", "import django"),
+            settings,
+        ];
+        let table = replay("postgresql", &files, Up).after.table_outline("blog_post").unwrap();
+        assert_eq!(table.column("by_id").unwrap().ty, ty, "{settings:?}");
+    }
+}

@@ -265,3 +265,18 @@ fn down_is_read_too() {
     let outcome = replay("postgresql", &[("migrations/1_a.js", &wrong)], Down);
     assert_eq!(outcome.marks, ["dependent-object: knex.schema.dropTable('users')"]);
 }
+
+#[test]
+fn a_first_migration_that_points_at_an_unseen_table_starts_midway() {
+    let next = migration("await knex.schema.table('beats', (t) => t.text('note'))");
+    for dialect in ["postgresql", "mysql", "sqlite"] {
+        for (parent, rule) in [("monitors", "not-modelled"), ("stats", "unknown-object")] {
+            let first = migration(&format!(
+                "await knex.schema.createTable('stats', (t) => {{
+                    t.increments(); t.integer('of').unsigned().references('{parent}.id') }})"
+            ));
+            let files = [("migrations/1_a.js", &*first), ("migrations/2_b.js", &*next)];
+            assert_eq!(replay(dialect, &files, Up).findings[0].rule, rule, "{dialect}");
+        }
+    }
+}

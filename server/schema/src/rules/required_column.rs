@@ -2,6 +2,7 @@ use forewarn_base::{Kind, Severity};
 
 use super::{Annotate, Judge, Rule};
 use crate::effects::EffectKind;
+use crate::sqlite::Harm;
 
 pub(super) static RULE: Rule = Rule {
     id: "required-column",
@@ -11,7 +12,12 @@ pub(super) static RULE: Rule = Rule {
     docs: include_str!("required_column.md"),
 };
 
+const HELP: &str = "give it a default, or first deploy code that always sets it";
+
 pub(super) fn check(judge: &mut Judge<'_>) {
+    for finding in judge.harms(|it| matches!(it, Harm::Required { .. })) {
+        finding.help(HELP);
+    }
     for effect in judge.effects() {
         let EffectKind::Requires { table, column, reason } = &effect.kind else { continue };
         let Some(now) = judge.step.after.get(table.id) else { continue };
@@ -28,7 +34,7 @@ pub(super) fn check(judge: &mut Judge<'_>) {
                     ),
                 )
                 .label(reason)
-                .help("give it a default, or first deploy code that always sets it");
+                .help(HELP);
         }
     }
 }

@@ -5,6 +5,7 @@ use forewarn_sql::ast::{Expr, ExprKind, Query, QueryBody, SourceKind};
 use smol_str::SmolStr;
 
 use super::Harm;
+use super::create::is_row_id;
 use crate::catalog::{Dependency, Id, Relation};
 use crate::effects::{CodeName, EffectKind};
 use crate::replay::Context;
@@ -179,6 +180,7 @@ pub(super) fn hand_over(cx: &mut Context<'_>, table: &Relation) {
         cx.emit(EffectKind::Harms(Harm::Unselected { table: table.label() }))
             .because(Some(filter), "the rows are copied");
     }
+    note_requirements(cx, table, main.target);
     let keys = table.indexes.iter().filter_map(|it| it.unique_columns());
     let named = |key: Vec<Id>| key.into_iter().map(|it| table.column_name(it).into()).collect();
     cx.session.sqlite.copied_keys.extend(keys.map(|it| (main.target, named(it))));
@@ -189,6 +191,23 @@ pub(super) fn hand_over(cx: &mut Context<'_>, table: &Relation) {
         let origins = inherited.map(|it| &mut it.origin).chain([&mut successor.origin]);
         origins.flatten().for_each(|it| it.migration = age);
     });
+}
+
+/// Only for a tool's own rebuild, where a column that stays is known to keep its name.
+fn note_requirements(cx: &mut Context<'_>, old: &Relation, successor: Id) {
+    let is_tools = cx.catalog.source_maps.contains_key(&cx.here().path);
+    let Some(new) = cx.current(successor).filter(|_| is_tools) else { return };
+    // With a column gone, one that seems new may be that one renamed.
+    let keeps_all = old.columns.iter().all(|it| new.column(&it.name).is_some());
+    for column in new.columns.iter().filter(|it| new.requires(it) && !is_row_id(&new, it)) {
+        let was_left_out = old.column(&column.name).map_or(keeps_all, |it| {
+            !old.requires(it) && (it.fills_itself() || cx.is_new(it.origin.as_ref()))
+        });
+        if was_left_out {
+            let (table, column) = (old.name.clone(), column.name.clone());
+            cx.emit(EffectKind::Harms(Harm::Required { table, column }));
+        }
+    }
 }
 
 /// Running code cannot miss a name that only this migration used.

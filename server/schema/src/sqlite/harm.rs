@@ -21,6 +21,8 @@ pub(crate) enum Harm {
     Unselected { table: String },
     /// A table goes with its indexes and triggers, and another may take its `name`.
     Parts { table: Arc<Relation>, name: SmolStr },
+    /// A table's successor needs a value in a column that inserts could leave out.
+    Required { table: SmolStr, column: SmolStr },
     /// These views, triggers and foreign keys may now name something that is not there.
     Dangling { objects: Vec<Dependent> },
     /// A double-quoted name that is no column is taken for a string.
@@ -94,6 +96,12 @@ impl Harm {
             }
             Self::Parts { table, name } => {
                 lost_parts(table, after.relation_in(&table.schema, name)?)
+            }
+            Self::Required { table, column } => {
+                let table = after.relation_in(DEFAULT_SCHEMA, table)?;
+                let column = table.column(column).filter(|it| table.requires(it))?;
+                let label = table.column_label(column);
+                plain(format!("inserts from running code that leave out `{label}` will be refused"))
             }
             Self::Dangling { objects } => dangling(after, objects),
             Self::QuotedText { table, name } => plain(format!(

@@ -5,6 +5,7 @@ mod links;
 mod order;
 mod scaffold;
 mod settings;
+mod user;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -53,7 +54,11 @@ impl DjangoProject {
         };
         let auto_field =
             auto_field.unwrap_or_else(|| if is_from_6() { "BigAutoField" } else { "AutoField" });
-        let user_model = user_model.unwrap_or("auth.User".to_owned());
+        let may_be_swapped =
+            files.is_empty() || files.iter().any(|it| it.text.contains("AUTH_USER_MODEL"));
+        let user_model = user_model
+            .or_else(|| may_be_swapped.then(|| user::model(folder.project, &apps))?)
+            .unwrap_or("auth.User".to_owned());
         (top, Self { apps, user_model, auto_field: auto_field.to_owned(), ..Self::default() })
     }
 

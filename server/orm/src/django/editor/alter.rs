@@ -170,6 +170,13 @@ impl Editor<'_> {
                 "UPDATE {} SET {name} = {value} WHERE {name} IS NULL",
                 self.name(&table.name)
             ));
+            // Without a check to spare it, SET NOT NULL scans as well, and is told for both.
+            let checks = self.inspect(&table.name).constraints;
+            if checks.iter().any(|it| it.references.is_none() && it.columns.contains(&new.name)) {
+                self.advise(advice::BACKFILL);
+            } else {
+                self.out.excuse("lock-held");
+            }
             if self.is_postgres() {
                 self.send_incidental("SET CONSTRAINTS ALL IMMEDIATE");
             }
