@@ -218,7 +218,13 @@ impl Gap {
             Self::Panic(_) => (&INTERNAL_ERROR, Some("please report it, with this file's SQL")),
         };
         let message = format!("this file was not analysed: {}", self.cause());
-        Finding { help: help.map(String::from), ..rules::on_file(rule, path, text, message) }
+        let mut finding = rules::on_file(rule, path, text, message);
+        if let (Self::BadSyntax(line), Some(text)) = (self, text) {
+            let start = LineIndex::new(text).line_start(*line).unwrap_or_default();
+            let length = text[start..].find(['\r', '\n']).unwrap_or(text.len() - start);
+            finding.location.range = TextRange::new(start, start + length);
+        }
+        Finding { help: help.map(String::from), ..finding }
     }
 }
 

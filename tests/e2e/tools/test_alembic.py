@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import shutil
 import subprocess
@@ -14,7 +13,8 @@ from pathlib import Path
 import pytest
 from alembic import command
 from alembic.config import Config
-from servers import MySql, Postgres, Server, Sqlite
+from projects import Checked, sqlalchemy_url
+from servers import Server
 from test_export import DESCRIPTIONS
 
 FIXTURE = Path(__file__).parent / "fixtures/alembic"
@@ -40,16 +40,7 @@ CONVENTION = """naming_convention={
 }"""
 
 
-def url_of(server: Server) -> str:
-    if isinstance(server, Postgres):
-        return f"postgresql+psycopg://postgres@/app?host={server.socket_dir}"
-    if isinstance(server, MySql):
-        return f"mysql+pymysql://root@/app?unix_socket={server.socket}"
-    assert isinstance(server, Sqlite)
-    return f"sqlite:///{server.file}"
-
-
-class Project:
+class Project(Checked):
     """An Alembic environment, whose `alembic.ini` is all that tells Forewarn the engine."""
 
     def __init__(self, root: Path, server: Server, metadata: str = "", settings: str = "") -> None:
@@ -58,7 +49,7 @@ class Project:
         (root / "db/env.py").write_text(ENVIRONMENT.format(metadata=metadata))
         (root / "alembic.ini").write_text(
             "[alembic]\nscript_location = %(here)s/db\npath_separator = os\n"
-            f"sqlalchemy.url = {url_of(server)}\n{settings}"
+            f"sqlalchemy.url = {sqlalchemy_url(server)}\n{settings}"
         )
 
     def upgrade(self, revision: str = "head") -> None:
@@ -68,13 +59,7 @@ class Project:
         command.downgrade(Config(self.root / "alembic.ini"), "base")
 
     def forewarn(self, *arguments: str) -> str:
-        line = [os.environ["FOREWARN"], *arguments, "--db-version", self.server.version]
-        done = subprocess.run(line, cwd=self.root, capture_output=True, text=True, check=False)
-        assert done.returncode in (0, 1), done.stderr
-        return done.stdout
-
-    def json(self, *arguments: str) -> dict:
-        return json.loads(self.forewarn(*arguments, "--format", "json"))
+        return super().forewarn(*arguments, "--db-version", self.server.version)
 
     def write(self, number: int, body: str) -> str:
         path = f"db/versions/{number:04}_step.py"
@@ -297,7 +282,7 @@ def test_a_first_revision_comes_with_a_working_environment(
     database: Database, tmp_path: Path
 ) -> None:
     server = database("sqlite")
-    environment = {**os.environ, "DATABASE_URL": url_of(server)}
+    environment = {**os.environ, "DATABASE_URL": sqlalchemy_url(server)}
     ours = [os.environ["FOREWARN"], "new-migration"]
     alembic = [sys.executable, "-m", "alembic"]
     for line in [

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
+from projects import Checked
 from servers import MySql, Postgres, Server, Sqlite
 from test_export import DESCRIPTIONS
 
@@ -18,7 +18,7 @@ FIXTURE = Path(__file__).parent / "fixtures/django"
 Database = Callable[[str], Server]
 
 
-class Project:
+class Project(Checked):
     """A copy of the fixture's apps, set up for one database."""
 
     def __init__(self, root: Path, server: Server, apps: list[str]) -> None:
@@ -55,15 +55,6 @@ class Project:
         done = self.try_migrate(*arguments)
         assert done.returncode == 0, done.stderr
         return done.stdout
-
-    def forewarn(self, *arguments: str) -> str:
-        command = [os.environ["FOREWARN"], *arguments]
-        done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, check=False)
-        assert done.returncode in (0, 1), done.stderr
-        return done.stdout
-
-    def json(self, *arguments: str) -> dict:
-        return json.loads(self.forewarn(*arguments, "--format", "json"))
 
     def write(self, name: str, after: str | None, operations: str, atomic: bool = True) -> str:
         path = f"blog/migrations/{name}.py"

@@ -10,7 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from servers import MySql, Postgres, Server, Sqlite
+from projects import Checked, knex_settings
+from servers import Server
 from test_export import DESCRIPTIONS
 
 FIXTURE = Path(__file__).parent / "fixtures/knex"
@@ -18,24 +19,15 @@ Database = Callable[[str], Server]
 NO_TRANSACTION = "exports.config = { transaction: false };"
 
 
-class Project:
+class Project(Checked):
     """A folder with a knexfile for one database."""
 
     def __init__(self, root: Path, server: Server, is_module: bool = False) -> None:
         self.root = root
         (root / "migrations").mkdir(parents=True, exist_ok=True)
         (root / "node_modules").symlink_to(os.environ["NODE_MODULES"])
-        if isinstance(server, Postgres):
-            client, place = "pg", {"host": str(server.socket_dir), "user": "postgres"}
-        elif isinstance(server, MySql):
-            client = "mysql2"
-            place = {"socketPath": str(server.socket), "user": "root"}
-        else:
-            assert isinstance(server, Sqlite)
-            client, place = "better-sqlite3", {"filename": str(server.file)}
-        config = {"client": client, "connection": {"database": "app", **place}}
         start = "export default" if is_module else "module.exports ="
-        (root / "knexfile.js").write_text(f"{start} {json.dumps(config, indent=2)};\n")
+        (root / "knexfile.js").write_text(f"{start} {knex_settings(server)};\n")
         (root / "package.json").write_text(json.dumps({"type": "module"} if is_module else {}))
 
     def try_knex(self, *arguments: str) -> subprocess.CompletedProcess[str]:
@@ -54,15 +46,6 @@ class Project:
         done = self.try_knex(*arguments)
         assert done.returncode == 0, done.stdout
         return done.stdout
-
-    def forewarn(self, *arguments: str) -> str:
-        command = [os.environ["FOREWARN"], *arguments]
-        done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, check=False)
-        assert done.returncode in (0, 1), done.stderr
-        return done.stdout
-
-    def json(self, *arguments: str) -> dict:
-        return json.loads(self.forewarn(*arguments, "--format", "json"))
 
     def write(self, name: str, body: str, end: str = "") -> list[dict]:
         """Write a migration, and give its findings but for those about its empty way down."""

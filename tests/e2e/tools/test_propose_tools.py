@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from projects import knex_settings, sqlalchemy_url, url
 from proposals import accepting, expected_hostile_rows, hostile_batch, hostile_rows, propose
 from servers import MySql, Postgres, Server, Sqlite
 from test_export import DESCRIPTIONS
@@ -38,17 +39,8 @@ class Tool:
     down: Callable[[int], list[list[str]]] | None
 
 
-def url(server: Server, postgres: str, mysql: str) -> str:
-    if isinstance(server, Postgres):
-        return f"{postgres}://postgres@/app?host={server.socket_dir}"
-    if isinstance(server, MySql):
-        return f"{mysql}://root@/app?unix_socket={server.socket}"
-    assert isinstance(server, Sqlite)
-    return f"sqlite:///{server.file}"
-
-
 def alembic(root: Path, server: Server, patch: pytest.MonkeyPatch) -> Tool:
-    patch.setenv("DATABASE_URL", url(server, "postgresql+psycopg", "mysql+pymysql"))
+    patch.setenv("DATABASE_URL", sqlalchemy_url(server))
     run = [sys.executable, "-m", "alembic"]
     return Tool([*run, "upgrade", "head"], lambda count: [[*run, "downgrade", f"-{count}"]])
 
@@ -85,15 +77,7 @@ def node(root: Path, program: str) -> str:
 
 
 def knex(root: Path, server: Server, patch: pytest.MonkeyPatch) -> Tool:
-    if isinstance(server, Postgres):
-        client, place = "pg", {"host": str(server.socket_dir), "user": "postgres"}
-    elif isinstance(server, MySql):
-        client, place = "mysql2", {"socketPath": str(server.socket), "user": "root"}
-    else:
-        assert isinstance(server, Sqlite)
-        client, place = "better-sqlite3", {"filename": str(server.file)}
-    settings = {"client": client, "connection": {"database": "app", **place}}
-    (root / "knexfile.js").write_text(f"module.exports = {json.dumps(settings, indent=2)};\n")
+    (root / "knexfile.js").write_text(f"module.exports = {knex_settings(server)};\n")
     run = node(root, "knex")
     return Tool([run, "migrate:latest"], lambda _: [[run, "migrate:rollback"]])
 

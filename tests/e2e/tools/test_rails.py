@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-import os
 import shutil
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
 import pytest
+from projects import Checked
 from servers import MySql, Postgres, Server, Sqlite
 from test_export import DESCRIPTIONS
 
@@ -36,7 +36,7 @@ end
 """
 
 
-class Project:
+class Project(Checked):
     """A copy of the fixture's application, set up for one database."""
 
     def __init__(self, root: Path, server: Server) -> None:
@@ -59,12 +59,6 @@ class Project:
 
     def rails(self, *arguments: str) -> str:
         return self.run("ruby", "bin/rails", *arguments)
-
-    def forewarn(self, *arguments: str) -> str:
-        command = [os.environ["FOREWARN"], *arguments]
-        done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, check=False)
-        assert done.returncode in (0, 1), done.stderr
-        return done.stdout
 
     def findings(self, *arguments: str) -> list[dict]:
         return json.loads(self.forewarn("check", *arguments, "--format", "json"))["findings"]

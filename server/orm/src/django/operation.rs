@@ -240,6 +240,8 @@ impl Planner<'_> {
             let what = format!("model `{}.{}` has no field `{name}`", key.0, key.1);
             return Err(Obstacle::Lacks(key, what));
         }
+        // A model left with no key has an implied `id`, which is not the field that is removed.
+        let new_name = if call.name() == "RemoveField" { String::new() } else { new_name };
         Ok(Change::Field { model: key, names: [name, new_name], one_off })
     }
 

@@ -286,3 +286,10 @@ fn the_user_model_is_found_without_the_settings() {
         assert_eq!(table.column("by_id").unwrap().ty, ty, "{settings:?}");
     }
 }
+
+#[test]
+fn a_removed_id_is_not_the_one_that_django_implies() {
+    let operations = ["", "", r#"migrations.RemoveField("post", "id")"#];
+    assert!(second("postgresql", Up, operations).sql.contains("DROP COLUMN \"id\""));
+    assert!(second("postgresql", Down, operations).sql.contains("ADD COLUMN \"id\""));
+}
