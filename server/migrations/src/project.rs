@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use forewarn_base::{Entry, Snapshot};
 
-use crate::Overrides;
 use crate::document::Document;
+use crate::{History, Overrides};
 
 /// Lives for one call, so its caches never go stale.
 pub(crate) struct Project<'a> {
@@ -167,4 +167,15 @@ pub(crate) fn shown(base: &Path, path: &Path) -> String {
     let Ok(inside) = path.strip_prefix(base) else { return path.display().to_string() };
     let parts: Vec<_> = inside.iter().map(|part| part.to_string_lossy()).collect();
     if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+}
+
+/// Runs `work` on the history's folder as `files` has it.
+pub(crate) fn in_folder<T>(
+    files: &dyn Snapshot,
+    history: &History,
+    work: impl FnOnce(Folder<'_>) -> T,
+) -> T {
+    let overrides = Overrides::default();
+    let project = &Project::new(files, &history.root, &overrides);
+    work(Folder { project, dir: &history.dir, named: true })
 }

@@ -26,11 +26,7 @@ pub(crate) fn name(text: &str, dialect: Option<Dialect>) -> String {
 }
 
 pub(crate) fn quoted(text: &str, dialect: Option<Dialect>) -> String {
-    if dialect.is_some_and(Dialect::is_mysql_family) {
-        format!("`{}`", text.replace('`', "``"))
-    } else {
-        format!("\"{}\"", text.replace('"', "\"\""))
-    }
+    dialect.unwrap_or(Dialect::Postgres).quote_name(text)
 }
 
 /// One of our sentences as Markdown. Names stand between backticks in it, but a name may itself

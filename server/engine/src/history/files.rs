@@ -44,19 +44,13 @@ impl Review<'_, '_> {
         }
     }
 
-    /// Told on the first judged file that the sum is wrong about.
-    pub(super) fn stale_sum(&mut self, judged: &[(usize, PathBuf)]) {
+    /// Told on the first judged file that the sum is wrong about. Atlas refuses every command
+    /// whichever file it is, so for a `whole` history it is otherwise told on the sum itself.
+    pub(super) fn stale_sum(&mut self, judged: &[(usize, PathBuf)], whole: bool) {
         let Some(stale) = stale_sum(&self.session.files, &self.track.history) else { return };
-        if let Some((_, path)) = judged.iter().find(|it| stale.differing.contains(&it.1)) {
+        let wrong = judged.iter().map(|it| &it.1).find(|it| stale.differing.contains(it));
+        if let Some(path) = wrong.or(whole.then_some(&stale.fresh.path)) {
             self.report_stale(path, &stale);
-        }
-    }
-
-    /// Atlas refuses every command whichever file it is, so it is told even if none was judged.
-    pub(super) fn stale_sum_of_the_rest(&mut self, judged: &[(usize, PathBuf)]) {
-        let Some(stale) = stale_sum(&self.session.files, &self.track.history) else { return };
-        if !judged.iter().any(|it| stale.differing.contains(&it.1)) {
-            self.report_stale(&stale.fresh.path, &stale);
         }
     }
 

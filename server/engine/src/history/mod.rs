@@ -37,9 +37,7 @@ struct Review<'r, 's> {
 pub(crate) fn check(session: &mut Session<'_>, subject: &Subject, selection: &Selection) -> Sifted {
     let mut review = Review::new(session, &subject.track, selection.comparison.clone());
     review.judge(&selection.files);
-    if subject.whole {
-        review.stale_sum_of_the_rest(&selection.files);
-    }
+    review.stale_sum(&selection.files, subject.whole);
     if subject.whole || !subject.track.judges_a_history() {
         let are_all_judged =
             matches!(selection.reason, Reason::Named | Reason::All | Reason::NoGit);
@@ -52,7 +50,11 @@ pub(crate) fn check(session: &mut Session<'_>, subject: &Subject, selection: &Se
 pub(crate) fn of_file(session: &mut Session<'_>, track: &Track, path: &Path) -> Vec<Finding> {
     let mut review = Review::new(session, track, None);
     match track.history.position(path) {
-        Some(index) => review.judge(&[(index, path.to_owned())]),
+        Some(index) => {
+            let judged = [(index, path.to_owned())];
+            review.judge(&judged);
+            review.stale_sum(&judged, false);
+        }
         None => review.skipped_files(&|skipped, _| skipped == path),
     }
     review.sifted().reported
@@ -87,7 +89,6 @@ impl<'r, 's> Review<'r, 's> {
             self.edit(index);
             self.missing_down(index);
         }
-        self.stale_sum(files);
     }
 
     /// Each goes on the newest of its judged migrations.

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use forewarn_base::{Proposal, Snapshot};
 pub use renumber::{Repair, renumber};
 
-use crate::project::{Folder, Project};
-use crate::{History, Migration, Overrides, Tool, tools};
+use crate::project::in_folder;
+use crate::{History, Migration, Tool, tools};
 
 /// What happens on a database that has already run a later migration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,17 +22,6 @@ pub enum Late {
     Refused,
 }
 
-/// Runs `work` on the history's folder as `snapshot` has it.
-pub(crate) fn in_folder<T>(
-    snapshot: &dyn Snapshot,
-    history: &History,
-    work: impl FnOnce(&Folder<'_>) -> T,
-) -> T {
-    let overrides = Overrides::default();
-    let project = &Project::new(snapshot, &history.root, &overrides);
-    work(&Folder { project, dir: &history.dir, named: true })
-}
-
 impl History {
     fn has_journal(&self) -> bool {
         self.tool == Tool::Drizzle
@@ -41,11 +30,13 @@ impl History {
 
     pub fn late(&self, snapshot: &dyn Snapshot) -> Late {
         let is_run_with =
-            |texts: &[&str]| in_folder(snapshot, self, |it| tools::is_run_with(it, texts));
+            |texts: &[&str]| in_folder(snapshot, self, |it| tools::is_run_with(&it, texts));
         match self.tool {
             Tool::Alembic | Tool::Django => Late::Allowed,
             Tool::Drizzle if self.has_journal() => Late::Allowed,
-            Tool::Flyway if in_folder(snapshot, self, tools::flyway::runs_out_of_order) => {
+            Tool::Flyway
+                if in_folder(snapshot, self, |it| tools::flyway::runs_out_of_order(&it)) =>
+            {
                 Late::Allowed
             }
             Tool::Goose if is_run_with(&["-allow-missing"]) => Late::Allowed,
@@ -111,7 +102,7 @@ impl History {
         let mut merged = Proposal::over(snapshot);
         files.iter().for_each(|path| merged.set(path, ""));
         let mut migrations =
-            in_folder(&merged, self, |it| tools::adapter(self.tool).read(it)).migrations;
+            in_folder(&merged, self, |it| tools::adapter(self.tool).read(&it)).migrations;
         migrations.retain(|it| files.contains(&it.up) || self.position(&it.up).is_some());
         migrations
     }

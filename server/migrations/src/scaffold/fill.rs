@@ -6,9 +6,9 @@ use std::time::SystemTime;
 use forewarn_base::{Dialect, Direction, Execution, Needs, Proposal, Snapshot, TextRange};
 
 use super::{Draft, NewFile, Plan, ScaffoldError, embed, finish, snake_case};
-use crate::project::{Folder, Project};
+use crate::project::{Folder, in_folder};
 use crate::tools::{self, Source};
-use crate::{History, Overrides, Section, Sections};
+use crate::{History, Section, Sections};
 
 /// One statement.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -157,12 +157,6 @@ pub fn executions(snapshot: &dyn Snapshot, history: &History) -> Executions {
         usual: probe("SELECT 1", Needs::Nothing).unwrap_or_default(),
         bare: probe(bare, Needs::NoTransaction).filter(|it| !it.wrapped),
     }
-}
-
-fn in_folder<T>(files: &dyn Snapshot, history: &History, work: impl FnOnce(Folder<'_>) -> T) -> T {
-    let overrides = Overrides::default();
-    let project = &Project::new(files, &history.root, &overrides);
-    work(Folder { project, dir: &history.dir, named: true })
 }
 
 /// Rails makes a class of the name, and so needs one in ASCII that is new.

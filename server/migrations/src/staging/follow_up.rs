@@ -7,9 +7,9 @@ use jiff::Timestamp;
 
 use super::{NO_UNDO, Rest, Staged, Stager, opt_out, text};
 use crate::names::compare_naturally;
-use crate::project::{Folder, Project};
+use crate::project::in_folder;
 use crate::scaffold::{Draft, snake_case};
-use crate::{History, Migration, NewFile, Overrides, Plan, tools};
+use crate::{History, Migration, NewFile, Plan, tools};
 
 /// Starts the comment by which a later fix of the same migration knows that it may go after this.
 pub(super) const FOLLOWS: &str = "-- Follows up migration ";
@@ -91,12 +91,6 @@ impl<'a> Stager<'_, 'a> {
         }
         Some(())
     }
-}
-
-fn in_folder<T>(files: &dyn Snapshot, history: &History, work: impl FnOnce(Folder<'_>) -> T) -> T {
-    let overrides = Overrides::default();
-    let project = &Project::new(files, &history.root, &overrides);
-    work(Folder { project, dir: &history.dir, named: true })
 }
 
 /// The tool's template for a migration after the one at `last`, filled in.

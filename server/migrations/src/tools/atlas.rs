@@ -15,8 +15,7 @@ use crate::database::urls;
 use crate::database::versions::Server;
 use crate::document::{Document, Line};
 use crate::history::RunOptions;
-use crate::order::in_folder;
-use crate::project::{Folder, Project, name_of, parent_of, resolve};
+use crate::project::{Folder, Project, in_folder, name_of, parent_of, resolve};
 use crate::scaffold::{Draft, Habits, NewFile, Numbering, Plan, ScaffoldError, quoted};
 use crate::{Evidence, History, Overrides, Sections, Tool};
 
@@ -224,7 +223,7 @@ pub struct StaleSum {
 
 pub fn stale_sum(snapshot: &dyn Snapshot, history: &History) -> Option<StaleSum> {
     snapshot.exists(&history.dir.join(SUM)).then_some(())?;
-    let (old, files) = in_folder(snapshot, history, |it| it.file(SUM).zip(stored_files(it).ok()))?;
+    let (old, files) = in_folder(snapshot, history, |it| it.file(SUM).zip(stored_files(&it).ok()))?;
     let text = sum_of(&files);
     if old.text.lines().eq(text.lines()) {
         return None;
@@ -248,7 +247,7 @@ pub(crate) fn sum_after_renaming(
     renames: &[(PathBuf, PathBuf)],
 ) -> Option<NewFile> {
     let (old, mut files) =
-        in_folder(snapshot, history, |it| it.file(SUM).zip(stored_files(it).ok()))?;
+        in_folder(snapshot, history, |it| it.file(SUM).zip(stored_files(&it).ok()))?;
     old.text.lines().eq(sum_of(&files).lines()).then_some(())?;
     for (from, to) in renames {
         if let Some(bytes) = files.remove(name_of(from)) {
