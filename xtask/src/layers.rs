@@ -11,8 +11,9 @@ const EDGES: &[(&str, &[&str])] = &[
     ("code", &["base"]),
     ("migrations", &["base", "sql", "schema", "code"]),
     ("orm", &["base", "sql", "schema", "code", "migrations"]),
+    ("lint", &["base"]),
     ("host", &["base"]),
-    ("engine", &["base", "sql", "schema", "code", "migrations", "orm", "host"]),
+    ("engine", &["base", "sql", "schema", "code", "migrations", "orm", "lint", "host"]),
     ("forewarn", &["base", "engine"]),
 ];
 
@@ -21,7 +22,7 @@ const RESERVED: &[(&str, &str)] =
     &[("tokio", "forewarn"), ("tower-lsp-server", "forewarn"), ("ignore", "host")];
 
 /// The crates whose results depend on a snapshot alone.
-const PURE: &[&str] = &["base", "sql", "schema", "code", "migrations", "orm"];
+const PURE: &[&str] = &["base", "sql", "schema", "code", "migrations", "orm", "lint"];
 
 fn children(dir: &Path) -> Vec<PathBuf> {
     fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path()).collect()

@@ -47,6 +47,8 @@ pub enum Kind {
     Unanalysed,
     MayFail,
     Style,
+    /// An outside linter's.
+    Lint,
 }
 
 impl Kind {
@@ -61,6 +63,7 @@ impl Kind {
             Self::Unanalysed => "unanalysed",
             Self::MayFail => "may-fail",
             Self::Style => "style",
+            Self::Lint => "lint",
         }
     }
 }

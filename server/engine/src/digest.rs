@@ -1,4 +1,4 @@
-//! The digest in a token of consent.
+//! A short name for some bytes, as in a token of consent.
 
 use sha2::{Digest, Sha256};
 

@@ -11,6 +11,7 @@ mod error;
 mod fixes;
 mod history;
 mod ignore;
+mod lint;
 mod markdown;
 mod migrate;
 mod models;

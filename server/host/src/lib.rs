@@ -1,5 +1,6 @@
 //! All I/O: the disk, unsaved buffers, git, processes and writing files. Internal to Forewarn.
 
+mod cache;
 mod decode;
 mod disk;
 mod git;
@@ -13,6 +14,7 @@ mod trust;
 mod walk;
 mod write;
 
+pub use cache::cache_dir;
 pub use decode::encode_like;
 pub use disk::Disk;
 pub use git::{Base, BaseKind, GitError, Repository};

@@ -4,8 +4,11 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use forewarn_base::{Finding, Kind, LineColumn, LineIndex, Severity, Snapshot, TextRange};
+use forewarn_base::{
+    Finding, Fix, Kind, LineColumn, LineIndex, Safety, Severity, Snapshot, TextRange,
+};
 use forewarn_host::relative;
+use forewarn_lint::Problem;
 use serde::Serialize;
 
 use super::ListedFix;
@@ -14,7 +17,12 @@ use crate::markdown::{code, prose};
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReportedFinding {
-    pub rule: &'static str,
+    pub rule: String,
+    /// The outside linter that found it, and its page on the rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub linter: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
     pub kind: Kind,
     pub severity: Severity,
     pub message: String,
@@ -66,6 +74,36 @@ impl<'a> Places<'a> {
         lines.position(text, offset)
     }
 
+    pub(super) fn problem(&mut self, linter: &str, problem: Problem) -> ReportedFinding {
+        let Problem { source, range, code, severity, message, help, url, related, fixes } = problem;
+        let index = || (source.text.clone(), LineIndex::new(&source.text));
+        self.indexed.entry(source.path.clone()).or_insert_with(index);
+        let listed = |fix: Fix| ListedFix {
+            in_bulk: fix.safety == Safety::Safe,
+            title: fix.title,
+            safety: fix.safety,
+        };
+        let (kind, location) = (Kind::Lint, source.location(range));
+        let finding = Finding {
+            rule: "",
+            kind,
+            severity,
+            message,
+            label: None,
+            help,
+            location,
+            related,
+            fixes: Vec::new(),
+        };
+        let reported = self.report(finding, fixes.into_iter().map(listed).collect());
+        ReportedFinding {
+            rule: code.unwrap_or_else(|| linter.into()),
+            linter: Some(linter.into()),
+            url,
+            ..reported
+        }
+    }
+
     pub(super) fn report(&mut self, finding: Finding, fixes: Vec<ListedFix>) -> ReportedFinding {
         let Finding { rule, kind, severity, message, label, help, location, .. } = finding;
         let start = self.position(&location.path, location.range.start);
@@ -77,7 +115,9 @@ impl<'a> Places<'a> {
         });
         let related: Vec<Note> = related.collect();
         ReportedFinding {
-            rule,
+            rule: rule.into(),
+            linter: None,
+            url: None,
             kind,
             severity,
             message,
@@ -110,7 +150,7 @@ impl ReportedFinding {
     pub(super) fn markdown(&self) -> String {
         let place = code(&format!("{}:{}", self.path, self.line));
         let (severity, message) = (self.severity.name(), prose(&self.message));
-        let head = format!("- **{severity}** {place}: {message} ({})", code(self.rule));
+        let head = format!("- **{severity}** {place}: {message} ({})", code(&self.rule));
         self.details().iter().fold(head, |text, detail| text + "\n  - " + &prose(detail))
     }
 }

@@ -7,6 +7,7 @@ mod explain;
 mod finding;
 mod fixing;
 mod generate_down;
+mod lint;
 mod migrate;
 mod new_migration;
 mod proposal;
@@ -27,6 +28,7 @@ pub use fixing::{AppliedFix, Fixed, ListedFix};
 use forewarn_base::{Dialect, Version};
 use forewarn_migrations::{Settings, Tool};
 pub use generate_down::{GenerateDownArgs, GenerateDownReport};
+pub use lint::{LintArgs, LintReport, LinterRun};
 pub use migrate::{MigrateAction, MigrateArgs};
 pub use new_migration::{NewMigrationArgs, NewMigrationReport};
 pub use proposal::ProposeReport;
@@ -66,6 +68,8 @@ pub enum Command {
     Migrate(MigrateArgs),
     /// Write the reverse of a migration, from the schema that it ran on
     GenerateDown(GenerateDownArgs),
+    /// Run the project's own formatters, linters and type checkers
+    Lint(LintArgs),
     /// Let an editor run a project's code, such as its migration tool
     Trust(TrustArgs),
 }
@@ -91,6 +95,7 @@ pub enum Report {
     Propose(Box<ProposeReport>),
     JsonSchema(Value),
     Migrate(Box<MigrateReport>),
+    Lint(LintReport),
     Trust(TrustReport),
 }
 
@@ -130,7 +135,7 @@ impl Command {
     pub fn formats(&self) -> &'static [Format] {
         use Format::{Github, Json, Markdown, Mermaid, Sarif, Sql, Text};
         match self {
-            Self::Migrate(_) => &[Text, Json, Markdown],
+            Self::Migrate(_) | Self::Lint(_) => &[Text, Json, Markdown],
             Self::Check(_) => &[Text, Json, Markdown, Sarif, Github],
             Self::GenerateDown(_) => &[Text, Json, Markdown, Sql],
             Self::Schema(_) => &[Text, Json, Markdown, Sql, Mermaid],
@@ -142,7 +147,7 @@ impl Command {
 
     /// Whether it starts programs that the project controls, which in an editor needs trust.
     pub fn runs_project_code(&self) -> bool {
-        matches!(self, Self::Migrate(_))
+        matches!(self, Self::Migrate(_) | Self::Lint(_))
     }
 
     /// Whether its plan is itself the answer, so that going without consent is no failure.
@@ -157,7 +162,7 @@ impl Command {
             (Self::Propose(args), "confirm") => args.confirm = Some(value.clone()),
             (Self::Propose(args), "tool") => args.target.tool = value.parse().ok(),
             (Self::Propose(args), _) => args.dir = Some(value.into()),
-            (Self::Trust(_), _) => {}
+            (Self::Trust(_) | Self::Lint(_), _) => {}
             (Self::Migrate(args), "confirm") => args.confirm = Some(value.into()),
             (Self::Migrate(args), _) => args.dir = Some(value.into()),
             (Self::Schema(args), _) => args.path = Some(value.into()),
@@ -181,6 +186,10 @@ impl Command {
                 drop(held);
                 args.run(engine, cwd, monitor)
             }
+            Self::Lint(args) => {
+                drop(held);
+                Ok(Reply::Done(Report::Lint(args.run(cwd, monitor))))
+            }
             Self::Check(args) => args.run(session, cwd).map(Report::Check).map(Reply::Done),
             Self::Explain(args) => args.run(session, cwd).map(Report::Explain).map(Reply::Done),
             Self::GenerateDown(args) => args.run(session, cwd),
@@ -197,6 +206,7 @@ impl Report {
     pub fn markdown(&self) -> String {
         match self {
             Self::Migrate(report) => report.markdown(),
+            Self::Lint(report) => report.markdown(),
             Self::Check(report) => report.markdown(),
             Self::Explain(report) => report.markdown(),
             Self::GenerateDown(report) => report.markdown(),
@@ -231,6 +241,7 @@ impl Report {
             Self::GenerateDown(report) => u8::from(report.refused),
             Self::Check(report) if report.coverage.hit_bug => 2,
             Self::Migrate(report) => report.exit_status(),
+            Self::Lint(report) => report.exit_status(),
             Self::Check(report) => u8::from(report.summary.failed),
             _ => 0,
         }

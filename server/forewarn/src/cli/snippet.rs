@@ -20,7 +20,7 @@ pub fn render(finding: &ReportedFinding) -> String {
         Severity::Info => Level::INFO,
         Severity::Hint => Level::INFO.with_name("hint"),
     };
-    let title = level.primary_title(line(&finding.message)).id(finding.rule);
+    let title = level.primary_title(line(&finding.message)).id(&finding.rule);
     let path = line(&finding.path);
     let (source, span) = excerpt(finding);
     let main = if source.is_empty() {
@@ -69,7 +69,9 @@ mod tests {
         let [first, last] = [start, range.end].map(|at| LineIndex::new(text).position(text, at));
         let note = Note { path: "1.sql".into(), line: 9, column: 1, message: "since here".into() };
         let styled = render(&ReportedFinding {
-            rule: "rule",
+            rule: "rule".into(),
+            linter: None,
+            url: None,
             kind: Kind::Blocks,
             severity: Severity::Warning,
             message: "what".into(),

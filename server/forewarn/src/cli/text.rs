@@ -13,6 +13,7 @@ pub fn render(report: &Report) -> String {
     match report {
         Report::Check(report) => check(report),
         Report::Migrate(report) => clean(&report.text()),
+        Report::Lint(report) => clean(&report.markdown()),
         Report::Explain(report) => explain(report),
         Report::Schema(report) => schema(report),
         Report::Trust(report) => notes(&report.sentences()),

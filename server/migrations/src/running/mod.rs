@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 
 pub use connection::{Connection, Database};
 use connection::{Site, Variables};
-use forewarn_base::Snapshot;
+use forewarn_base::{Snapshot, shell_word};
 pub use make::{Expanded, MAKEFILE_NAMES, Makefile, Rule};
 use route::Route;
 pub use secrets::Secrets;
@@ -33,7 +33,6 @@ pub use trouble::{connection_trouble, database_is_absent};
 pub use undo::lacks_down;
 
 use crate::project::Project;
-use crate::scaffold::quoted;
 use crate::{History, Overrides, Tool};
 
 /// Stops calls home, colours and servers that outlive the command, unless the user set them.
@@ -104,7 +103,7 @@ impl Invocation {
         [program.to_owned()]
             .into_iter()
             .chain(args)
-            .map(|it| quoted(&it))
+            .map(|it| shell_word(&it))
             .collect::<Vec<_>>()
             .join(" ")
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use forewarn_base::Dialect;
+use forewarn_base::{Dialect, shell_word};
 use jiff::Timestamp;
 
 use super::numbering::{self, Numbering};
@@ -158,7 +158,7 @@ impl Draft<'_> {
     }
 
     pub fn dir_argument(&self) -> String {
-        quoted(&self.relative_dir())
+        shell_word(&self.relative_dir())
     }
 
     /// A command that names the folder with `flag`, unless it is the tool's default.
@@ -182,10 +182,4 @@ impl Draft<'_> {
             notes: Vec::new(),
         }
     }
-}
-
-/// One word for a POSIX shell.
-pub(crate) fn quoted(text: &str) -> String {
-    let is_safe = text.chars().all(|it| it.is_alphanumeric() || "_-./:=".contains(it));
-    if is_safe { text.to_owned() } else { format!("'{}'", text.replace('\'', "'\\''")) }
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub use down::{DownHome, WithDown, down_body, down_home, with_down};
-pub(crate) use draft::{Draft, Habits, quoted};
+pub(crate) use draft::{Draft, Habits};
 pub use fill::{Content, Executions, Filled, Part, Sql, executions, fill};
 use forewarn_base::{Snapshot, Target};
 pub(crate) use numbering::{Numbering, after as version_after};

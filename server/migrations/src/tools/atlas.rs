@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use forewarn_base::{Execution, ReadError, Snapshot, with_line_ends_of};
+use forewarn_base::{Execution, ReadError, Snapshot, shell_word, with_line_ends_of};
 use sha2::{Digest, Sha256};
 
 use super::golang_migrate::GolangMigrate;
@@ -16,7 +16,7 @@ use crate::database::versions::Server;
 use crate::document::{Document, Line};
 use crate::history::RunOptions;
 use crate::project::{Folder, Project, in_folder, name_of, parent_of, resolve};
-use crate::scaffold::{Draft, Habits, NewFile, Numbering, Plan, ScaffoldError, quoted};
+use crate::scaffold::{Draft, Habits, NewFile, Numbering, Plan, ScaffoldError};
 use crate::{Evidence, History, Overrides, Sections, Tool};
 
 pub(super) struct Atlas;
@@ -133,7 +133,7 @@ impl Adapter for Atlas {
     }
 
     fn plan(&self, draft: &Draft<'_>) -> Result<Plan, ScaffoldError> {
-        let url = quoted(&format!("file://{}", draft.relative_dir()));
+        let url = shell_word(&format!("file://{}", draft.relative_dir()));
         let command = format!("atlas migrate apply --dir {url} --url \"$DATABASE_URL\"");
         Ok(draft.plan(command).with(format!("{}.sql", draft.stem()?), draft.header()))
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::SystemTime;
 
-use forewarn_base::{Dialect, Execution, Needs, Snapshot, TextRange};
+use forewarn_base::{Dialect, Execution, Needs, Snapshot, TextRange, shell_word};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -195,7 +195,7 @@ fn kit_command(config: Option<&Document>, action: &str) -> String {
     match config.map(|file| name_of(&file.path)).filter(|name| !name.starts_with("drizzle.config."))
     {
         Some(name) => {
-            format!("npx drizzle-kit {action} --config {}", crate::scaffold::quoted(name))
+            format!("npx drizzle-kit {action} --config {}", shell_word(name))
         }
         None => format!("npx drizzle-kit {action}"),
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use forewarn_base::{Dialect, Direction, Execution, Needs, TextRange};
+use forewarn_base::{Dialect, Direction, Execution, Needs, TextRange, shell_word};
 use forewarn_sql::{TokenKind, lex};
 
 use super::listing::{first_in_subfolders, numbered, sample};
@@ -12,7 +12,7 @@ use crate::names::{
     compare_naturally, is_numbered, is_sql, says_migrations, split_version, stem_of,
 };
 use crate::project::{Folder, name_of, parent_of};
-use crate::scaffold::{Draft, Habits, Numbering, Plan, ScaffoldError, quoted};
+use crate::scaffold::{Draft, Habits, Numbering, Plan, ScaffoldError};
 use crate::staging::Manners;
 use crate::{Evidence, Sections};
 
@@ -203,7 +203,7 @@ fn template(draft: &Draft<'_>) -> String {
 }
 
 fn client_command(draft: &Draft<'_>, file: &str) -> String {
-    let file = quoted(&format!("{}/{file}", draft.relative_dir()));
+    let file = shell_word(&format!("{}/{file}", draft.relative_dir()));
     // A client would run the down section straight after the up section.
     if draft.newest_text().is_some_and(|text| text.lines().any(|line| marker(line).is_some())) {
         return format!("YOUR_MIGRATION_TOOL {file}");

@@ -1,5 +1,6 @@
 //! A new revision, named and numbered like the project's others.
 
+use forewarn_base::shell_word;
 use std::collections::HashSet;
 
 use jiff::tz::{Offset, TimeZone};
@@ -10,7 +11,7 @@ use super::header::Header;
 use crate::History;
 use crate::names::{split_digits, stem_of};
 use crate::project::{parent_of, shown};
-use crate::scaffold::{Draft, Plan, ScaffoldError, quoted};
+use crate::scaffold::{Draft, Plan, ScaffoldError};
 
 /// The width of the column in which Alembic records it.
 const MAX_ID_LENGTH: usize = 32;
@@ -177,7 +178,7 @@ pub(super) fn plan(draft: &Draft<'_>) -> Result<Plan, ScaffoldError> {
     let environment = config.environment(&draft.folder);
     let is_flask = environment.as_ref().is_some_and(|it| it.mention("current_app").is_some());
     let section =
-        config.section.as_ref().map(|it| format!(" -n {}", quoted(it))).unwrap_or_default();
+        config.section.as_ref().map(|it| format!(" -n {}", shell_word(it))).unwrap_or_default();
     let mut plan = draft.plan(if is_flask {
         "flask db upgrade".to_owned()
     } else {

@@ -7,7 +7,7 @@ mod naming;
 use std::path::{Path, PathBuf};
 
 use config::Config;
-use forewarn_base::{Dialect, Execution, Needs, TextRange, Version};
+use forewarn_base::{Dialect, Execution, Needs, TextRange, Version, shell_word};
 use layout::Layout;
 pub(crate) use layout::{Splits, homes};
 use naming::{Kind, Naming, is_callback};
@@ -20,7 +20,7 @@ use crate::document::Document;
 use crate::history::RunOptions;
 use crate::names::{compare_naturally, is_sql};
 use crate::project::{Folder, name_of, parent_of};
-use crate::scaffold::{Draft, Habits, Numbering, Plan, ScaffoldError, quoted};
+use crate::scaffold::{Draft, Habits, Numbering, Plan, ScaffoldError};
 use crate::staging::Manners;
 use crate::{Evidence, Migration, Sections};
 
@@ -203,7 +203,7 @@ impl Adapter for Flyway {
             .iter()
             .rfind(own)
             .map_or(draft.folder.dir, |it| parent_of(&it.up));
-        let location = quoted(&format!("-locations=filesystem:{}", draft.relative_dir()));
+        let location = shell_word(&format!("-locations=filesystem:{}", draft.relative_dir()));
         let plan = draft.plan(format!("flyway {location} migrate"));
         let plan = plan.with(beside.join(format!("{prefix}{rest}")), draft.header());
         Ok(match draft.has_downs() {

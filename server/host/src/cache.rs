@@ -1,0 +1,13 @@
+//! Folders for what may be deleted at any time, outside every project.
+
+use std::path::PathBuf;
+use std::{env, fs, io};
+
+/// A folder in the user's own cache, which is made if it is missing.
+pub fn cache_dir(name: &str) -> io::Result<PathBuf> {
+    let variable = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" };
+    let stated = env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
+    let base = stated.or_else(|| Some(env::home_dir()?.join(".cache")));
+    let dir = base.ok_or(io::Error::other("there is no home folder"))?.join("forewarn").join(name);
+    fs::create_dir_all(&dir).map(|()| dir)
+}

@@ -1,0 +1,9 @@
+//! The tools of JavaScript and TypeScript.
+
+use std::sync::Arc;
+
+use crate::Tool;
+
+pub(super) fn all() -> Vec<Arc<dyn Tool>> {
+    Vec::new()
+}
