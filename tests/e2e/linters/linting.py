@@ -35,7 +35,7 @@ class Project:
 
     def contents(self) -> dict[Path, bytes]:
         """Every file but those of git, installed packages and cargo's output."""
-        found = {}
+        found: dict[Path, bytes] = {}
         for folder, folders, names in os.walk(self.root):
             folders[:] = [it for it in folders if it not in (".git", "node_modules", "target")]
             found |= {Path(folder, it): Path(folder, it).read_bytes() for it in names}
@@ -81,7 +81,7 @@ def span(text: str, range_: Json) -> slice:
     """An LSP range, whose columns count UTF-16 units."""
 
     def index(position: Json) -> int:
-        start = line_starts(text)[position["line"]]
+        start: int = line_starts(text)[position["line"]]
         units = text[start:].encode("utf-16-le")[: 2 * position["character"]]
         return start + len(units.decode("utf-16-le"))
 
