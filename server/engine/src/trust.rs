@@ -22,7 +22,7 @@ impl Engine {
     pub fn code_folders(&self, cwd: &Path, command: &Command) -> Vec<PathBuf> {
         match command {
             Command::Migrate(arguments) => arguments.code_folders(self, cwd),
-            Command::Lint(_) => vec![project_top(&self.session(), cwd)],
+            Command::Lint(_) | Command::Doctor(_) => vec![project_top(&self.session(), cwd)],
             _ => Vec::new(),
         }
     }

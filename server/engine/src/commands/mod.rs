@@ -3,6 +3,7 @@
 
 mod check;
 mod coverage;
+mod doctor;
 mod explain;
 mod finding;
 mod fixing;
@@ -22,6 +23,8 @@ use std::path::Path;
 pub use check::{CheckArgs, CheckReport, Tally};
 use clap::{Args, Subcommand, ValueEnum};
 pub use coverage::{Coverage, HistorySummary};
+use doctor::Caller;
+pub use doctor::{DoctorArgs, DoctorReport, Entry, Health, Section};
 pub use explain::{ExplainArgs, ExplainReport, ExplainedStatement};
 pub use finding::{Note, ReportedFinding};
 pub use fixing::{AppliedFix, Fixed, ListedFix};
@@ -72,6 +75,8 @@ pub enum Command {
     Lint(LintArgs),
     /// Let an editor run a project's code, such as its migration tool
     Trust(TrustArgs),
+    /// List what was detected and why, and what is missing
+    Doctor(DoctorArgs),
 }
 
 pub enum Reply {
@@ -97,6 +102,7 @@ pub enum Report {
     Migrate(Box<MigrateReport>),
     Lint(LintReport),
     Trust(TrustReport),
+    Doctor(DoctorReport),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -140,7 +146,7 @@ impl Command {
             Self::GenerateDown(_) => &[Text, Json, Markdown, Sql],
             Self::Schema(_) => &[Text, Json, Markdown, Sql, Mermaid],
             Self::Propose(_) => &[Text, Json, Markdown],
-            Self::Trust(_) => &[Text, Json, Markdown],
+            Self::Trust(_) | Self::Doctor(_) => &[Text, Json, Markdown],
             Self::Explain(_) | Self::Rules(_) | Self::NewMigration(_) => &[Text, Json, Markdown],
         }
     }
@@ -148,6 +154,19 @@ impl Command {
     /// Whether it starts programs that the project controls, which in an editor needs trust.
     pub fn runs_project_code(&self) -> bool {
         matches!(self, Self::Migrate(_) | Self::Lint(_))
+    }
+
+    /// Whether it works without trust, and starts the project's programs only once it has it.
+    pub fn does_more_if_trusted(&self) -> bool {
+        matches!(self, Self::Doctor(_))
+    }
+
+    /// Tells such a command whether the editor's workspace is trusted. One that was typed needs no
+    /// trust, and one that came as JSON has none until this is called.
+    pub fn set_trust(&mut self, is_trusted: bool) {
+        if let Self::Doctor(args) = self {
+            args.caller = if is_trusted { Caller::TrustingEditor } else { Caller::Untrusted };
+        }
     }
 
     /// Whether its plan is itself the answer, so that going without consent is no failure.
@@ -162,7 +181,8 @@ impl Command {
             (Self::Propose(args), "confirm") => args.confirm = Some(value.clone()),
             (Self::Propose(args), "tool") => args.target.tool = value.parse().ok(),
             (Self::Propose(args), _) => args.dir = Some(value.into()),
-            (Self::Trust(_) | Self::Lint(_), _) => {}
+            (Self::Trust(_) | Self::Doctor(_), _) => {}
+            (Self::Lint(args), _) => args.package = Some(value.into()),
             (Self::Migrate(args), "confirm") => args.confirm = Some(value.into()),
             (Self::Migrate(args), _) => args.dir = Some(value.into()),
             (Self::Schema(args), _) => args.path = Some(value.into()),
@@ -190,6 +210,10 @@ impl Command {
                 drop(held);
                 Ok(Reply::Done(Report::Lint(args.run(cwd, monitor))))
             }
+            Self::Doctor(args) => {
+                drop(held);
+                args.run(engine, cwd, monitor).map(Report::Doctor).map(Reply::Done)
+            }
             Self::Check(args) => args.run(session, cwd).map(Report::Check).map(Reply::Done),
             Self::Explain(args) => args.run(session, cwd).map(Report::Explain).map(Reply::Done),
             Self::GenerateDown(args) => args.run(session, cwd),
@@ -214,6 +238,7 @@ impl Report {
             Self::Propose(report) => report.markdown(),
             Self::JsonSchema(schema) => crate::markdown::block("json", &format!("{schema:#}")),
             Self::Trust(report) => report.markdown(),
+            Self::Doctor(report) => report.markdown(),
             Self::Rules(report) => report.markdown(),
             Self::NewMigration(report) => report.markdown(),
         }

@@ -1,6 +1,7 @@
 //! The command line: arguments in, a report out. What the commands do is the engine's business.
 
 mod ask;
+mod doctor;
 mod github;
 mod sarif;
 mod snippet;
@@ -34,7 +35,7 @@ fn execute(mut command: Command, format: Format) -> Result<u8, Box<dyn Error>> {
         .map_err(|cause| format!("the working folder cannot be read: {cause}"))?;
     // Never dropped: freeing every parse and checkpoint would only delay the exit.
     let engine: &Engine = Box::leak(Box::default());
-    let watch = watch::Watch::new(command.runs_project_code())?;
+    let watch = watch::Watch::new(command.runs_project_code() || command.does_more_if_trusted())?;
     let report = loop {
         match watch.during(|monitor| engine.run_monitored(&cwd, &command, monitor))? {
             Reply::Done(report) => break report,

@@ -8,7 +8,9 @@ use serde_json::Value;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
-const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
+pub const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 
 /// Colour is stripped for pipes and under `NO_COLOR`. A reader that has left is no error.
 pub fn print(text: &str) -> Result<(), String> {

@@ -14,6 +14,7 @@ pub fn render(report: &Report) -> String {
         Report::Check(report) => check(report),
         Report::Migrate(report) => clean(&report.text()),
         Report::Lint(report) => clean(&report.markdown()),
+        Report::Doctor(report) => super::doctor::render(report),
         Report::Explain(report) => explain(report),
         Report::Schema(report) => schema(report),
         Report::Trust(report) => notes(&report.sentences()),

@@ -1,6 +1,6 @@
 //! `lint`: the project's own linters, run on what is saved.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use forewarn_base::Severity;
@@ -16,6 +16,11 @@ use crate::{Monitor, markdown};
 #[derive(Clone, Debug, Default, Args, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct LintArgs {
+    /// Which packages: backend, frontend or all [default: all]
+    scope: Option<String>,
+    /// Only the package in this folder, or `all` for each one that the scope fits
+    #[arg(long, value_name = "DIR")]
+    pub(super) package: Option<PathBuf>,
     /// Let the tools rewrite files, then report what is left
     #[arg(long)]
     fix: bool,
@@ -77,6 +82,10 @@ impl LintReport {
         };
         let (name, dir) = (linter.name.clone(), relative(cwd, &linter.dir));
         self.linters.push(LinterRun { name, dir, commands: ran.commands, status, message, output });
+    }
+
+    pub fn verdict(&self) -> String {
+        format!("{}.", crate::words::count(self.findings.len(), "finding"))
     }
 
     pub fn markdown(&self) -> String {
