@@ -92,6 +92,8 @@ use_chromium() {
 apt_install() {
   local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  # Suites run side by side, and an update does not wait for apt's own lock.
+  apt=(flock --close "$ROOT/tests/e2e/tools.sh" "${apt[@]}")
   # One unreachable source fails the update, although the install may not need it.
   "${apt[@]}" update || true
   "${apt[@]}" install --yes --no-install-recommends "$@" >/dev/null
