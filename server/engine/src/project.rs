@@ -143,7 +143,11 @@ pub(crate) fn refuse<'a>(
 }
 
 /// The top of the repository; outside git, the highest folder that something marks as the top.
-fn root<'a>(files: &dyn Snapshot, dir: &'a Path, known: [Option<&'a Path>; 2]) -> &'a Path {
+pub(crate) fn root<'a>(
+    files: &dyn Snapshot,
+    dir: &'a Path,
+    known: [Option<&'a Path>; 2],
+) -> &'a Path {
     let own = || dir.ancestors().take_while(|up| !is_shared(up));
     if let Some(top) = own().find(|up| files.exists(&up.join(".git"))) {
         return top;
@@ -162,7 +166,7 @@ fn root<'a>(files: &dyn Snapshot, dir: &'a Path, known: [Option<&'a Path>; 2]) -
 }
 
 /// Folders that hold many projects and are none themselves.
-fn is_shared(dir: &Path) -> bool {
+pub(crate) fn is_shared(dir: &Path) -> bool {
     dir.parent().is_none()
         || std::env::home_dir().is_some_and(|home| dir == home)
         || dir == std::env::temp_dir()

@@ -5,6 +5,7 @@
 mod detect;
 mod diff;
 mod linter;
+mod markers;
 mod package;
 mod patch;
 mod problem;

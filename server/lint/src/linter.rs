@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::{Category, Tool};
 
@@ -16,6 +17,10 @@ pub struct Linter {
     /// Folders under `dir` that use the same tool, and so are left to their own run.
     pub inner: Vec<PathBuf>,
     pub tool: Arc<dyn Tool>,
+    /// For each program that it starts.
+    pub timeout: Duration,
+    /// False if the config keeps it to the `lint` command.
+    pub in_editors: bool,
 }
 
 /// Reads as a sentence: the path, then the text.
@@ -33,6 +38,26 @@ pub struct Reach {
 }
 
 impl Linter {
+    /// Enough for a first build of a large crate.
+    pub const TIMEOUT: Duration = Duration::from_secs(600);
+
+    pub fn new(tool: Arc<dyn Tool>, dir: &Path, root: &Path, reason: Reason) -> Self {
+        Self {
+            name: tool.name().into(),
+            dir: dir.into(),
+            root: root.into(),
+            reason,
+            inner: Vec::new(),
+            tool,
+            timeout: Self::TIMEOUT,
+            in_editors: true,
+        }
+    }
+
+    pub fn is_make_target(&self) -> bool {
+        self.tool.is_make_target()
+    }
+
     pub fn category(&self) -> Category {
         self.tool.declaration().category
     }

@@ -37,6 +37,26 @@ pub struct Declaration {
 pub trait Tool: Send + Sync {
     fn declaration(&self) -> &Declaration;
 
+    /// A configured command has a name of its own.
+    fn name(&self) -> &str {
+        self.declaration().name
+    }
+
+    fn is_make_target(&self) -> bool {
+        false
+    }
+
+    /// Why it must not run without `--fix`, if so, as a clause: "it runs `ruff check --fix`".
+    /// `check` still works, and is for use after a fix. `make-fmt` never has anything to check.
+    fn rewrites(&self) -> Option<&str> {
+        None
+    }
+
+    /// Whether it visibly runs the built-in tool of this name, as a Makefile's target may.
+    fn calls(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Why a marker shows that its folder uses the tool, as in "has `[tool.ruff]`", if it does.
     fn recognise(&self, _files: &dyn Snapshot, _marker: &Path) -> Option<String> {
         Some("is there".into())

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use forewarn_base::shell_word;
 use forewarn_host::{
@@ -13,7 +12,6 @@ use forewarn_lint::{Call, Linter, Output, Programs, Run, Trouble};
 use crate::Monitor;
 use crate::digest::short_digest;
 
-const TIME_LIMIT: Duration = Duration::from_secs(600);
 const OUTPUT_LIMIT: usize = 64 << 20;
 
 pub(crate) struct Ran<T> {
@@ -66,7 +64,7 @@ impl Programs for Launcher<'_> {
         let process = Process {
             env: call.env.clone(),
             stdin: call.stdin.as_deref().map(str::to_owned),
-            timeout: Some(TIME_LIMIT),
+            timeout: Some(self.linter.timeout),
             output_limit: OUTPUT_LIMIT,
             ..Process::new(program, call.args.clone(), dir.clone())
         };
@@ -83,7 +81,9 @@ impl Programs for Launcher<'_> {
                 return Ok(Output { status, stdout: finished.stdout, stderr: finished.stderr });
             }
             Ending::Killed => "was killed".into(),
-            Ending::TimedOut => format!("was stopped after {} seconds", TIME_LIMIT.as_secs()),
+            Ending::TimedOut => {
+                format!("was stopped after {} seconds", self.linter.timeout.as_secs())
+            }
             Ending::WantedTerminal => "waited for an answer at the terminal".into(),
         };
         Err(Trouble::Crashed { how, output: finished.stderr })

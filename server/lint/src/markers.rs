@@ -1,0 +1,74 @@
+//! A project's files by name, without the copies of other projects that it keeps.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use forewarn_base::Snapshot;
+
+/// In lower case, and without `_`, `-` or `.`.
+const COPIES: &[&str] = &[
+    "3rdparty",
+    "fixture",
+    "fixtures",
+    "snapshots",
+    "template",
+    "templates",
+    "testdata",
+    "testfixtures",
+    "thirdparty",
+    "vendor",
+    "vendored",
+    "yarn",
+];
+/// What lies right inside one of these is the project's own, whatever it is called.
+const MEMBERS: &[&str] = &["apps", "crates", "libs", "packages", "services"];
+
+pub(crate) struct Markers<'a> {
+    files: &'a dyn Snapshot,
+    root: &'a Path,
+    by_name: BTreeMap<&'a str, Vec<&'a Path>>,
+}
+
+impl<'a> Markers<'a> {
+    pub(crate) fn new(files: &'a dyn Snapshot, root: &'a Path, paths: &'a [PathBuf]) -> Self {
+        let mut by_name: BTreeMap<&str, Vec<&Path>> = BTreeMap::new();
+        for path in paths {
+            by_name.entry(name_of(path)).or_default().push(path);
+        }
+        Self { files, root, by_name }
+    }
+
+    /// The files of each folder that have one of these names, in the names' order. A last `*` is
+    /// any ending.
+    pub(crate) fn by_folder(&self, names: &[&str]) -> BTreeMap<&'a Path, Vec<&'a Path>> {
+        let mut folders: BTreeMap<&Path, Vec<&Path>> = BTreeMap::new();
+        for name in names {
+            let start = name.trim_end_matches('*');
+            let fits = |it: &str| it == *name || start != *name && it.starts_with(start);
+            let named = self.by_name.range(start..).take_while(|(it, _)| fits(it));
+            for path in named.flat_map(|(_, paths)| paths) {
+                folders.entry(path.parent().unwrap_or(self.root)).or_default().push(path);
+            }
+        }
+        folders.retain(|dir, _| {
+            !dir.ancestors().take_while(|up| *up != self.root).any(|up| self.is_copy(up))
+        });
+        folders
+    }
+
+    fn is_copy(&self, dir: &Path) -> bool {
+        let name = name_of(dir).to_lowercase();
+        let is_member = dir.parent().is_some_and(|up| MEMBERS.contains(&name_of(up)));
+        let is_named = COPIES.contains(&name.replace(['_', '-', '.'], "").as_str())
+            || name.starts_with("template-");
+        let has = |dir: &Path, name: &str| self.files.exists(&dir.join(name));
+        is_named && !is_member
+            || name.contains("{{")
+            || has(dir, "pyvenv.cfg")
+            || has(dir, ".git") && has(self.root, ".git")
+    }
+}
+
+fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(|it| it.to_str()).unwrap_or_default()
+}
