@@ -23,7 +23,7 @@ use crate::selection::is_settled;
 use crate::source::Gap;
 use crate::squawk::Squawk;
 use crate::track::{Start, Track};
-use crate::typing::is_code;
+use crate::typing::is_setting;
 
 /// What a file is to its project.
 pub(crate) enum Role {
@@ -99,8 +99,8 @@ impl Engine {
     pub fn affected_by(&self, path: &Path) -> Vec<PathBuf> {
         let mut session = self.session();
         let mut open: Vec<PathBuf> = session.files.buffers.keys().cloned().collect();
-        // What code means to detection waits for `refresh`. Any other file may be a config.
-        let is_setting = !is_sql(path) && !is_code(path);
+        // What code means to detection waits for `refresh`.
+        let is_setting = is_setting(path);
         open.retain(|other| other != path && (is_setting || follows(&mut session, other, path)));
         open
     }

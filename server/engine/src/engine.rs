@@ -14,7 +14,7 @@ use crate::monitor::Unwatched;
 use crate::replay::{Replay, Timeline};
 use crate::selection::Comparisons;
 use crate::track::Track;
-use crate::typing::{Typing, is_code};
+use crate::typing::{Typing, is_code, is_setting};
 use crate::{Command, Error, Monitor, Reply};
 
 /// Serves any number of projects: each file's project is found by walking up from it.
@@ -30,7 +30,7 @@ pub struct Engine {
 #[derive(Default)]
 pub(crate) struct Caches {
     /// The open files that `roles` and `histories` were found with. A keystroke in SQL or code does
-    /// not redo detection, so only other files' texts are here.
+    /// not redo detection, so only the texts of settings are here.
     open: Vec<(PathBuf, Option<Arc<str>>)>,
     typing: Typing,
     epoch: u64,
@@ -119,8 +119,7 @@ impl Engine {
             caches
         });
         let buffers = self.buffers().clone();
-        let is_setting = |path: &Path| !is_sql(path) && !is_code(path);
-        let open = buffers.iter();
+        let open = buffers.iter().filter(|(it, _)| is_sql(it) || is_code(it) || is_setting(it));
         let open = open.map(|(path, text)| (path.clone(), is_setting(path).then(|| text.clone())));
         let open: Vec<(PathBuf, Option<Arc<str>>)> = open.collect();
         if caches.open != open {

@@ -38,6 +38,7 @@ pub use engine::Engine;
 pub use error::Error;
 pub use fixes::{Offer, PreparedFix};
 pub use forewarn_schema::{Candidate, CandidateKind, Hint, Hover};
+pub use lint::editor as linting;
 pub use monitor::Monitor;
 pub use propose::json_schema as operations_schema;
 pub use rollback::Placement;

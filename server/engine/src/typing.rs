@@ -8,6 +8,8 @@ use forewarn_base::Snapshot;
 use forewarn_code::Language;
 use forewarn_host::Overlay;
 
+use crate::engine::is_sql;
+
 #[derive(Default)]
 pub(crate) struct Typing {
     /// Those of the open code files, at the last poll.
@@ -18,10 +20,11 @@ pub(crate) struct Typing {
 impl Typing {
     /// True for the first poll that finds the code as the one before left it.
     pub(crate) fn has_paused(&mut self, files: &Overlay<'_>) -> bool {
-        let open = files.buffers.iter().filter(|(path, _)| is_code(path));
+        let open = files.buffers.iter().filter(|(path, _)| !is_sql(path) && !is_setting(path));
         // Whatever is read from the disk is watched, so saving one then counts as a change.
         let texts: Vec<Arc<str>> = open
             .inspect(|(path, _)| drop(files.disk.text(path)))
+            .filter(|(path, _)| is_code(path))
             .map(|(_, text)| text.clone())
             .collect();
         let was_going_on = std::mem::replace(&mut self.is_going_on, texts != self.texts);
@@ -32,4 +35,13 @@ impl Typing {
 
 pub(crate) fn is_code(path: &Path) -> bool {
     Language::of(path).is_some()
+}
+
+/// A file whose every edit counts for detection. Those that are not this, SQL or code, such as Go,
+/// JSON and Markdown, are open for the linters' sake, and count once they are saved.
+pub(crate) fn is_setting(path: &Path) -> bool {
+    const EXTENSIONS: &[&str] =
+        &["cfg", "conf", "env", "hcl", "ini", "prisma", "properties", "sum", "toml", "yaml", "yml"];
+    let is_dotenv = path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b".env"));
+    is_dotenv || path.extension().is_none_or(|it| EXTENSIONS.iter().any(|known| it == *known))
 }

@@ -1,5 +1,6 @@
 //! The project's own linters: which there are, and running them.
 
+pub mod editor;
 mod programs;
 mod workspace;
 

@@ -13,9 +13,9 @@ use tower_lsp_server::ls_types::{
 
 use super::diagnostics::diagnostic;
 use super::documents::Files;
-use super::fixes;
 use super::question::Question;
 use super::session::Session;
+use super::{fixes, lint};
 
 /// Not a `source` action, which VS Code would leave out of its Ctrl+. menu.
 pub const NEW_MIGRATION: CodeActionKind = CodeActionKind::new("refactor.newMigration");
@@ -28,22 +28,45 @@ pub fn at(
     path: &Path,
     params: &CodeActionParams,
 ) -> CodeActionResponse {
-    let only = params.context.only.as_deref();
-    let wants = |kind| only.is_none_or(|only| only.iter().any(|wanted| includes(wanted, &kind)));
+    let (wants, is_asked) = (|kind| wants(params, &kind), is_asked(params));
     let mut actions = Vec::new();
     if wants(CodeActionKind::QUICKFIX) {
         actions.extend(quick_fixes(session, files, path, params.range));
+        actions.extend(lint::actions::quick_fixes(session, files, path, params.range));
     }
     // Unasked, it would put a light bulb on every line.
-    let is_asked = params.context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC);
     if is_asked && wants(NEW_MIGRATION) {
-        actions.extend(new_migration(session, path));
+        actions.extend(offered_choices(session));
+        // A file that is open only to be linted has nothing to do with migrations.
+        if !session.linting.is_linted(path) || session.engine.status(path).is_some() {
+            actions.push(new_migration(session, path));
+        }
     }
     let has_it = actions.iter().any(|it| it.title.starts_with(GENERATE_DOWN_TITLE));
     if is_asked && wants(GENERATE_DOWN) && !has_it && session.engine.lacks_down(path) {
         actions.push(generate_down(session, files, path));
     }
     actions.into_iter().map(Into::into).collect()
+}
+
+pub fn wants(params: &CodeActionParams, kind: &CodeActionKind) -> bool {
+    let only = params.context.only.as_deref();
+    only.is_none_or(|only| only.iter().any(|wanted| includes(wanted, kind)))
+}
+
+/// The user asked, and did not only move the cursor.
+pub fn is_asked(params: &CodeActionParams) -> bool {
+    params.context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC)
+}
+
+/// Those at the cursor, or else those on its line: in a modal editor it is often just somewhere there.
+pub fn meant<T>(all: &[T], place: impl Fn(&T) -> Range, cursor: Range) -> Vec<&T> {
+    let touches = |found: Range| found.start <= cursor.end && cursor.start <= found.end;
+    let shares_line =
+        |found: Range| found.start.line <= cursor.end.line && cursor.start.line <= found.end.line;
+    let is_on_one = all.iter().map(&place).any(touches);
+    let is_meant = |it: &&T| if is_on_one { touches(place(it)) } else { shares_line(place(it)) };
+    all.iter().filter(is_meant).collect()
 }
 
 fn includes(general: &CodeActionKind, kind: &CodeActionKind) -> bool {
@@ -56,15 +79,7 @@ fn quick_fixes(session: &Session, files: &mut Files, path: &Path, range: Range) 
         return Vec::new();
     };
     let all = session.engine.findings(path);
-    let place = |finding: &Finding| text.range(finding.location.range);
-    let touches = |found: Range| found.start <= range.end && range.start <= found.end;
-    let shares_line =
-        |found: Range| found.start.line <= range.end.line && range.start.line <= found.end.line;
-    // In a modal editor the cursor is often just somewhere on the line.
-    let is_on_one = all.iter().map(place).any(touches);
-    let is_meant =
-        |it: &&Finding| if is_on_one { touches(place(it)) } else { shares_line(place(it)) };
-    let findings = || all.iter().filter(is_meant);
+    let findings = || meant(&all, |it| text.range(it.location.range), range);
 
     let mut actions: Vec<CodeAction> = Vec::new();
     for finding in findings() {
@@ -140,7 +155,7 @@ pub fn workspace_edit(
     Some(WorkspaceEdit { document_changes, ..WorkspaceEdit::default() })
 }
 
-fn new_migration(session: &Session, near: &Path) -> Vec<CodeAction> {
+fn new_migration(session: &Session, near: &Path) -> CodeAction {
     let near = near.to_string_lossy();
     let (title, id, arguments) = match &session.features().new_migration_command {
         Some(id) => ("New migration…", id.as_str(), json!({"near": near})),
@@ -149,16 +164,20 @@ fn new_migration(session: &Session, near: &Path) -> Vec<CodeAction> {
             ("New migration", "forewarn.newMigration", arguments)
         }
     };
-    let mut commands: Vec<_> =
-        session.state().offered.iter().flat_map(Question::as_commands).collect();
-    commands.push(Command::new(title.into(), id.into(), Some(vec![arguments])));
-    let action = |command: Command| CodeAction {
+    of_command(Command::new(title.into(), id.into(), Some(vec![arguments])))
+}
+
+fn offered_choices(session: &Session) -> Vec<CodeAction> {
+    session.state().offered.iter().flat_map(Question::as_commands).map(of_command).collect()
+}
+
+fn of_command(command: Command) -> CodeAction {
+    CodeAction {
         title: command.title.clone(),
         kind: Some(NEW_MIGRATION),
         command: Some(command),
         ..CodeAction::default()
-    };
-    commands.into_iter().map(action).collect()
+    }
 }
 
 /// An edit where the down is in an open file, and else the command, which writes to the disk.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use forewarn_engine::{Command, Monitor, Reply, Report};
+use forewarn_engine::{Command, Monitor, Reply, Report, linting};
 use serde_json::{Map, Value, json};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::{
@@ -161,6 +161,7 @@ async fn attempt(
     let reply = session.compute(move |session, _| {
         let reply = session.engine.run_monitored(&folder, &command, &*task);
         session.notify(Event::LookAtDisk);
+        session.tell_linters(linting::Event::LookAround);
         reply
     });
     reply.await?.map_err(failed)

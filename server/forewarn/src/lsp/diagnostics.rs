@@ -3,12 +3,12 @@
 //! An edit is analysed at once. If another arrives meanwhile the result is dropped, and the next
 //! try waits for a pause: a small project feels instant, and a large one is not analysed per key.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use forewarn_base::{Finding, Severity};
+use forewarn_base::{Finding, Related, Severity};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, timeout, timeout_at};
 use tower_lsp_server::ls_types::{
@@ -16,8 +16,10 @@ use tower_lsp_server::ls_types::{
 };
 
 use super::documents::Files;
-use super::hints;
+use super::lint::remarks;
+use super::position::Text;
 use super::session::Session;
+use super::{hints, uri};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(60);
 
@@ -27,10 +29,16 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// On a slow disk, looking is held to one part in this many of the time.
 const POLL_SHARE: u32 = 20;
 
+/// How long an edit's diagnostics wait for the linters, if only theirs can have changed. The editor
+/// keeps the last ones meanwhile, so nothing flickers.
+const LINTERS_WAIT: Duration = Duration::from_secs(1);
+
 pub enum Event {
     /// The file was opened, edited or closed.
     Edited(PathBuf),
     Closed(Uri),
+    /// What the linters say of a file, open or not, may have changed.
+    Linted(PathBuf),
     /// The disk may have changed.
     LookAtDisk,
 }
@@ -42,13 +50,19 @@ pub struct Publisher {
     queue: VecDeque<PathBuf>,
     /// Files whose effect on other open files is still to be asked for.
     edited: HashSet<PathBuf>,
+    /// The open files' own findings as last sent, without the linters'.
+    sent: HashMap<PathBuf, Vec<Diagnostic>>,
+    /// Until when each edited file may wait for its linters.
+    waiting: HashMap<PathBuf, Instant>,
+    /// The files that are not open and have diagnostics.
+    closed: HashSet<PathBuf>,
     next_poll: Instant,
 }
 
 impl Publisher {
     pub fn new(session: Arc<Session>, events: UnboundedReceiver<Event>) -> Self {
-        let (queue, edited) = Default::default();
-        Self { session, events, queue, edited, next_poll: Instant::now() }
+        let (queue, edited, sent, waiting, closed) = Default::default();
+        Self { session, events, queue, edited, sent, waiting, closed, next_poll: Instant::now() }
     }
 
     pub async fn run(mut self) {
@@ -62,10 +76,19 @@ impl Publisher {
                 self.publish(path).await;
             } else if !self.edited.is_empty() {
                 self.queue_affected().await;
-            } else if let Ok(Some(event)) = timeout_at(self.next_poll, self.events.recv()).await {
-                self.note(event).await;
+            } else {
+                self.idle().await;
             }
         }
+    }
+
+    async fn idle(&mut self) {
+        let until = self.waiting.values().copied().fold(self.next_poll, Instant::min);
+        if let Ok(Some(event)) = timeout_at(until, self.events.recv()).await {
+            self.note(event).await;
+        }
+        let over = self.waiting.extract_if(|_, until| *until <= Instant::now());
+        self.queue.extend(over.map(|(path, _)| path));
     }
 
     async fn note(&mut self, event: Event) {
@@ -73,9 +96,22 @@ impl Publisher {
             Event::Edited(path) => {
                 self.queue.retain(|queued| *queued != path);
                 self.queue.push_front(path.clone());
+                self.waiting.insert(path.clone(), Instant::now() + LINTERS_WAIT);
                 self.edited.insert(path);
             }
-            Event::Closed(uri) => self.session.client.publish_diagnostics(uri, vec![], None).await,
+            Event::Closed(uri) => {
+                uri::to_path(&uri).and_then(|path| self.sent.remove(&path));
+                self.session.client.publish_diagnostics(uri, vec![], None).await;
+            }
+            Event::Linted(path) => {
+                let is_open = self.session.state().documents.open.contains_key(&path);
+                let is_shown = self.session.linting.closed_text(&path).is_some();
+                if (is_open || is_shown || self.closed.contains(&path))
+                    && !self.queue.contains(&path)
+                {
+                    self.queue.push_back(path);
+                }
+            }
             Event::LookAtDisk => self.next_poll = Instant::now(),
         }
     }
@@ -127,25 +163,50 @@ impl Publisher {
 
     async fn publish(&mut self, path: PathBuf) {
         let Some(document) = self.session.state().documents.open.get(&path).cloned() else {
-            return;
+            return self.publish_closed(path).await;
         };
         let (file, revision) = (path.clone(), self.session.state().documents.revision);
-        let result = self.session.compute(move |session, files| of(session, files, &file)).await;
+        let result = self.session.compute(move |session, files| {
+            (of(session, files, &file), linted(session, files, &file, &document.text))
+        });
+        let result = result.await;
         if self.session.state().documents.revision != revision {
             self.queue.push_front(path);
             return self.wait_for_pause().await;
         }
-        let diagnostics = match result {
-            Ok(diagnostics) => diagnostics,
+        let (own, (linted, is_behind)) = result.unwrap_or_else(|error| {
             // An empty list would read as "safe".
-            Err(error) => vec![Diagnostic {
+            let warning = Diagnostic {
                 severity: Some(DiagnosticSeverity::WARNING),
                 source: Some("forewarn".into()),
                 message: format!("This file was not checked. {}", error.message),
                 ..Diagnostic::default()
-            }],
-        };
+            };
+            (vec![warning], Default::default())
+        });
+        let is_same = self.sent.insert(path.clone(), own.clone()).as_ref() == Some(&own);
+        if is_behind && is_same && self.waiting.contains_key(&path) {
+            return;
+        }
+        self.waiting.remove(&path);
+        self.closed.remove(&path);
+        let diagnostics = [own, linted].concat();
         self.session.client.publish_diagnostics(document.uri, diagnostics, document.version).await;
+    }
+
+    async fn publish_closed(&mut self, path: PathBuf) {
+        self.waiting.remove(&path);
+        let Some(uri) = uri::from_path(&path) else { return };
+        let file = path.clone();
+        let diagnostics = self.session.compute(move |session, files| {
+            let text = Text::new(&session.linting.closed_text(&file)?);
+            Some(linted(session, files, &file, &text).0)
+        });
+        let diagnostics = diagnostics.await.ok().flatten().unwrap_or_default();
+        if self.closed.remove(&path) || !diagnostics.is_empty() {
+            self.closed.extend((!diagnostics.is_empty()).then_some(path));
+            self.session.client.publish_diagnostics(uri, diagnostics, None).await;
+        }
     }
 }
 
@@ -153,26 +214,44 @@ fn of(session: &Session, files: &mut Files, path: &Path) -> Vec<Diagnostic> {
     session.engine.findings(path).iter().map(|finding| diagnostic(finding, files)).collect()
 }
 
+/// Also tells whether a linter has yet to answer for this text.
+fn linted(
+    session: &Session,
+    files: &mut Files,
+    path: &Path,
+    text: &Text,
+) -> (Vec<Diagnostic>, bool) {
+    let shown = remarks::shown(session, path, text);
+    (shown.remarks.iter().map(|it| remarks::diagnostic(it, text, files)).collect(), shown.is_behind)
+}
+
 pub fn diagnostic(finding: &Finding, files: &mut Files) -> Diagnostic {
-    let related = finding.related.iter().filter_map(|related| {
-        let location = files.locate(&related.location)?;
-        Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
-    });
-    let related: Vec<_> = related.collect();
     Diagnostic {
         range: files.locate(&finding.location).map(|place| place.range).unwrap_or_default(),
-        severity: Some(match finding.severity {
-            Severity::Error => DiagnosticSeverity::ERROR,
-            Severity::Warning => DiagnosticSeverity::WARNING,
-            Severity::Info => DiagnosticSeverity::INFORMATION,
-            Severity::Hint => DiagnosticSeverity::HINT,
-        }),
+        severity: Some(severity(finding.severity)),
         code: Some(NumberOrString::String(finding.rule.into())),
         source: Some("forewarn".into()),
         message: message(finding),
-        related_information: (!related.is_empty()).then_some(related),
+        related_information: related(&finding.related, files),
         ..Diagnostic::default()
     }
+}
+
+pub fn severity(severity: Severity) -> DiagnosticSeverity {
+    match severity {
+        Severity::Error => DiagnosticSeverity::ERROR,
+        Severity::Warning => DiagnosticSeverity::WARNING,
+        Severity::Info => DiagnosticSeverity::INFORMATION,
+        Severity::Hint => DiagnosticSeverity::HINT,
+    }
+}
+
+pub fn related(all: &[Related], files: &mut Files) -> Option<Vec<DiagnosticRelatedInformation>> {
+    let related = all.iter().filter_map(|related| {
+        let location = files.locate(&related.location)?;
+        Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
+    });
+    Some(related.collect::<Vec<_>>()).filter(|it| !it.is_empty())
 }
 
 /// The consequence comes first, since lists and virtual text show one line.

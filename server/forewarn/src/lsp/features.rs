@@ -12,6 +12,9 @@ pub struct Features {
     pub renames_files: bool,
     pub creates_progress: bool,
     pub refreshes_hints: bool,
+    pub registers_formatting: bool,
+    /// Asks for a code action's edit once it is chosen.
+    pub resolves_edits: bool,
     /// The editor's own trust in the workspace. Nothing if it has no such notion.
     pub trusted: Option<bool>,
     pub plain_hover: bool,
@@ -33,6 +36,8 @@ impl Features {
         let formats = hover.and_then(|can| can.content_format.as_ref());
         let documents = window.and_then(|can| can.show_document.as_ref());
         let hints = can.workspace.as_ref().and_then(|can| can.inlay_hint.as_ref());
+        let formatting = can.text_document.as_ref().and_then(|can| can.formatting.as_ref());
+        let actions = can.text_document.as_ref().and_then(|can| can.code_action.as_ref());
         Self {
             prompts: window.is_some_and(|can| can.show_message.is_some()),
             shows_documents: documents.is_some_and(|can| can.support),
@@ -42,6 +47,11 @@ impl Features {
                 .is_some_and(|can| can.contains(&ResourceOperationKind::Rename)),
             creates_progress: window.is_some_and(|can| can.work_done_progress == Some(true)),
             refreshes_hints: hints.is_some_and(|can| can.refresh_support == Some(true)),
+            registers_formatting: formatting
+                .is_some_and(|can| can.dynamic_registration == Some(true)),
+            resolves_edits: actions
+                .and_then(|can| can.resolve_support.as_ref())
+                .is_some_and(|can| can.properties.iter().any(|it| it == "edit")),
             trusted: options["trusted"].as_bool(),
             plain_hover: formats.is_some_and(|formats| !formats.contains(&MarkupKind::Markdown)),
             hover_links: options["hoverLinks"] == true,
@@ -49,4 +59,10 @@ impl Features {
             new_migration_command: options["newMigrationCommand"].as_str().map(str::to_owned),
         }
     }
+}
+
+/// From `initializationOptions`, or from the `forewarn` section of the editor's settings.
+pub fn disabled_linters(options: &Value) -> Option<Vec<String>> {
+    let names = options["disabledLinters"].as_array()?;
+    Some(names.iter().filter_map(Value::as_str).map(str::to_owned).collect())
 }

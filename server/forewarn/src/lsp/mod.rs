@@ -15,6 +15,7 @@ mod guard;
 mod hints;
 mod hover;
 mod input;
+mod lint;
 mod position;
 mod progress;
 mod question;
@@ -25,9 +26,11 @@ mod trust;
 mod uri;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use signal_hook::consts::{SIGINT, SIGTERM};
 use tower_lsp_server::{LspService, Server};
 
 use self::guard::CatchPanics;
@@ -38,6 +41,8 @@ const CONCURRENT_HANDLERS: usize = 64;
 
 /// How long replies may still take after the input has ended. A prompt would wait for ever.
 const LAST_REPLIES: Duration = Duration::from_secs(3);
+
+const SIGNAL_POLL: Duration = Duration::from_millis(100);
 
 const PIPE_BYTES: usize = 64 * 1024;
 
@@ -67,6 +72,7 @@ pub fn run() -> ExitCode {
 async fn serve() -> ExitCode {
     let (service, socket) = LspService::build(Backend::new)
         .custom_method("forewarn/status", Backend::status)
+        .custom_method("forewarn/linters", Backend::linters)
         .custom_method(input::UNREADABLE, Backend::unreadable)
         .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
         .finish();
@@ -86,7 +92,27 @@ async fn serve() -> ExitCode {
     tokio::select! {
         () = server => {}
         () = input => {}
+        () = signalled() => {}
     }
     progress::cancel_all(&session).await;
     if shut_down.load(Ordering::Relaxed) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Tools run in process groups of their own, which a signal to the server does not reach.
+async fn signalled() {
+    let is_signalled = Arc::new(AtomicBool::new(false));
+    let signals = [
+        SIGINT,
+        SIGTERM,
+        #[cfg(unix)]
+        signal_hook::consts::SIGHUP,
+    ];
+    for signal in signals {
+        if let Err(error) = signal_hook::flag::register(signal, Arc::clone(&is_signalled)) {
+            tracing::warn!("a signal will leave the tools running: {error}");
+        }
+    }
+    while !is_signalled.load(Ordering::Relaxed) {
+        tokio::time::sleep(SIGNAL_POLL).await;
+    }
 }

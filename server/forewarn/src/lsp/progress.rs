@@ -19,6 +19,9 @@ use super::session::Session;
 /// Of the lines that a tool prints within this time, only the last is sent.
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 
+/// Background work that ends sooner is not shown.
+const A_WHILE: Duration = Duration::from_millis(700);
+
 /// How long a server that is ending waits for its tools to stop.
 const LAST_WAIT: Duration = Duration::from_secs(10);
 
@@ -48,6 +51,12 @@ impl Drop for Cancels {
     }
 }
 
+struct Look {
+    /// The editor has yet to be told of the token.
+    creates: bool,
+    background: Option<String>,
+}
+
 pub struct Progress {
     task: Cancels,
     reporter: Option<JoinHandle<()>>,
@@ -56,14 +65,24 @@ pub struct Progress {
 impl Progress {
     /// It is shown under the editor's own token if there is one, and else only if `is_long`.
     pub fn begin(session: &Session, given: Option<ProgressToken>, is_long: bool) -> Self {
+        let creates = given.is_none();
+        let is_shown = !creates || (is_long && session.features().creates_progress);
+        Self::new(session, given, is_shown.then_some(Look { creates, background: None }))
+    }
+
+    /// For work that nobody asked to watch. It is shown only if it takes a while.
+    pub fn background(session: &Session, what: String) -> Self {
+        let look = Look { creates: true, background: Some(what) };
+        Self::new(session, None, session.features().creates_progress.then_some(look))
+    }
+
+    fn new(session: &Session, given: Option<ProgressToken>, look: Option<Look>) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let own = || format!("forewarn/{}", COUNT.fetch_add(1, Ordering::Relaxed));
-        let creates = given.is_none();
         let token = given.unwrap_or_else(|| ProgressToken::String(own()));
         let (latest, messages) = watch::channel(String::new());
-        let is_shown = !creates || (is_long && session.features().creates_progress);
-        let reporter = is_shown.then(|| {
-            tokio::spawn(report(session.client.clone(), token.clone(), creates, messages))
+        let reporter = look.map(|look| {
+            tokio::spawn(report(session.client.clone(), token.clone(), look, messages))
         });
         let task = Arc::new(Task { token, is_cancelled: AtomicBool::new(false), latest });
         let tasks = &mut session.state().tasks;
@@ -90,9 +109,12 @@ impl Progress {
 async fn report(
     client: Client,
     token: ProgressToken,
-    creates: bool,
+    Look { creates, background }: Look,
     mut messages: watch::Receiver<String>,
 ) {
+    if background.is_some() && tokio::time::timeout(A_WHILE, messages.changed()).await.is_ok() {
+        return;
+    }
     let create = WorkDoneProgressCreateParams { token: token.clone() };
     if creates && client.send_request::<request::WorkDoneProgressCreate>(create).await.is_err() {
         return;
@@ -104,8 +126,10 @@ async fn report(
             value,
         })
     };
-    let (title, cancellable) = ("Forewarn".into(), Some(true));
-    let begin = WorkDoneProgressBegin { title, cancellable, ..Default::default() };
+    // VS Code makes a notification of whatever can be cancelled.
+    let (title, cancellable) = ("Forewarn".into(), Some(background.is_none()));
+    let begin =
+        WorkDoneProgressBegin { title, cancellable, message: background, ..Default::default() };
     send(WorkDoneProgress::Begin(begin)).await;
     while messages.changed().await.is_ok() {
         let message = Some(messages.borrow_and_update().clone());
@@ -126,9 +150,14 @@ pub fn cancel(session: &Session, token: &ProgressToken) {
     tasks.for_each(|it| it.is_cancelled.store(true, Ordering::Relaxed));
 }
 
-/// Stops every command, so that no tool outlives the server.
-pub async fn cancel_all(session: &Session) {
+pub fn stop_all(session: &Session) {
+    session.state().is_ending = true;
     running(session).iter().for_each(|it| it.is_cancelled.store(true, Ordering::Relaxed));
+}
+
+/// Stops every command and linter, and waits, so that no tool outlives the server.
+pub async fn cancel_all(session: &Session) {
+    stop_all(session);
     let all_ended = async {
         while !running(session).is_empty() {
             tokio::time::sleep(REPORT_INTERVAL).await;

@@ -3,23 +3,25 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use forewarn_engine::Status;
+use forewarn_engine::{Status, linting};
 use serde_json::Value;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use super::diagnostics::{Event, Publisher};
-use super::features::Features;
+use super::features::{Features, disabled_linters};
 use super::session::Session;
-use super::{actions, commands, completion, fixes, hints, hover, progress, uri};
+use super::{actions, commands, completion, fixes, hints, hover, lint, progress, uri};
 
 pub struct Backend(Arc<Session>);
 
 impl Backend {
     pub fn new(client: Client) -> Self {
         let (sender, receiver) = tokio::sync::mpsc::unbounded_channel();
-        let session = Arc::new(Session::new(client, sender));
+        let (lint_sender, lint_receiver) = tokio::sync::mpsc::unbounded_channel();
+        let session = Arc::new(Session::new(client, sender, lint_sender));
+        tokio::spawn(lint::run(Arc::clone(&session), lint_receiver));
         tokio::spawn(Publisher::new(Arc::clone(&session), receiver).run());
         Self(session)
     }
@@ -37,6 +39,13 @@ impl Backend {
         self.0.compute(move |session, _| session.engine.status(&path)).await
     }
 
+    pub async fn linters(&self, file: TextDocumentIdentifier) -> Result<Vec<String>> {
+        let Some(path) = uri::to_path(&file.uri) else { return Ok(Vec::new()) };
+        self.0
+            .compute(move |session, _| session.linting.names_for(&lint::setting(session), &path))
+            .await
+    }
+
     pub async fn unreadable(&self) -> Result<()> {
         Err(Error::parse_error())
     }
@@ -46,15 +55,18 @@ impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         self.0.features.get_or_init(|| Features::of(&params));
         self.0.state().roots = roots(&params);
+        let disabled = params.initialization_options.as_ref().and_then(disabled_linters);
+        self.0.state().disabled_linters = disabled.unwrap_or_default();
         let version = Some(env!("CARGO_PKG_VERSION").into());
         Ok(InitializeResult {
-            capabilities: capabilities(),
+            capabilities: capabilities(self.0.features()),
             server_info: Some(ServerInfo { name: "forewarn".into(), version }),
             ..InitializeResult::default()
         })
     }
 
     async fn shutdown(&self) -> Result<()> {
+        progress::stop_all(&self.0);
         Ok(())
     }
 
@@ -73,7 +85,10 @@ impl LanguageServer for Backend {
         self.0.close(params.text_document.uri);
     }
 
-    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        if let Some(path) = uri::to_path(&params.text_document.uri) {
+            self.0.tell_linters(linting::Event::Saved(path));
+        }
         self.0.notify(Event::LookAtDisk);
     }
 
@@ -81,8 +96,13 @@ impl LanguageServer for Backend {
         self.0.notify(Event::LookAtDisk);
     }
 
-    /// Settings live in forewarn.toml, so that every front end agrees.
-    async fn did_change_configuration(&self, _: DidChangeConfigurationParams) {}
+    /// All other settings live in forewarn.toml, so that every front end agrees.
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        if let Some(names) = disabled_linters(&params.settings["forewarn"]) {
+            self.0.state().disabled_linters = names;
+            self.0.tell_linters(linting::Event::LookAround);
+        }
+    }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         let (added, removed) = (paths(&params.event.added), paths(&params.event.removed));
@@ -132,10 +152,19 @@ impl LanguageServer for Backend {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let uri = params.text_document.uri.clone();
+        let fix_all = lint::actions::fix_all(&self.0, &params).await.map(Into::into);
         let actions = self.0.compute_in(&uri, move |session, files, path| {
-            Some(actions::at(session, files, path, &params))
+            Some(actions::at(session, files, path, &params).into_iter().chain(fix_all).collect())
         });
         actions.await
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        lint::actions::resolve(&self.0, action).await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        lint::formatting::format(&self.0, &params.text_document.uri).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
@@ -155,7 +184,7 @@ fn roots(params: &InitializeParams) -> Vec<PathBuf> {
     }
 }
 
-fn capabilities() -> ServerCapabilities {
+fn capabilities(features: &Features) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::INCREMENTAL),
@@ -167,7 +196,9 @@ fn capabilities() -> ServerCapabilities {
             CodeActionKind::QUICKFIX,
             actions::NEW_MIGRATION,
             actions::GENERATE_DOWN,
+            lint::actions::FIX_ALL,
         ]),
+        resolve_provider: Some(true),
         ..Default::default()
     };
     let folders = WorkspaceFoldersServerCapabilities {
@@ -185,6 +216,7 @@ fn capabilities() -> ServerCapabilities {
         definition_provider: Some(OneOf::Left(true)),
         inlay_hint_provider: Some(OneOf::Left(true)),
         code_action_provider: Some(code_actions.into()),
+        document_formatting_provider: (!features.registers_formatting).then_some(OneOf::Left(true)),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: [forewarn_engine::Command::ids(), vec![fixes::COMMAND.into()]].concat(),
             work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use forewarn_engine::Engine;
+use forewarn_engine::linting::{self, Linting};
 use tokio::sync::mpsc::UnboundedSender;
 use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -21,8 +22,12 @@ use super::uri;
 pub struct Session {
     pub client: Client,
     pub engine: Engine,
+    pub linting: Linting,
     pub features: OnceLock<Features>,
+    /// Held while the user is asked for trust, so that one answer serves all who wait for it.
+    pub asking: tokio::sync::Mutex<()>,
     events: UnboundedSender<Event>,
+    lint_events: UnboundedSender<linting::Event>,
     state: Mutex<State>,
 }
 
@@ -34,12 +39,20 @@ pub struct State {
     pub offered: Option<Question>,
     /// The commands that are running, and some that have ended.
     pub tasks: Vec<Weak<Task>>,
+    pub disabled_linters: Vec<String>,
+    /// No more linters are started.
+    pub is_ending: bool,
 }
 
 impl Session {
-    pub fn new(client: Client, events: UnboundedSender<Event>) -> Self {
+    pub fn new(
+        client: Client,
+        events: UnboundedSender<Event>,
+        lint_events: UnboundedSender<linting::Event>,
+    ) -> Self {
         let (engine, features, state) = (Engine::new(), OnceLock::new(), Mutex::default());
-        Self { client, engine, features, events, state }
+        let (linting, asking) = Default::default();
+        Self { client, engine, linting, features, asking, events, lint_events, state }
     }
 
     pub fn features(&self) -> &Features {
@@ -54,6 +67,11 @@ impl Session {
     pub fn notify(&self, event: Event) {
         // The receiver lives as long as the runtime.
         let _ = self.events.send(event);
+    }
+
+    pub fn tell_linters(&self, event: linting::Event) {
+        // The receiver has gone only if the server is ending.
+        let _ = self.lint_events.send(event);
     }
 
     /// Runs work on another thread, so that edits and cancellations are still read.
@@ -117,10 +135,13 @@ impl Session {
         let documents = &mut self.state().documents;
         documents.revision += 1;
         if let Some(document) = document {
-            self.engine.set_buffer(path, document.text.contents().into());
+            let text: Arc<str> = document.text.contents().into();
+            self.engine.set_buffer(path, Arc::clone(&text));
+            self.tell_linters(linting::Event::Edited(path.to_owned(), text));
             documents.open.insert(path.to_owned(), document);
         } else {
             self.engine.close_buffer(path);
+            self.tell_linters(linting::Event::Closed(path.to_owned()));
             documents.open.remove(path);
         }
         self.notify(Event::Edited(path.to_owned()));
