@@ -28,6 +28,7 @@ use forewarn_base::{Snapshot, shell_word};
 pub use make::{Expanded, MAKEFILE_NAMES, Makefile, Rule};
 use route::Route;
 pub use secrets::Secrets;
+pub use setup::program_names;
 pub use status::{Entry, Status};
 pub use trouble::{connection_trouble, database_is_absent};
 pub use undo::lacks_down;

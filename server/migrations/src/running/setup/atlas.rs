@@ -1,6 +1,7 @@
 //! Atlas: an `env` of `atlas.hcl`, or else the folder and the URL as flags.
 
 use super::{Obstacle, Setup, folder_from, home};
+use crate::Tool;
 use crate::running::connection::Site;
 use crate::running::connection::expression::without_comments;
 
@@ -37,7 +38,7 @@ pub(super) fn setup(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
             site.connection(&url)
         }
     };
-    Ok(Setup { trailing: flags, ..Setup::new(&["atlas"], &dir, connection) })
+    Ok(Setup { trailing: flags, ..Setup::new(Tool::Atlas, &dir, connection) })
 }
 
 /// The label and the body of each block of a kind.

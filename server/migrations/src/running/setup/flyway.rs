@@ -3,6 +3,7 @@
 use percent_encoding::percent_decode_str;
 
 use super::{Obstacle, Setup, folder_from, home};
+use crate::Tool;
 use crate::document::Document;
 use crate::running::connection::{Site, Url};
 
@@ -26,7 +27,7 @@ pub(super) fn setup(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
     // Set even where Flyway would find it, so that the database shown is the one that it uses.
     let text = as_jdbc(site, &url);
     site.variables.set("FLYWAY_URL", &text, &url.source);
-    let setup = Setup::new(&["flyway"], &dir, site.connection(&url));
+    let setup = Setup::new(Tool::Flyway, &dir, site.connection(&url));
     let has_locations = own.is_some_and(|it| it.mention("locations").is_some())
         || site.variables.get("FLYWAY_LOCATIONS").is_some();
     let location = format!("-locations=filesystem:{}", folder_from(&dir, site));

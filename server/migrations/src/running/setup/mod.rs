@@ -41,14 +41,35 @@ impl From<Missing> for Obstacle {
     }
 }
 
+/// The names of the program that runs a tool's migrations, best first.
+pub fn program_names(tool: Tool) -> &'static [&'static str] {
+    match tool {
+        Tool::GolangMigrate => &["migrate", "golang-migrate"],
+        Tool::Dbmate => &["dbmate"],
+        Tool::Goose => &["goose"],
+        Tool::Sqlx => &["sqlx"],
+        Tool::Diesel => &["diesel"],
+        Tool::Supabase => &["supabase"],
+        Tool::Flyway => &["flyway"],
+        Tool::Atlas => &["atlas"],
+        Tool::Prisma => &["prisma"],
+        Tool::Drizzle => &["drizzle-kit"],
+        Tool::Knex => &["knex"],
+        Tool::Alembic => &["alembic"],
+        Tool::Django => python::PYTHON,
+        Tool::Rails => rails::PROGRAMS,
+        Tool::Plain => &[],
+    }
+}
+
 impl Setup {
     pub fn of(site: &mut Site<'_>) -> Result<Self, Obstacle> {
         match site.history.tool {
             Tool::GolangMigrate => golang_migrate(site),
             Tool::Dbmate => dbmate(site),
             Tool::Goose => goose(site),
-            Tool::Sqlx => in_rust(site, "sqlx", "--source"),
-            Tool::Diesel => in_rust(site, "diesel", "--migration-dir"),
+            Tool::Sqlx => in_rust(site, Tool::Sqlx, "--source"),
+            Tool::Diesel => in_rust(site, Tool::Diesel, "--migration-dir"),
             Tool::Supabase => supabase(site),
             Tool::Flyway => flyway::setup(site),
             Tool::Atlas => atlas::setup(site),
@@ -66,8 +87,8 @@ impl Setup {
         }
     }
 
-    fn new(programs: &'static [&'static str], dir: &Path, connection: Connection) -> Self {
-        let base = Invocation::new(programs, dir, &[]);
+    fn new(tool: Tool, dir: &Path, connection: Connection) -> Self {
+        let base = Invocation::new(program_names(tool), dir, &[]);
         Self { base, trailing: Vec::new(), connection, probe: None, suffix: String::new() }
     }
 
@@ -169,14 +190,14 @@ fn as_go_dsn(url: &str) -> Option<String> {
 fn golang_migrate(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
     let (dir, url) = (home(site), site.url("DATABASE_URL")?);
     let text = as_go_dsn(&url.text).map_or(url.text.clone(), |dsn| format!("mysql://{dsn}"));
-    let setup = Setup::new(&["migrate", "golang-migrate"], &dir, site.connection(&url));
+    let setup = Setup::new(Tool::GolangMigrate, &dir, site.connection(&url));
     Ok(setup.before(&["-path", &folder_from(&dir, site), "-database", &text]))
 }
 
 fn dbmate(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
     let (dir, url) = (home(site), site.supply("DATABASE_URL")?);
     let (setup, folder) =
-        (Setup::new(&["dbmate"], &dir, site.connection(&url)), folder_from(&dir, site));
+        (Setup::new(Tool::Dbmate, &dir, site.connection(&url)), folder_from(&dir, site));
     let is_default =
         folder == "db/migrations" && site.variables.get("DBMATE_MIGRATIONS_DIR").is_none();
     Ok(if is_default { setup } else { setup.before(&["--migrations-dir", &folder]) })
@@ -200,17 +221,16 @@ fn goose(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
     if let Some(own_form) = as_go_dsn(&url.text).map(decoded).or(path) {
         site.variables.set("GOOSE_DBSTRING", &own_form, &url.source);
     }
-    Ok(Setup::new(&["goose"], &dir, site.connection(&url))
+    Ok(Setup::new(Tool::Goose, &dir, site.connection(&url))
         .before(&["-dir", &folder_from(&dir, site)]))
 }
 
-fn in_rust(site: &mut Site<'_>, program: &str, folder_flag: &str) -> Result<Setup, Obstacle> {
-    let config = site.nearest(&[&format!("{program}.toml")]);
+fn in_rust(site: &mut Site<'_>, tool: Tool, folder_flag: &str) -> Result<Setup, Obstacle> {
+    let config = site.nearest(&[&format!("{}.toml", tool.id())]);
     let renamed = config.as_ref().and_then(|it| it.value("database-url-var"));
     let url = site.supply(renamed.map_or("DATABASE_URL", |(_, name)| name))?;
     let dir = config.as_ref().map_or_else(|| home(site), |it| it.dir().to_owned());
-    let programs: &[&str] = if program == "sqlx" { &["sqlx"] } else { &["diesel"] };
-    Ok(Setup::new(programs, &dir, site.connection(&url))
+    Ok(Setup::new(tool, &dir, site.connection(&url))
         .after(&[folder_flag, &folder_from(&dir, site)]))
 }
 
@@ -222,7 +242,7 @@ fn supabase(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
     else {
         let url = site.url("SUPABASE_DB_URL")?;
         return Ok(
-            Setup::new(&["supabase"], dir, site.connection(&url)).after(&["--db-url", &url.text])
+            Setup::new(Tool::Supabase, dir, site.connection(&url)).after(&["--db-url", &url.text])
         );
     };
     let stated = pattern!(
@@ -240,5 +260,5 @@ fn supabase(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
         text: format!("postgresql://{host}:{port}/postgres"),
         source: site.note(&config.path),
     };
-    Ok(Setup::new(&["supabase"], dir, site.connection(&url)).after(&["--local"]))
+    Ok(Setup::new(Tool::Supabase, dir, site.connection(&url)).after(&["--local"]))
 }

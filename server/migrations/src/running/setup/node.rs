@@ -1,6 +1,7 @@
 //! Prisma, Drizzle and Knex, whose configs are JavaScript.
 
 use super::{Obstacle, PROBE_MARK, Setup, home};
+use crate::Tool;
 use crate::document::Document;
 use crate::project::{resolve, shown};
 use crate::running::Invocation;
@@ -45,7 +46,7 @@ pub(super) fn prisma(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
         }
         (None, None) => site.configured("env('DATABASE_URL')", "Prisma's schema")?,
     };
-    let setup = Setup::new(&["prisma"], &dir, connection);
+    let setup = Setup::new(Tool::Prisma, &dir, connection);
     let path = model.filter(|it| config.is_none() && it.name() == "schema.prisma");
     Ok(match path.map(|it| shown(&dir, &it.path)).filter(|it| it != "prisma/schema.prisma") {
         Some(path) => setup.after(&["--schema", &path]),
@@ -71,7 +72,7 @@ pub(super) fn drizzle(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
         }
         _ => Connection::unknown(&source),
     };
-    let setup = Setup::new(&["drizzle-kit"], config.dir(), connection);
+    let setup = Setup::new(Tool::Drizzle, config.dir(), connection);
     let is_default =
         ["ts", "js", "json"].iter().any(|it| config.name() == format!("drizzle.config.{it}"));
     Ok(if is_default { setup } else { setup.after(&["--config", config.name()]) })
@@ -98,7 +99,7 @@ pub(super) fn knex(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
     };
     let probe = ["-e", KNEX_PROBE, config.name(), &environment, PROBE_MARK];
     let probe = Some(Invocation::new(&["node"], config.dir(), &probe));
-    let mut setup = Setup { probe, ..Setup::new(&["knex"], config.dir(), connection) };
+    let mut setup = Setup { probe, ..Setup::new(Tool::Knex, config.dir(), connection) };
     if config.name() != "knexfile.js" {
         setup = setup.after(&["--knexfile", config.name()]);
     }

@@ -1,12 +1,13 @@
 //! Alembic and Django. Their settings are programs, so they are asked unless they are plain.
 
 use super::{Obstacle, PROBE_MARK, Setup, home};
+use crate::Tool;
 use crate::document::Document;
 use crate::project::parent_of;
 use crate::running::Invocation;
 use crate::running::connection::{Connection, Missing, Site, Url};
 
-const PYTHON: &[&str] = &["python", "python3"];
+pub(super) const PYTHON: &[&str] = &["python", "python3"];
 /// What `alembic init` writes.
 const PLACEHOLDER: &str = "driver://";
 
@@ -69,7 +70,7 @@ pub(super) fn alembic(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
         _ => supply_required(site, &code).map(|()| Connection::unknown(&source))?,
     };
     let probe = Invocation::new(PYTHON, &dir, &["-c", &ALEMBIC_PROBE.replace("MARK", PROBE_MARK)]);
-    Ok(Setup { probe: Some(probe), ..Setup::new(&["alembic"], &dir, connection) })
+    Ok(Setup { probe: Some(probe), ..Setup::new(Tool::Alembic, &dir, connection) })
 }
 
 pub(super) fn django(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
@@ -86,7 +87,7 @@ pub(super) fn django(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
     }
     let probe = ["manage.py", "shell", "-c", &DJANGO_PROBE.replace("MARK", PROBE_MARK)];
     let probe = Some(Invocation::new(PYTHON, manage.dir(), &probe));
-    let setup = Setup::new(PYTHON, manage.dir(), Connection::unknown(&source));
+    let setup = Setup::new(Tool::Django, manage.dir(), Connection::unknown(&source));
     Ok(Setup { probe, ..setup.before(&["manage.py"]) })
 }
 

@@ -3,13 +3,14 @@
 use yaml_rust2::Yaml;
 
 use super::{Obstacle, PROBE_MARK, Setup};
+use crate::Tool;
 use crate::document::Document;
 use crate::project::{parent_of, resolve};
 use crate::running::Invocation;
 use crate::running::connection::expression::{Value, evaluate};
 use crate::running::connection::{Connection, Database, Missing, Parts, Site, Url, yaml};
 
-const PROGRAMS: &[&str] = &["rails"];
+pub(super) const PROGRAMS: &[&str] = &["rails"];
 /// Stands for a value that only Ruby can work out.
 const UNKNOWN: &str = "$unknown";
 
@@ -42,7 +43,7 @@ pub(super) fn setup(site: &mut Site<'_>) -> Result<Setup, Obstacle> {
     let connection = connection.map_or_else(|| site.configured("ENV['DATABASE_URL']", ""), Ok)?;
     let probe = Invocation::new(PROGRAMS, dir, &["runner", &PROBE.replace("MARK", PROBE_MARK)]);
     let probe = suffix.is_empty().then_some(probe);
-    Ok(Setup { probe, suffix, ..Setup::new(PROGRAMS, dir, connection) })
+    Ok(Setup { probe, suffix, ..Setup::new(Tool::Rails, dir, connection) })
 }
 
 /// The YAML with its `<%= %>` filled in.
