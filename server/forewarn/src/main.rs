@@ -14,7 +14,7 @@ use forewarn_engine::{Command, Format, STACK_BYTES};
 struct Arguments {
     #[command(subcommand)]
     action: Action,
-    /// How to print the result: sarif and github are for check, sql and mermaid for schema
+    /// How to print the result: sarif and github are for check and lint, sql and mermaid for schema
     #[arg(long, global = true, value_enum, default_value = "text", display_order = 100)]
     format: Format,
 }

@@ -1,6 +1,7 @@
 //! All I/O: the disk, unsaved buffers, git, processes and writing files. Internal to Forewarn.
 
 mod cache;
+mod census;
 mod decode;
 mod disk;
 mod git;
@@ -15,6 +16,7 @@ mod walk;
 mod write;
 
 pub use cache::cache_dir;
+pub use census::Census;
 pub use decode::encode_like;
 pub use disk::Disk;
 pub use git::{Base, BaseKind, GitError, Repository};

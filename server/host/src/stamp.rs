@@ -51,7 +51,7 @@ impl Sources {
         self.stamps.push((path.to_owned(), stamp));
     }
 
-    fn may_have_changed(&self) -> bool {
+    pub(crate) fn may_have_changed(&self) -> bool {
         self.too_recent_to_trust || self.stamps.iter().any(|(path, old)| Stamp::of(path) != *old)
     }
 }

@@ -49,7 +49,7 @@ pub struct CheckArgs {
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum FailOn {
+pub(super) enum FailOn {
     #[default]
     Error,
     Warning,
@@ -156,7 +156,8 @@ impl CheckArgs {
         accepted.retain(|it| is_new(&it.finding));
         let (findings, fixes): (Vec<Finding>, Vec<_>) = listed.into_iter().unzip();
         coverage.hit_bug |= findings.iter().any(|finding| finding.rule == INTERNAL_ERROR.id);
-        let summary = Tally::new(&findings, accepted.len(), self.fail_on);
+        let summary =
+            Tally::new(findings.iter().map(|it| it.severity), accepted.len(), self.fail_on);
         let mut places = Places::new(&session.files, cwd);
         let findings =
             findings.into_iter().zip(fixes).map(|(it, fixes)| places.report(it, fixes)).collect();
@@ -198,14 +199,26 @@ fn judge(
 }
 
 impl Tally {
-    fn new(findings: &[Finding], accepted: usize, fail_on: FailOn) -> Self {
-        let of = |severity| findings.iter().filter(|it| it.severity == severity).count();
+    pub(super) fn new(
+        findings: impl ExactSizeIterator<Item = Severity> + Clone,
+        accepted: usize,
+        fail_on: FailOn,
+    ) -> Self {
+        let of = |severity| findings.clone().filter(|it| *it == severity).count();
         let (errors, warnings) = (of(Severity::Error), of(Severity::Warning));
         let failed = match fail_on {
             FailOn::Error => errors > 0,
             FailOn::Warning => errors + warnings > 0,
         };
         Self { errors, warnings, infos: findings.len() - errors - warnings, accepted, failed }
+    }
+
+    /// "1 error, 2 warnings.", unless there are no findings.
+    pub(super) fn counts(&self) -> Option<String> {
+        let counts = [(self.errors, "error"), (self.warnings, "warning"), (self.infos, "info")];
+        let counts: Vec<String> =
+            counts.into_iter().filter(|it| it.0 > 0).map(|(n, noun)| count(n, noun)).collect();
+        (!counts.is_empty()).then(|| counts.join(", ") + ".")
     }
 }
 
@@ -219,12 +232,8 @@ impl CheckReport {
     }
 
     fn counts(&self) -> String {
-        let Tally { errors, warnings, infos, .. } = self.summary;
-        let counts = [(errors, "error"), (warnings, "warning"), (infos, "info")];
-        let counts: Vec<String> =
-            counts.into_iter().filter(|it| it.0 > 0).map(|(n, noun)| count(n, noun)).collect();
-        if !counts.is_empty() {
-            counts.join(", ") + "."
+        if let Some(counts) = self.summary.counts() {
+            counts
         } else if self.coverage.histories.iter().all(|history| history.judged.is_empty()) {
             "Nothing was judged.".into()
         } else {

@@ -109,13 +109,7 @@ impl Coverage {
 impl HistorySummary {
     fn new(track: &Track, selection: &Selection, cwd: &Path) -> Self {
         let history = &track.history;
-        let source = |evidence: &Evidence| match (&evidence.path, evidence.line) {
-            (Some(path), Some(line)) => {
-                format!("{} ({}:{line})", evidence.what, relative(cwd, path))
-            }
-            (Some(path), None) => format!("{} ({})", evidence.what, relative(cwd, path)),
-            (None, _) => evidence.what.clone(),
-        };
+        let source = |evidence: &Evidence| cite(evidence, cwd);
         let (judged, total) = (selection.indexes().len(), history.migrations.len());
         let (label, why) = (track.label(), &selection.why);
         let share = format!("{judged} of {total}");
@@ -143,6 +137,14 @@ impl HistorySummary {
             heading,
             cells,
         }
+    }
+}
+
+pub(super) fn cite(evidence: &Evidence, cwd: &Path) -> String {
+    match (&evidence.path, evidence.line) {
+        (Some(path), Some(line)) => format!("{} ({}:{line})", evidence.what, relative(cwd, path)),
+        (Some(path), None) => format!("{} ({})", evidence.what, relative(cwd, path)),
+        (None, _) => evidence.what.clone(),
     }
 }
 

@@ -136,6 +136,18 @@ impl<'a> Places<'a> {
 }
 
 impl ReportedFinding {
+    /// Unique among all linters: `ruff/F401`.
+    pub fn full_rule(&self) -> String {
+        match self.linter.as_ref().filter(|it| **it != self.rule) {
+            Some(linter) => format!("{linter}/{}", self.rule),
+            None => self.rule.clone(),
+        }
+    }
+
+    pub(super) fn is_fixed_by_its_linter(&self) -> bool {
+        self.rule == Problem::UNFORMATTED || self.fixes.iter().any(|it| it.in_bulk)
+    }
+
     /// The message with its cause, notes and help, for formats that have no snippet.
     pub fn full_message(&self) -> String {
         self.details().iter().fold(self.message.clone(), |text, detail| text + "\n" + detail)

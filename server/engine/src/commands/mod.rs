@@ -31,7 +31,9 @@ pub use fixing::{AppliedFix, Fixed, ListedFix};
 use forewarn_base::{Dialect, Version};
 use forewarn_migrations::{Settings, Tool};
 pub use generate_down::{GenerateDownArgs, GenerateDownReport};
-pub use lint::{LintArgs, LintReport, LinterRun};
+pub use lint::{
+    CategorySummary, LintArgs, LintReport, LintScope, LintSummary, LinterRun, LinterStatus,
+};
 pub use migrate::{MigrateAction, MigrateArgs};
 pub use new_migration::{NewMigrationArgs, NewMigrationReport};
 pub use proposal::ProposeReport;
@@ -100,7 +102,7 @@ pub enum Report {
     Propose(Box<ProposeReport>),
     JsonSchema(Value),
     Migrate(Box<MigrateReport>),
-    Lint(LintReport),
+    Lint(Box<LintReport>),
     Trust(TrustReport),
     Doctor(DoctorReport),
 }
@@ -141,8 +143,8 @@ impl Command {
     pub fn formats(&self) -> &'static [Format] {
         use Format::{Github, Json, Markdown, Mermaid, Sarif, Sql, Text};
         match self {
-            Self::Migrate(_) | Self::Lint(_) => &[Text, Json, Markdown],
-            Self::Check(_) => &[Text, Json, Markdown, Sarif, Github],
+            Self::Migrate(_) => &[Text, Json, Markdown],
+            Self::Check(_) | Self::Lint(_) => &[Text, Json, Markdown, Sarif, Github],
             Self::GenerateDown(_) => &[Text, Json, Markdown, Sql],
             Self::Schema(_) => &[Text, Json, Markdown, Sql, Mermaid],
             Self::Propose(_) => &[Text, Json, Markdown],
@@ -193,6 +195,13 @@ impl Command {
         }
     }
 
+    /// Takes it that nobody can answer its question, and tells whether it can be run again anyway.
+    pub fn go_on_unasked(&mut self) -> bool {
+        let Self::Lint(args) = self else { return false };
+        args.is_unattended = true;
+        true
+    }
+
     pub(crate) fn run(
         &self,
         engine: &Engine,
@@ -208,7 +217,7 @@ impl Command {
             }
             Self::Lint(args) => {
                 drop(held);
-                Ok(Reply::Done(Report::Lint(args.run(cwd, monitor))))
+                args.run(engine, cwd, monitor)
             }
             Self::Doctor(args) => {
                 drop(held);

@@ -11,7 +11,7 @@ use serde_json::Value;
 pub struct Question {
     /// Plain text.
     pub prompt: String,
-    /// The argument that answers it: `dir`, `tool`, `path` or `confirm`.
+    /// The argument that answers it: `dir`, `tool`, `path`, `package` or `confirm`.
     pub argument: &'static str,
     pub choices: Vec<Choice>,
 }

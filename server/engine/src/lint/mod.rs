@@ -1,8 +1,10 @@
 //! The project's own linters: which there are, and running them.
 
 pub mod editor;
+mod plan;
 mod programs;
 mod workspace;
 
+pub(crate) use plan::{Step, Wish, plan};
 pub(crate) use programs::{Ran, run};
 pub(crate) use workspace::workspace;

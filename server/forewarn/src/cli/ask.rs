@@ -49,7 +49,7 @@ pub fn consent(consent: &Consent, format: Format) -> Result<bool, String> {
     Ok(false)
 }
 
-fn is_attended() -> bool {
+pub fn is_attended() -> bool {
     stdin().is_terminal() && stderr().is_terminal()
 }
 

@@ -3,6 +3,7 @@
 mod ask;
 mod doctor;
 mod github;
+mod lint;
 mod sarif;
 mod snippet;
 mod terminal;
@@ -39,7 +40,11 @@ fn execute(mut command: Command, format: Format) -> Result<u8, Box<dyn Error>> {
     let report = loop {
         match watch.during(|monitor| engine.run_monitored(&cwd, &command, monitor))? {
             Reply::Done(report) => break report,
-            Reply::NeedsAnswer(question) => command.answer(&question, ask::choose(&question)?),
+            Reply::NeedsAnswer(question) => {
+                if ask::is_attended() || !command.go_on_unasked() {
+                    command.answer(&question, ask::choose(&question)?);
+                }
+            }
             Reply::NeedsConsent(consent) => {
                 if !ask::consent(&consent, format)? {
                     let is_answered = command.plan_is_answer() && !consent.mismatched;
@@ -73,6 +78,8 @@ fn render(report: &Report, format: Format) -> String {
         (Format::Markdown, _) => clean(&report.markdown()),
         (Format::Sarif, Report::Check(check)) => json(&sarif::log(check)),
         (Format::Github, Report::Check(check)) => github::annotations(check),
+        (Format::Sarif, Report::Lint(lint)) => json(&sarif::log_of_linters(lint)),
+        (Format::Github, Report::Lint(lint)) => github::annotations_of_linters(lint),
         (Format::Sql, Report::Schema(schema)) => clean(&schema.catalog.to_sql()),
         (Format::Sql, Report::GenerateDown(down)) => clean(&down.sql),
         (Format::Mermaid, Report::Schema(schema)) => clean(&schema.catalog.to_mermaid()),

@@ -1,7 +1,11 @@
 //! Findings as SARIF 2.1.0, for code scanning.
 
+use std::collections::BTreeMap;
+
 use forewarn_base::Severity;
-use forewarn_engine::commands::{CheckReport, Note, ReportedFinding, RuleEntry, RulesReport};
+use forewarn_engine::commands::{
+    CheckReport, LintReport, LinterRun, LinterStatus, Note, ReportedFinding, RuleEntry, RulesReport,
+};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -15,6 +19,36 @@ pub fn log(report: &CheckReport) -> Value {
         report.coverage.histories.iter().map(|it| format!("{}: {}", it.dir, it.summary));
     let notices = histories.chain(report.coverage.notes.iter().cloned());
     let notices = notices.map(|text| json!({"level": "note", "message": message(&text)}));
+    let rules = rules.iter().map(rule).collect();
+    run(rules, &report.findings, notices.collect(), !report.coverage.hit_bug)
+}
+
+/// One run, as code scanning takes one from each upload. A rule's id starts with its linter's name.
+pub fn log_of_linters(report: &LintReport) -> Value {
+    let urls: BTreeMap<String, &Option<String>> =
+        report.findings.iter().map(|it| (it.full_rule(), &it.url)).collect();
+    let rule = |(id, url): (String, &Option<String>)| match url {
+        Some(url) => json!({"id": id, "helpUri": url}),
+        None => json!({"id": id}),
+    };
+    let notice = |level, text: &str| json!({"level": level, "message": message(text)});
+    let of_linter = |linter: &LinterRun| {
+        let level = match linter.status {
+            LinterStatus::Crashed => "error",
+            LinterStatus::Unavailable => "warning",
+            _ => "note",
+        };
+        let head = format!("{}: {}", linter.title(), linter.outcome());
+        let lines = [vec![head], Vec::from_iter(linter.explanation()), linter.excerpt()];
+        notice(level, &lines.concat().join("\n"))
+    };
+    let notices = report.linters.iter().map(of_linter);
+    let notices = notices.chain(report.alarm().map(|it| notice("warning", &it)));
+    let notices = notices.chain(report.notes.iter().map(|it| notice("note", it))).collect();
+    run(urls.into_iter().map(rule).collect(), &report.findings, notices, report.is_complete())
+}
+
+fn run(rules: Value, findings: &[ReportedFinding], notices: Value, is_complete: bool) -> Value {
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -22,14 +56,14 @@ pub fn log(report: &CheckReport) -> Value {
             "tool": {"driver": {
                 "name": "Forewarn",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": Value::from_iter(rules.iter().map(rule)),
+                "rules": rules,
             }},
             "invocations": [{
-                "executionSuccessful": !report.coverage.hit_bug,
-                "toolExecutionNotifications": Value::from_iter(notices),
+                "executionSuccessful": is_complete,
+                "toolExecutionNotifications": notices,
             }],
             "columnKind": "unicodeCodePoints",
-            "results": Value::from_iter(report.findings.iter().map(result)),
+            "results": Value::from_iter(findings.iter().map(result)),
         }],
     })
 }
@@ -51,7 +85,7 @@ fn result(finding: &ReportedFinding) -> Value {
         "endColumn": finding.end_column,
     });
     json!({
-        "ruleId": finding.rule,
+        "ruleId": finding.full_rule(),
         "level": match finding.severity {
             Severity::Error => "error",
             Severity::Warning => "warning",

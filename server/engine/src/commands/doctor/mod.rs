@@ -2,21 +2,32 @@
 //!
 //! To add a section, write a function from a [`Visit`] to a [`Section`] and list it in `SECTIONS`.
 
+mod histories;
+mod linters;
 mod project;
 mod section;
 
 use std::path::Path;
 
 use clap::Args;
-use forewarn_host::{Disk, Overlay};
+use forewarn_host::{Disk, Overlay, relative};
+use forewarn_lint::Workspace;
 use forewarn_migrations::Settings;
 pub use section::{DoctorReport, Entry, Health, Section};
 use serde::Deserialize;
 
-use crate::project::Project;
-use crate::{Engine, Error, Monitor};
+use crate::project::{Project, is_shared};
+use crate::track::Track;
+use crate::{Engine, Error, Monitor, lint};
 
-const SECTIONS: &[fn(&Visit<'_>) -> Section] = &[project::configs, project::git, project::trust];
+const SECTIONS: &[fn(&Visit<'_>) -> Section] = &[
+    project::configs,
+    project::git,
+    histories::histories,
+    linters::packages,
+    linters::linters,
+    project::trust,
+];
 
 #[derive(Clone, Debug, Default, Args, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -40,8 +51,21 @@ struct Visit<'a> {
     engine: &'a Engine,
     files: &'a Overlay<'a>,
     project: &'a Project,
+    tracks: &'a [Track],
+    workspace: &'a Workspace,
     cwd: &'a Path,
+    monitor: &'a dyn Monitor,
     caller: Caller,
+}
+
+impl Visit<'_> {
+    /// The project's own copy is spelt from the working folder, and any other in full.
+    fn spell_program(&self, path: &Path) -> String {
+        match path.starts_with(&self.project.root) {
+            true => relative(self.cwd, path),
+            false => path.to_string_lossy().into_owned(),
+        }
+    }
 }
 
 impl DoctorArgs {
@@ -52,11 +76,17 @@ impl DoctorArgs {
         monitor: &dyn Monitor,
     ) -> Result<DoctorReport, Error> {
         let files = &Overlay { disk: &Disk::default(), buffers: Default::default() };
-        let around = |path| Project::around(files, path, Some(cwd), Settings::default());
+        let workspace = &lint::workspace(files, cwd, Some(cwd));
+        let root = workspace.root.clone();
+        if is_shared(&root) {
+            return Err(Error(
+                "this folder holds many projects: run `doctor` in one of them".into(),
+            ));
+        }
         // From the top, so that every subproject's config is read.
-        let root = around(cwd).root;
-        let project = &around(&root);
-        let visit = Visit { engine, files, project, cwd, caller: self.caller };
+        let project = &Project::around(files, &root, Some(cwd), Settings::default());
+        let (tracks, caller) = (&project.locate(files, &root), self.caller);
+        let visit = Visit { engine, files, project, tracks, workspace, cwd, monitor, caller };
         let sections = SECTIONS.iter().map(|section| section(&visit)).collect();
         if monitor.is_cancelled() {
             return Err(Error("cancelled".into()));

@@ -9,8 +9,7 @@ use crate::CONFIG_FILE;
 pub(super) fn configs(visit: &Visit<'_>) -> Section {
     let (mut entries, mut data) = (Vec::new(), Vec::new());
     let mut mistakes = visit.project.mistakes(visit.files);
-    let tracks = visit.project.locate(visit.files, &visit.project.root);
-    mistakes.extend(tracks.into_iter().flat_map(|it| it.mistakes));
+    mistakes.extend(visit.tracks.iter().flat_map(|it| it.mistakes.clone()));
     for config in visit.project.configs().filter(|it| it.dir().is_some()) {
         let own = mistakes.iter().filter(|it| *it.location().path == *config.path);
         let own: Vec<String> = own.map(|it| it.describe(visit.cwd)).collect();
