@@ -70,8 +70,10 @@ fn uses_of(
     root: &Path,
     markers: &Markers<'_>,
 ) -> Vec<Linter> {
-    let reason =
-        |path: &Path| Some(Reason { path: path.into(), text: tool.recognise(files, path)? });
+    let reason = |path: &Path| {
+        let is_owned = tool.owner(files, path).is_some_and(|it| it.starts_with(root));
+        Some(Reason { path: path.into(), text: tool.recognise(files, path).filter(|_| !is_owned)? })
+    };
     let linter = |(dir, paths): (&Path, Vec<&Path>)| {
         Some(Linter::new(tool.clone(), dir, root, paths.into_iter().find_map(reason)?))
     };

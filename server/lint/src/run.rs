@@ -39,6 +39,8 @@ pub struct Call {
     pub stdin: Option<Arc<str>>,
     /// It only asks the tool about itself or the project, so reports leave it out.
     pub is_probe: bool,
+    /// A file that it cannot be kept from making. If it was not there before, it is removed after.
+    pub leftover: Option<PathBuf>,
 }
 
 /// Of a program that exited by itself, with all of its output kept.
@@ -110,6 +112,10 @@ impl Call {
 
     pub fn reading(self, buffer: &Source) -> Self {
         Self { stdin: Some(buffer.text.clone()), ..self }
+    }
+
+    pub fn without_leaving(self, path: &Path) -> Self {
+        Self { leftover: Some(path.into()), ..self }
     }
 
     pub fn probe(self) -> Self {

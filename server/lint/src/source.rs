@@ -67,6 +67,17 @@ impl Source {
         line.start + unit.bytes_in(&self.text[line.start..line.end], column.saturating_sub(1))
     }
 
+    /// An offset in the saved file's bytes, as one in the text.
+    pub fn without_mark(&self, offset: usize) -> usize {
+        offset.saturating_sub(if self.has_mark { '\u{FEFF}'.len_utf8() } else { 0 })
+    }
+
+    /// Offsets in the saved file's bytes. Nothing if they do not fit the text.
+    pub fn saved_range(&self, start: usize, end: usize) -> Option<TextRange> {
+        let (start, end) = (self.without_mark(start), self.without_mark(end));
+        self.text.get(start..end).map(|_| TextRange::new(start, end))
+    }
+
     /// For a tool that gives only a start: the word there, or else one character.
     pub fn word_at(&self, offset: usize) -> TextRange {
         let rest = &self.text[offset..];

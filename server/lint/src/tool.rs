@@ -62,6 +62,16 @@ pub trait Tool: Send + Sync {
         Some("is there".into())
     }
 
+    /// The folder above a marker whose run takes it in, as a workspace does its members.
+    fn owner<'a>(&self, _files: &dyn Snapshot, _marker: &'a Path) -> Option<&'a Path> {
+        None
+    }
+
+    /// Whether it can run here, and then does all that the tool of this name would.
+    fn includes(&self, _run: &Run<'_>, _name: &str) -> bool {
+        false
+    }
+
     fn covers(&self, path: &Path) -> bool {
         path.extension()
             .is_some_and(|it| self.declaration().extensions.iter().any(|ext| it == *ext))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use forewarn_base::shell_word;
 use forewarn_host::{
-    Disk, Ending, Process, absolute, cache_dir, find_program, real_path, relative,
+    Disk, Ending, Leftover, Process, absolute, cache_dir, find_program, real_path, relative,
 };
 use forewarn_lint::{Call, Linter, Output, Programs, Run, Trouble};
 
@@ -68,6 +68,7 @@ impl Programs for Launcher<'_> {
             output_limit: OUTPUT_LIMIT,
             ..Process::new(program, call.args.clone(), dir.clone())
         };
+        let _leftover = call.leftover.as_deref().and_then(Leftover::expect);
         let finished = process.run(&|_| {}, &|| self.monitor.is_cancelled()).map_err(|cause| {
             Trouble::Crashed {
                 how: format!("could not be started: {cause}"),

@@ -1,9 +1,15 @@
 //! The tools of Rust.
 
+mod cargo;
+mod clippy;
+mod diagnostic;
+mod fmt;
+mod modules;
+
 use std::sync::Arc;
 
 use crate::Tool;
 
 pub(super) fn all() -> Vec<Arc<dyn Tool>> {
-    Vec::new()
+    vec![Arc::new(fmt::CargoFmt), Arc::new(clippy::Clippy)]
 }
