@@ -45,6 +45,14 @@ impl Workspace {
             linter.inner.sort();
             linter.inner.dedup();
         }
+        let others = self.linters.iter().filter(|it| it.tool.stands_in_for().is_some());
+        let others: Vec<Arc<Linter>> = others.cloned().map(Arc::new).collect();
+        for linter in &mut self.linters {
+            let fits = |it: &&Arc<Linter>| {
+                it.dir == linter.dir && it.tool.stands_in_for() == Some(&linter.name)
+            };
+            linter.stand_in = others.iter().find(fits).cloned();
+        }
         self.linters.sort_by_key(Linter::category);
     }
 }

@@ -21,6 +21,8 @@ pub struct Linter {
     pub timeout: Duration,
     /// False if the config keeps it to the `lint` command.
     pub in_editors: bool,
+    /// Another in the same folder, which may report all that this one would.
+    pub stand_in: Option<Arc<Linter>>,
 }
 
 /// Reads as a sentence: the path, then the text.
@@ -51,6 +53,7 @@ impl Linter {
             tool,
             timeout: Self::TIMEOUT,
             in_editors: true,
+            stand_in: None,
         }
     }
 

@@ -67,8 +67,13 @@ pub trait Tool: Send + Sync {
         None
     }
 
-    /// Whether it can run here, and then does all that the tool of this name would.
-    fn includes(&self, _run: &Run<'_>, _name: &str) -> bool {
+    /// The name of a tool whose checks it may include.
+    fn stands_in_for(&self) -> Option<&str> {
+        None
+    }
+
+    /// Whether it does so here: it can run, and its config has those checks on.
+    fn can_stand_in(&self, _run: &Run<'_>) -> bool {
         false
     }
 

@@ -5,6 +5,6 @@ mod plan;
 mod programs;
 mod workspace;
 
-pub(crate) use plan::{Step, Wish, plan};
+pub(crate) use plan::{Step, Wish, plan, skip_doubles};
 pub(crate) use programs::{Ran, run};
 pub(crate) use workspace::workspace;

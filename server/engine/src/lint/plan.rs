@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use forewarn_lint::{Category, Linter, Reach, Workspace};
 
-use crate::CONFIG_FILE;
+use crate::{CONFIG_FILE, Monitor};
 
 pub(crate) struct Wish<'a> {
     pub(crate) reach: &'a Reach,
@@ -51,6 +51,17 @@ pub(crate) fn plan<'a>(
         }
     }
     steps
+}
+
+/// Skips each linter whose findings another will report. It asks that one's program, to be sure.
+pub(crate) fn skip_doubles(steps: &mut [Step<'_>], monitor: &dyn Monitor) {
+    for step in steps.iter_mut().filter(|it| it.skipped.is_none()) {
+        if let Some(other) = &step.linter.stand_in
+            && super::run(other, monitor, |run| Ok(other.tool.can_stand_in(run))).result == Ok(true)
+        {
+            step.skipped = Some(format!("Its checks are among those of {}.", other.name));
+        }
+    }
 }
 
 /// A target cannot be narrowed, so it runs only where its own folder, or all in it, is wanted.

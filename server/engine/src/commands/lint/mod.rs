@@ -81,7 +81,8 @@ impl LintArgs {
         let wish = Wish { reach: &chosen.reach, fixes: self.fix, has_make };
         let has_linters = !workspace.linters.is_empty();
         let paths = if has_linters { files.files_under(root) } else { Vec::new() };
-        let steps = lint::plan(&workspace, &paths, &wish);
+        let mut steps = lint::plan(&workspace, &paths, &wish);
+        lint::skip_doubles(&mut steps, monitor);
         chosen.notes.extend(gaps(&workspace, &chosen, steps.is_empty(), cwd));
         chosen.notes.extend(unsaved(engine, &steps, cwd));
         let results = Runner { steps: &steps, cwd, monitor }.run(root, self.fix);

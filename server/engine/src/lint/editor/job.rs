@@ -34,10 +34,15 @@ impl Job {
     pub fn run(self, monitor: &dyn Monitor) -> Outcome {
         let is_cancelled = || monitor.is_cancelled() || self.is_outdated.load(Ordering::Relaxed);
         let (linter, reach) = (&self.linter, self.linter.reach());
+        let stands_in = |other: &Linter| {
+            let asked = || guarded(other, &is_cancelled, |run| Ok(other.tool.can_stand_in(run)));
+            other.in_editors && asked() == Ok(true)
+        };
         let result = match &self.buffer {
             Some(buffer) => {
                 on_buffer(linter, &is_cancelled, |run| linter.tool.check_buffer(run, buffer))
             }
+            None if linter.stand_in.as_deref().is_some_and(stands_in) => Ok(Vec::new()),
             None => guarded(linter, &is_cancelled, |run| linter.tool.check(run, &reach)),
         };
         let result = result.map(|mut problems| {

@@ -59,9 +59,13 @@ impl Tool for Golangci {
         (config.path == marker && is_used).then(|| "is there".into())
     }
 
-    fn includes(&self, run: &Run<'_>, name: &str) -> bool {
-        let config = || Config::around(run.files, &run.linter.dir).filter(Config::enables_vet);
-        name == "go-vet" && config().is_some_and(|it| usable_version(run, Some(&it)).is_ok())
+    fn stands_in_for(&self) -> Option<&str> {
+        Some("go-vet")
+    }
+
+    fn can_stand_in(&self, run: &Run<'_>) -> bool {
+        let config = Config::around(run.files, &run.linter.dir).filter(Config::enables_vet);
+        config.is_some_and(|it| usable_version(run, Some(&it)).is_ok())
     }
 
     fn check(&self, run: &Run<'_>, reach: &Reach) -> Result<Vec<Problem>, Trouble> {
