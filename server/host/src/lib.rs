@@ -25,7 +25,7 @@ pub use leftover::Leftover;
 pub use overlay::{Buffers, Overlay};
 pub use paths::{absolute, real_path, relative};
 pub use port::is_listening;
-pub use process::{Ending, Finished, Process, find_program};
+pub use process::{Ending, Finished, Process, find_program, own_search_path};
 pub use revision::Revision;
 pub use trust::{TrustError, TrustList};
 pub use write::{Write, WriteError, rename_all, take_back, write_all};

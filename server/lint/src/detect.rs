@@ -35,7 +35,8 @@ impl Workspace {
         let all = self.linters.iter().chain(&self.disabled);
         let places: Vec<(String, PathBuf)> =
             all.map(|it| (it.name.clone(), it.dir.clone())).collect();
-        for linter in &mut self.linters {
+        // A target fails as a whole, so none of its findings may be left to another.
+        for linter in self.linters.iter_mut().filter(|it| !it.is_make_target()) {
             let is_inner = |(name, dir): &&(String, PathBuf)| {
                 *name == linter.name && *dir != linter.dir && dir.starts_with(&linter.dir)
             };
@@ -86,4 +87,52 @@ fn uses_of(
         Some(Linter::new(tool.clone(), dir, root, paths.into_iter().find_map(reason)?))
     };
     markers.by_folder(tool.declaration().markers).into_iter().filter_map(linter).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use forewarn_base::MemorySnapshot;
+
+    use super::*;
+    use crate::Side::{Backend, Frontend};
+
+    fn detected(texts: &[(&str, &str)]) -> Workspace {
+        let (mut files, root) = (MemorySnapshot::default(), Path::new("/fixtures/app"));
+        texts.iter().for_each(|(name, text)| files.insert(root.join(name), text));
+        detect(&files, root)
+    }
+
+    #[test]
+    fn a_frontend_is_a_package_that_depends_on_a_ui_framework() {
+        let workspace = detected(&[
+            ("package.json", r#"{"workspaces": ["*"], "devDependencies": {"react": "1"}}"#),
+            ("api/package.json", r#"{"dependencies": {"express": "1", "react-is": "1"}}"#),
+            ("api/ui/package.json", "{\r\n\"devDependencies\": {\"svelte\": \"1\"}}"),
+            ("api-go/go.mod", ""),
+            ("wasm/Cargo.toml", "[package]\n[target.'cfg(x)'.dependencies]\nyew = '1'"),
+        ]);
+        let side = |name: &str| workspace.package_of(&workspace.root.join(name)).unwrap().side;
+        let sides = ["a.js", "api/a.js", "api/ui/src/a.js", "api-go", "wasm/a.rs"].map(side);
+        assert_eq!(sides, [Backend, Backend, Frontend, Backend, Frontend]);
+        let containers = workspace.packages.iter().filter(|it| it.is_container);
+        assert!(containers.map(|it| &it.dir).eq([&workspace.root]));
+    }
+
+    #[test]
+    fn copies_of_other_projects_are_skipped_and_a_broken_manifest_is_said() {
+        let workspace = detected(&[
+            (".git/HEAD", ""),
+            ("pyproject.toml", "[project]\nname = \n"),
+            ("packages/templates/ruff.toml", ""),
+            ("tests/__fixtures__/a/ruff.toml", ""),
+            ("testdata/package.json", "{"),
+            ("{{cookiecutter.name}}/ruff.toml", ""),
+            ("submodule/.git", ""),
+            ("submodule/ruff.toml", ""),
+        ]);
+        let own = workspace.root.join("packages/templates");
+        assert!(!workspace.linters.is_empty() && workspace.linters.iter().all(|it| it.dir == own));
+        let [note] = &workspace.notes[..] else { panic!("{:?}", workspace.notes) };
+        assert!(note.text.starts_with("is not valid TOML") && note.text.contains("line 2"));
+    }
 }

@@ -50,23 +50,25 @@ impl<'a> Markers<'a> {
                 folders.entry(path.parent().unwrap_or(self.root)).or_default().push(path);
             }
         }
-        folders.retain(|dir, _| {
-            !dir.ancestors().take_while(|up| *up != self.root).any(|up| self.is_copy(up))
-        });
+        folders.retain(|_, paths| !is_in_copy(self.files, self.root, paths[0]));
         folders
     }
+}
 
-    fn is_copy(&self, dir: &Path) -> bool {
+/// Whether a file belongs to a fixture, a template, a vendored project or a submodule.
+pub fn is_in_copy(files: &dyn Snapshot, root: &Path, path: &Path) -> bool {
+    let has = |dir: &Path, name: &str| files.exists(&dir.join(name));
+    let is_copy = |dir: &Path| {
         let name = name_of(dir).to_lowercase();
         let is_member = dir.parent().is_some_and(|up| MEMBERS.contains(&name_of(up)));
         let is_named = COPIES.contains(&name.replace(['_', '-', '.'], "").as_str())
             || name.starts_with("template-");
-        let has = |dir: &Path, name: &str| self.files.exists(&dir.join(name));
         is_named && !is_member
             || name.contains("{{")
             || has(dir, "pyvenv.cfg")
-            || has(dir, ".git") && has(self.root, ".git")
-    }
+            || has(dir, ".git") && has(root, ".git")
+    };
+    path.ancestors().skip(1).take_while(|up| *up != root && up.starts_with(root)).any(is_copy)
 }
 
 fn name_of(path: &Path) -> &str {

@@ -41,6 +41,10 @@ pub struct Call {
     pub is_probe: bool,
     /// A file that it cannot be kept from making. If it was not there before, it is removed after.
     pub leftover: Option<PathBuf>,
+    /// It calls programs by name, so the project's own copies come first on its `PATH`.
+    pub is_script: bool,
+    /// Its stderr is part of its stdout, in the order in which they were written.
+    pub merges_output: bool,
 }
 
 /// Of a program that exited by itself, with all of its output kept.
@@ -85,6 +89,18 @@ impl<'a> Run<'a> {
         sources.entry(joined).or_insert_with_key(read).clone()
     }
 
+    /// A path that the tool printed, as the snapshot spells it.
+    pub(crate) fn path(&self, printed: &str) -> PathBuf {
+        self.programs.project_path(&self.linter.dir.join(printed))
+    }
+
+    /// For text that may or may not name a file in `dir`. Tools for Windows print backslashes.
+    pub(crate) fn existing(&self, dir: &Path, printed: &str) -> Option<Arc<Source>> {
+        let paths = [dir.join(printed), dir.join(printed.replace('\\', "/"))];
+        let path = paths.into_iter().find(|it| self.files.text(it).is_ok())?;
+        Some(self.source(path))
+    }
+
     /// A path as an argument, which no tool can take for an option: `.`, or `./src/a.py`.
     pub fn argument(&self, path: &Path) -> String {
         match path.strip_prefix(&self.linter.dir) {
@@ -118,6 +134,10 @@ impl Call {
         Self { leftover: Some(path.into()), ..self }
     }
 
+    pub fn script(self) -> Self {
+        Self { is_script: true, ..self }
+    }
+
     pub fn probe(self) -> Self {
         Self { is_probe: true, ..self }
     }
@@ -141,7 +161,7 @@ impl Output {
         }
     }
 
-    fn crash(&self, how: String) -> Trouble {
+    pub(crate) fn crash(&self, how: String) -> Trouble {
         let said = [self.stderr.trim(), self.stdout.trim()].map(str::to_owned);
         let said: Vec<String> = said.into_iter().filter(|it| !it.is_empty()).collect();
         Trouble::Crashed { how, output: said.join("\n") }

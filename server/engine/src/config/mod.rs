@@ -1,5 +1,6 @@
 //! `forewarn.toml`: finding it, and what it says.
 
+mod lint;
 mod parse;
 
 use std::collections::HashMap;
@@ -26,6 +27,7 @@ pub(crate) struct Config {
     severities: HashMap<&'static str, Option<Severity>>,
     /// For the rules that `severities` leaves out.
     kinds: HashMap<Kind, Option<Severity>>,
+    pub(crate) lint: forewarn_lint::Settings,
     pub(crate) mistakes: Vec<Mistake>,
 }
 
@@ -61,8 +63,9 @@ impl Config {
 
     pub(crate) fn read(files: &dyn Snapshot, path: &Path) -> Self {
         let mut config = Self { path: path.to_owned(), ..Self::default() };
+        config.lint.path = path.to_owned();
         match files.text(path) {
-            Ok(text) => parse::fill(&mut config, text),
+            Ok(text) => parse::fill(&mut config, files, text),
             Err(cause) => config.reject(TextRange::default(), format!("cannot be read: {cause}")),
         }
         config

@@ -4,29 +4,29 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use forewarn_base::{Kind, Severity, TextRange};
+use forewarn_base::{Kind, Severity, Snapshot, TextRange};
 use forewarn_host::absolute;
 use forewarn_migrations::Settings;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Config, Folder, Placed};
+use super::{Config, Folder, Placed, lint};
 use crate::{rules, words};
 
 /// The newest format that this build reads, and the one that a file without `version` has.
 const FORMAT: u32 = 1;
-const TOP_KEYS: [&str; 4] = ["version", "migrations", "rules", "kinds"];
+const TOP_KEYS: [&str; 5] = ["version", "migrations", "rules", "kinds", "lint"];
 const FOLDER_KEYS: [&str; 6] =
     ["dir", "tool", "dialect", "db-version", "baseline", "starting-schema"];
 
-type Value<'a> = Spanned<DeValue<'a>>;
+pub(super) type Value<'a> = Spanned<DeValue<'a>>;
 
-pub(super) fn fill(config: &mut Config, text: Arc<str>) {
+pub(super) fn fill(config: &mut Config, files: &dyn Snapshot, text: Arc<str>) {
     config.text = text.clone();
     // TOML has no lone CR. One byte takes the place of another, so ranges hold.
     let source = if text.contains('\n') { text.to_string() } else { text.replace('\r', "\n") };
     match DeTable::parse(&source) {
-        Ok(table) => read_top(config, table.get_ref()),
+        Ok(table) => read_top(config, files, table.get_ref()),
         Err(error) => {
             let span = error.span().unwrap_or_default();
             let cause = lookalike(&source, span.start).unwrap_or_else(|| error.message().into());
@@ -45,7 +45,7 @@ fn lookalike(source: &str, offset: usize) -> Option<String> {
     Some(format!("the line holds U+{:04X}; retype it with plain spaces and quotes", u32::from(odd)))
 }
 
-fn read_top(config: &mut Config, table: &DeTable<'_>) {
+fn read_top(config: &mut Config, files: &dyn Snapshot, table: &DeTable<'_>) {
     // A newer format's keys are not mistakes, so nothing else is said about such a file.
     if table.get("version").is_some_and(|value| read(config, value, format).is_none()) {
         return;
@@ -59,12 +59,19 @@ fn read_top(config: &mut Config, table: &DeTable<'_>) {
             ("migrations", _) => config.reject(range(key), FOLDER_FORM.into()),
             ("rules", DeValue::Table(rules)) => read_rules(config, rules),
             ("kinds", DeValue::Table(kinds)) => read_kinds(config, kinds),
-            (name @ ("rules" | "kinds"), _) => {
+            ("lint", DeValue::Table(table)) => lint::read_lint(config, files, table),
+            (name @ ("rules" | "kinds" | "lint"), _) => {
                 config.reject(range(key), format!("write `[{name}]`, then one setting a line"));
             }
             (name, _) if FOLDER_KEYS.contains(&name) => {
                 let message = format!("unknown key `{name}` here: put it under `[[migrations]]`");
                 config.reject(range(key), message);
+            }
+            (name, _) if lint::KEYS.contains(&name) => {
+                config.reject(
+                    range(key),
+                    format!("unknown key `{name}` here: put it under `[lint]`"),
+                );
             }
             (name, _) => config.reject(range(key), unknown_key(name, &TOP_KEYS)),
         }
@@ -173,7 +180,7 @@ fn parsed<T: FromStr<Err = String>>(config: &mut Config, value: &Value<'_>) -> O
 }
 
 /// A number counts as the text that spells it, so that `8.10` does not become `8.1`.
-fn read<T>(
+pub(super) fn read<T>(
     config: &mut Config,
     value: &Value<'_>,
     parse: impl Fn(&str) -> Result<T, String>,
@@ -190,7 +197,7 @@ fn read<T>(
     result.map(|value| Placed { value, range }).map_err(|why| config.reject(range, why)).ok()
 }
 
-fn unknown_key(name: &str, known: &[&str]) -> String {
+pub(super) fn unknown_key(name: &str, known: &[&str]) -> String {
     let nearest = words::nearest(name, known.iter().copied());
     format!("unknown key `{name}`: did you mean `{nearest}`?")
 }

@@ -1,6 +1,7 @@
 //! The project's own linters: which there are, and running them.
 
 pub mod editor;
+mod faults;
 mod plan;
 mod programs;
 mod workspace;

@@ -1,18 +1,24 @@
 //! Starting a linter's programs, within bounds.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use forewarn_base::shell_word;
 use forewarn_host::{
-    Disk, Ending, Leftover, Process, absolute, cache_dir, find_program, real_path, relative,
+    Disk, Leftover, Process, absolute, cache_dir, find_program, own_search_path, real_path,
+    relative,
 };
 use forewarn_lint::{Call, Linter, Output, Programs, Run, Trouble};
+use forewarn_migrations::running::Secrets;
 
+use super::faults::{self, OUTPUT_LIMIT};
 use crate::Monitor;
 use crate::digest::short_digest;
+use crate::error::guard;
 
-const OUTPUT_LIMIT: usize = 64 << 20;
+/// Set for a recipe or a configured command. One that calls `forewarn lint` is not started again.
+pub(super) const IN_SCRIPT: &str = "FOREWARN_LINTING";
 
 pub(crate) struct Ran<T> {
     /// As they could be typed in the linter's folder.
@@ -21,14 +27,29 @@ pub(crate) struct Ran<T> {
 }
 
 /// Lets `work` call the linter, on the disk as it is now. It holds none of the engine's locks.
+/// A trouble's text is short, and has no secrets.
 pub(crate) fn run<T>(
     linter: &Linter,
     monitor: &dyn Monitor,
     work: impl FnOnce(&Run<'_>) -> Result<T, Trouble>,
 ) -> Ran<T> {
     let launcher = Launcher { linter, monitor, commands: RefCell::default() };
-    let result = work(&Run::new(linter, &Disk::default(), &launcher));
-    Ran { commands: launcher.commands.into_inner(), result }
+    let result = guard(|| work(&Run::new(linter, &Disk::default(), &launcher)));
+    let result = result.unwrap_or_else(|panic| {
+        let how = "could not be read, because of a bug in Forewarn: please report it".into();
+        Err(Trouble::Crashed { how, output: panic })
+    });
+    let result = result.map_err(|it| faults::shown(it, &Secrets::of_environment(&environment())));
+    // Only as they are written: a variable's value may also be a word of the command.
+    let commands = launcher.commands.take().iter().map(|it| Secrets::default().mask(it)).collect();
+    Ran { commands, result }
+}
+
+pub(super) fn environment() -> BTreeMap<String, String> {
+    let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+        Some((name.into_string().ok()?, value.into_string().ok()?))
+    };
+    std::env::vars_os().filter_map(text).collect()
 }
 
 struct Launcher<'a> {
@@ -41,53 +62,51 @@ impl Launcher<'_> {
     fn spelled(&self, call: &Call, program: Option<&Path>) -> String {
         let own = program.filter(|it| it.starts_with(&self.linter.root));
         let name = own.map_or(call.program.clone(), |it| relative(&self.linter.dir, it));
+        let name = if own.is_some() && !name.contains('/') { format!("./{name}") } else { name };
         let env = call.env.iter().map(|(name, value)| format!("{name}={}", shell_word(value)));
         let words = [&name].into_iter().chain(&call.args).map(|it| shell_word(it));
         env.chain(words).collect::<Vec<String>>().join(" ")
+    }
+
+    fn find(&self, name: &str, dir: &Path) -> Option<PathBuf> {
+        match name.contains(std::path::is_separator) {
+            true => Some(absolute(dir, Path::new(name))).filter(|it| it.exists()),
+            false => find_program(&[name], dir, &self.linter.root),
+        }
+    }
+
+    fn env(&self, call: &Call, dir: &Path) -> Vec<(String, String)> {
+        let mut env = call.env.clone();
+        if call.is_script {
+            env.extend(own_search_path(dir, &self.linter.root).map(|it| ("PATH".into(), it)));
+            // A make that started us would pass on flags such as `-n` and `-i`.
+            env.extend([(IN_SCRIPT.into(), "1".into()), ("MAKEFLAGS".into(), String::new())]);
+        }
+        env
     }
 }
 
 impl Programs for Launcher<'_> {
     fn run(&self, call: &Call) -> Result<Output, Trouble> {
         let dir = call.dir.as_ref().unwrap_or(&self.linter.dir);
-        let program = find_program(&[&call.program], dir, &self.linter.root);
+        let program = self.find(&call.program, dir);
         if !call.is_probe {
             self.commands.borrow_mut().push(self.spelled(call, program.as_deref()));
         }
-        let program = program.ok_or_else(|| {
-            let install = self.linter.tool.declaration().install;
-            Trouble::Unavailable(format!(
-                "`{}` is not installed. To install it, {install}.",
-                call.program
-            ))
-        })?;
+        let program = program.ok_or_else(|| faults::missing(self.linter, call))?;
         let process = Process {
-            env: call.env.clone(),
+            env: self.env(call, dir),
             stdin: call.stdin.as_deref().map(str::to_owned),
             timeout: Some(self.linter.timeout),
             output_limit: OUTPUT_LIMIT,
+            merges_output: call.merges_output,
             ..Process::new(program, call.args.clone(), dir.clone())
         };
         let _leftover = call.leftover.as_deref().and_then(Leftover::expect);
-        let finished = process.run(&|_| {}, &|| self.monitor.is_cancelled()).map_err(|cause| {
-            Trouble::Crashed {
-                how: format!("could not be started: {cause}"),
-                output: String::new(),
-            }
-        })?;
-        let how = match finished.ending {
-            Ending::Cancelled => return Err(Trouble::Cancelled),
-            _ if finished.truncated => format!("printed more than {} MiB", OUTPUT_LIMIT >> 20),
-            Ending::Exited(status) => {
-                return Ok(Output { status, stdout: finished.stdout, stderr: finished.stderr });
-            }
-            Ending::Killed => "was killed".into(),
-            Ending::TimedOut => {
-                format!("was stopped after {} seconds", self.linter.timeout.as_secs())
-            }
-            Ending::WantedTerminal => "waited for an answer at the terminal".into(),
-        };
-        Err(Trouble::Crashed { how, output: finished.stderr })
+        match process.collect(&|| self.monitor.is_cancelled()) {
+            Ok(finished) => faults::output(self.linter, call, finished),
+            Err(cause) => Err(faults::not_started(self.linter, &process, &cause)),
+        }
     }
 
     fn cache_dir(&self) -> Result<PathBuf, Trouble> {
@@ -105,5 +124,22 @@ impl Programs for Launcher<'_> {
             return path;
         }
         real_path(&path).strip_prefix(real_path(root)).map_or(path, |rest| root.join(rest))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use forewarn_base::MemorySnapshot;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_in_a_parser_is_a_crash_of_that_linter() {
+        let mut files = MemorySnapshot::default();
+        files.insert("/app/ruff.toml", "");
+        let linter = &forewarn_lint::detect(&files, Path::new("/app")).linters[0];
+        let ran = run::<()>(linter, &crate::Unwatched, |_| panic!("out of range"));
+        let Err(Trouble::Crashed { how, output }) = ran.result else { panic!("no crash") };
+        assert!(how.contains("a bug in Forewarn") && output == "out of range");
     }
 }

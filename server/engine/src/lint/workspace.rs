@@ -1,11 +1,16 @@
 //! The linters of a project: those that its files show, and what its configs make of them.
 
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::env;
+use std::path::{Path, PathBuf};
 
+use forewarn_base::Snapshot;
 use forewarn_host::Overlay;
-use forewarn_lint::{Reason, Workspace};
+use forewarn_lint::{Reason, Recipe, Settings, Step, Workspace};
+use forewarn_migrations::running::Outline;
 
-use crate::config::Config;
+use super::programs::{IN_SCRIPT, environment};
+use crate::config::{CONFIG_FILE, Config};
 use crate::project;
 
 /// The linters of the project around a path. `cwd` is where a command was given. Nothing is run,
@@ -19,5 +24,45 @@ pub(crate) fn workspace(files: &Overlay<'_>, path: &Path, cwd: Option<&Path>) ->
         let notes = vec![Reason { path: root.into(), text }];
         return Workspace { root: root.into(), notes, ..Workspace::default() };
     }
-    forewarn_lint::detect(files, root)
+    let (mut workspace, configs) = (forewarn_lint::detect(files, root), configs(files, root, dir));
+    let mut settings: Vec<Settings> = configs.iter().map(|it| it.lint.clone()).collect();
+    if env::var_os(IN_SCRIPT).is_some() {
+        settings.iter_mut().for_each(|it| it.commands.clear());
+    } else {
+        let environment = environment();
+        let read =
+            |makefile: &Path, target: &str| recipe(files, root, &environment, makefile, target);
+        workspace.add_make_targets(files, &read);
+    }
+    workspace.configure(&settings);
+    let mistakes = configs.iter().flat_map(|it| &it.mistakes);
+    workspace.mistakes = mistakes.map(|it| it.describe(cwd.unwrap_or(root))).collect();
+    workspace
+}
+
+/// Those inside the project, and the one that its top follows.
+fn configs(files: &dyn Snapshot, root: &Path, dir: &Path) -> Vec<Config> {
+    // These are looked for by name, as git may ignore a personal one.
+    let nearest =
+        |dir: &Path| dir.ancestors().map(|up| up.join(CONFIG_FILE)).find(|it| files.exists(it));
+    let inside = files.files_under(root).into_iter().filter(|it| it.ends_with(CONFIG_FILE));
+    let paths: BTreeSet<PathBuf> = inside.chain(nearest(root)).chain(nearest(dir)).collect();
+    let is_own = |path: &&PathBuf| {
+        dir.starts_with(path.parent().unwrap_or(root))
+            || !forewarn_lint::is_in_copy(files, root, path)
+    };
+    paths.iter().filter(is_own).map(|path| Config::read(files, path)).collect()
+}
+
+fn recipe(
+    files: &dyn Snapshot,
+    root: &Path,
+    environment: &BTreeMap<String, String>,
+    makefile: &Path,
+    target: &str,
+) -> Option<Recipe> {
+    let Outline { lines, commands, targets, has_unread_make } =
+        Outline::of(files, root, environment, makefile, target)?;
+    let steps = commands.into_iter().map(|(words, dir)| Step { words, dir }).collect();
+    Some(Recipe { lines, steps, targets, has_unread_make })
 }

@@ -9,6 +9,9 @@ mod generate_down;
 mod history;
 mod ignoring;
 mod judged;
+mod lint_config;
+#[cfg(unix)]
+mod lint_faults;
 mod lsp;
 #[cfg(unix)]
 mod migrate;

@@ -8,6 +8,8 @@ use super::{Ending, Finished};
 
 /// What a line has beyond this is left out of the transcript.
 const LINE_LIMIT: usize = 16 << 10;
+/// What is kept of a flood that nobody will parse.
+const FLOOD_SAMPLE: usize = 64 << 10;
 
 #[derive(Clone, Copy)]
 pub(super) enum Stream {
@@ -39,10 +41,11 @@ pub(super) fn forward(
 
 pub(super) struct Capture<'a> {
     limit: usize,
-    on_line: &'a dyn Fn(&str),
+    /// Without it, no transcript is made.
+    on_line: Option<&'a dyn Fn(&str)>,
     kept: [Vec<u8>; 2],
     open_lines: [Vec<u8>; 2],
-    truncated: bool,
+    pub truncated: bool,
     head: String,
     tail: VecDeque<String>,
     tail_bytes: usize,
@@ -50,7 +53,7 @@ pub(super) struct Capture<'a> {
 }
 
 impl<'a> Capture<'a> {
-    pub fn new(limit: usize, on_line: &'a dyn Fn(&str)) -> Self {
+    pub fn new(limit: usize, on_line: Option<&'a dyn Fn(&str)>) -> Self {
         Self {
             limit,
             on_line,
@@ -67,6 +70,9 @@ impl<'a> Capture<'a> {
     pub fn take(&mut self, Chunk(stream, bytes): &Chunk) {
         let at = *stream as usize;
         self.truncated |= !extend_within(&mut self.kept[at], bytes, self.limit);
+        if self.on_line.is_none() {
+            return;
+        }
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             extend_within(&mut self.open_lines[at], piece, LINE_LIMIT);
             if piece.ends_with(b"\n") {
@@ -78,7 +84,7 @@ impl<'a> Capture<'a> {
     fn close_line(&mut self, at: usize) {
         let bytes = std::mem::take(&mut self.open_lines[at]);
         let line = as_displayed(&String::from_utf8_lossy(&bytes));
-        (self.on_line)(&line);
+        self.on_line.inspect(|on_line| on_line(&line));
         if self.head.len() < self.limit / 2 {
             self.head.extend([line.as_str(), "\n"]);
             return;
@@ -104,8 +110,14 @@ impl<'a> Capture<'a> {
             transcript += &format!("[{} lines left out]\n", self.left_out);
         }
         transcript.extend(self.tail.iter().flat_map(|line| [line.as_str(), "\n"]));
-        let [stdout, stderr] = self.kept.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Finished { ending, stdout, stderr, transcript, truncated: self.truncated }
+        let [stdout, stderr] = self.kept.map(|mut bytes| {
+            if self.truncated && self.on_line.is_none() {
+                bytes.truncate(FLOOD_SAMPLE);
+            }
+            String::from_utf8(bytes)
+                .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned())
+        });
+        Finished { ending, stdout, stderr, transcript, truncated: self.truncated, signal: None }
     }
 }
 

@@ -11,14 +11,7 @@ const VIRTUAL_ENVIRONMENTS: [&str; 3] = [".venv", "venv", "env"];
 /// `names` are the program's names, best first. Links are not resolved, as a virtual
 /// environment's Python depends on that.
 pub fn find_program(names: &[&str], dir: &Path, top: &Path) -> Option<PathBuf> {
-    let levels = dir.ancestors().take_while(|level| *level == dir || level.starts_with(top));
-    let own = levels.flat_map(|level| {
-        let python = VIRTUAL_ENVIRONMENTS.map(|name| level.join(name).join(SCRIPTS));
-        [level.join("node_modules").join(".bin")]
-            .into_iter()
-            .chain(python)
-            .chain([level.join("bin")])
-    });
+    let own = levels(dir, top).flat_map(|level| managed(level).chain([level.join("bin")]));
     let active = env::var_os("VIRTUAL_ENV").map(|root| Path::new(&root).join(SCRIPTS));
     let path = env::var_os("PATH").unwrap_or_default();
     // A relative entry would mean wherever we happen to have been started.
@@ -27,6 +20,23 @@ pub fn find_program(names: &[&str], dir: &Path, top: &Path) -> Option<PathBuf> {
         names.iter().find_map(|name| folders.iter().find_map(|folder| program_in(folder, name)))
     };
     first_in(own.collect()).or_else(|| first_in(installed.collect()))
+}
+
+/// `PATH` as it is with the project's environments active. Nothing if that changes nothing.
+pub fn own_search_path(dir: &Path, top: &Path) -> Option<String> {
+    let own: Vec<PathBuf> = levels(dir, top).flat_map(managed).filter(|it| it.is_dir()).collect();
+    let path = env::var_os("PATH").filter(|_| !own.is_empty())?;
+    env::join_paths(own.into_iter().chain(env::split_paths(&path))).ok()?.into_string().ok()
+}
+
+fn levels<'a>(dir: &'a Path, top: &'a Path) -> impl Iterator<Item = &'a Path> {
+    dir.ancestors().take_while(move |level| *level == dir || level.starts_with(top))
+}
+
+/// Where package managers put the programs of a folder.
+fn managed(level: &Path) -> impl Iterator<Item = PathBuf> {
+    let python = VIRTUAL_ENVIRONMENTS.map(|name| level.join(name).join(SCRIPTS));
+    [level.join("node_modules").join(".bin")].into_iter().chain(python)
 }
 
 fn program_in(folder: &Path, name: &str) -> Option<PathBuf> {

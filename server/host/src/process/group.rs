@@ -41,6 +41,16 @@ impl Group {
     }
 }
 
+#[cfg(unix)]
+pub(super) fn signal_of(status: ExitStatus) -> Option<i32> {
+    std::os::unix::process::ExitStatusExt::signal(&status)
+}
+
+#[cfg(not(unix))]
+pub(super) fn signal_of(_status: ExitStatus) -> Option<i32> {
+    None
+}
+
 impl Drop for Group {
     fn drop(&mut self) {
         let _ = self.end();

@@ -25,7 +25,7 @@ use std::path::{Path, PathBuf};
 pub use connection::{Connection, Database};
 use connection::{Site, Variables};
 use forewarn_base::{Snapshot, shell_word};
-pub use make::{Expanded, MAKEFILE_NAMES, Makefile, Rule};
+pub use make::{Expanded, MAKEFILE_NAMES, Makefile, Outline, Rule};
 use route::Route;
 pub use secrets::Secrets;
 pub use setup::program_names;

@@ -1,5 +1,7 @@
 //! Masking passwords in text that is about to be shown.
 
+use std::collections::BTreeMap;
+
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 
@@ -34,6 +36,18 @@ pub struct Secrets {
 }
 
 impl Secrets {
+    /// Those that a program inherits, and so may print.
+    pub fn of_environment(environment: &BTreeMap<String, String>) -> Self {
+        let mut secrets = Self::default();
+        for (name, value) in environment {
+            secrets.add_variable(name, value);
+            if pattern!(r"(?i)(api|access|private)_?key$").is_match(name) {
+                secrets.add(value);
+            }
+        }
+        secrets
+    }
+
     pub fn mask(&self, text: &str) -> String {
         let text = self.known.iter().fold(text.to_owned(), |text, it| without(&text, it));
         forms().iter().fold(text, |text, form| {

@@ -4,6 +4,7 @@ mod doubts;
 mod expand;
 mod glob;
 mod makefile;
+mod outline;
 mod reach;
 mod recipe;
 mod shell;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub use expand::Expanded;
 pub use makefile::{MAKEFILE_NAMES, Makefile, Rule};
+pub use outline::Outline;
 pub(super) use reach::Reach;
 use recipe::DOWN_VERBS;
 pub(super) use recipe::Recipe;

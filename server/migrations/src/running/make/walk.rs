@@ -6,8 +6,9 @@ use super::glob;
 use super::makefile::{MAKEFILE_NAMES, Makefile, Rule};
 use super::recipe::Recipe;
 use super::shell::{self, Command};
-use crate::project::{parent_of, resolve};
-use crate::running::connection::Site;
+use crate::Tool;
+use crate::project::{Project, parent_of, resolve};
+use crate::running::connection::{Site, Variables};
 
 /// How far one script's call of another is followed.
 const DEEPEST_SCRIPT: usize = 3;
@@ -31,8 +32,16 @@ struct Make<'a> {
     made: Vec<String>,
 }
 
+pub(super) struct Surroundings<'a> {
+    pub project: &'a Project<'a>,
+    /// What make inherits.
+    pub variables: Variables,
+    /// A script that is this tool's own launcher is not read.
+    pub tool: Option<Tool>,
+}
+
 struct Walk<'a> {
-    site: &'a Site<'a>,
+    around: &'a Surroundings<'a>,
     recipe: Recipe,
     /// The targets that are being made, each with its Makefile.
     open: Vec<(PathBuf, String)>,
@@ -40,7 +49,12 @@ struct Walk<'a> {
 
 impl Recipe {
     pub fn of(site: &Site<'_>, makefile: &Makefile, rule: &Rule) -> Self {
-        let mut walk = Walk { site, recipe: Self::default(), open: Vec::new() };
+        let (project, tool) = (site.project, Some(site.history.tool));
+        Self::within(&Surroundings { project, variables: site.for_make(), tool }, makefile, rule)
+    }
+
+    pub(super) fn within(around: &Surroundings<'_>, makefile: &Makefile, rule: &Rule) -> Self {
+        let mut walk = Walk { around, recipe: Self::default(), open: Vec::new() };
         let dir = Some(parent_of(&makefile.path).to_owned());
         walk.make(makefile, Shell { dir, variables: Vec::new(), depth: 0 }, &[&rule.target]);
         let names = makefile.assigned().chain(rule.variables.iter().map(|it| it.0.as_str()));
@@ -73,7 +87,7 @@ impl Walk<'_> {
         make.made.push(name.to_owned());
         let (makefile, place) = (make.makefile, (make.makefile.path.clone(), name.to_owned()));
         let path = resolve(parent_of(&makefile.path), name);
-        let is_file = name.contains(glob::MARKS) || self.site.project.snapshot.exists(&path);
+        let is_file = name.contains(glob::MARKS) || self.around.project.snapshot.exists(&path);
         let is_bounded = self.open.len() < DEEPEST_RULE && self.recipe.targets.len() < MOST_RULES;
         let rule = makefile.rule_for(name);
         if rule.is_none() && is_file {
@@ -149,7 +163,7 @@ impl Walk<'_> {
     /// The folder that a command names, if it is there.
     fn folder(&self, command: &Command, name: Option<&str>) -> Option<PathBuf> {
         let dir = resolve(command.dir.as_ref()?, name?);
-        self.site.project.snapshot.exists(&dir).then_some(dir)
+        self.around.project.snapshot.exists(&dir).then_some(dir)
     }
 
     /// None if its Makefile or its goal cannot be found.
@@ -171,11 +185,12 @@ impl Walk<'_> {
                 _ => goals.push(word),
             }
         }
-        let (project, dir) = (self.site.project, self.folder(command, Some(folder))?);
+        let (project, dir) = (self.around.project, self.folder(command, Some(folder))?);
         let name = file.or(MAKEFILE_NAMES.into_iter().find(|it| project.has(&dir, it)))?;
         let path = project.read(&resolve(&dir, name))?.path;
         let is_same = path == makefile.path && given.is_empty();
-        let other = (!is_same).then(|| super::read(self.site, &path, &given));
+        let other = (!is_same)
+            .then(|| Makefile::read(project.snapshot, &path, self.around.variables.all(), &given));
         self.recipe.leaves_makefile |= path != makefile.path;
         let makefile = other.as_ref().unwrap_or(makefile);
         if goals.is_empty() {
@@ -191,7 +206,7 @@ impl Walk<'_> {
 
     /// The text of what a command runs, and where: a package's script, a shell script, or `sh -c`.
     fn script_of(&self, command: &Command) -> Option<(String, Option<PathBuf>)> {
-        let project = self.site.project;
+        let project = self.around.project;
         if ["npm", "pnpm", "yarn", "bun"].contains(&command.program()) {
             let named = command.flag(&["--prefix", "-C", "--dir", "--cwd"]);
             let dir = self.folder(command, named.or(Some(".")))?;
@@ -218,7 +233,7 @@ impl Walk<'_> {
         let file = file
             .filter(|it| it.path.starts_with(project.root) && (is_shell || name.contains('/')))?;
         let is_script = is_shell || pattern!(r"^#!.*\b(ba|z|da)?sh\b").is_match(&file.text);
-        (is_script && command.call_of(self.site.history.tool).is_none())
+        (is_script && self.around.tool.is_none_or(|tool| command.call_of(tool).is_none()))
             .then(|| (with_own_folder(&file.text, file.dir()), command.dir.clone()))
     }
 }

@@ -1,0 +1,83 @@
+"""A Makefile's `lint` and `fmt`, with the real make and ruff."""
+
+import shutil
+
+import pytest
+from linting import statuses
+
+FAULTY = '# 😀\r\nprint("😀", missing)\r\n'
+CHECK = "ruff check --no-cache"
+
+
+def block(report, name):
+    [found] = [it for it in report["linters"] if it["name"] == name]
+    return found
+
+
+def test_findings_are_placed_through_cd_and_sub_makes(project):
+    recipe = f"-cd a && {CHECK}\n\t-@$(MAKE) -C b lint\n\tmine check --no-cache -q c/main.py"
+    project.write({f"{it}/main.py": FAULTY for it in "abc"})
+    project.write(
+        {
+            "main.py": "",
+            "Makefile": f"lint:\n\t{recipe}\n",
+            "b/Makefile": f"lint:\n\t@{CHECK} --output-format=concise >&2\n",
+        }
+    )
+    (project.root / ".venv/bin").mkdir(parents=True)
+    (project.root / ".venv/bin/mine").symlink_to(shutil.which("ruff"))
+    project.env |= {"FORCE_COLOR": "1", "MAKEFLAGS": "n"}
+    report = project.lint()
+    assert block(report, "make-lint")["commands"] == ["make lint"]
+    found = [it for it in report["findings"] if it["linter"] == "make-lint"]
+    assert [(it["path"], it["rule"], project.marked(it)) for it in found] == [
+        (f"{it}/main.py", "F821", "missing") for it in "abc"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("makefile", "config", "reason"),
+    [
+        (f"FLAGS = --fix\nlint:\n\t{CHECK} $(FLAGS)\n", "", "--fix"),
+        (f"lint: fmt\n\t{CHECK} -q\nfmt:\n\tsh tidy.sh\n", "", f"{CHECK} --fix"),
+        (f"lint:\n\t{CHECK}\n", "fix = true", "fix = true"),
+    ],
+)
+def test_a_recipe_that_rewrites_runs_only_under_fix(project, makefile, config, reason):
+    files = {"Makefile": makefile, "ruff.toml": config, "tidy.sh": f"{CHECK} --fix\n"}
+    project.write(files | {"a.py": "import os\n"})
+    report = project.lint()
+    assert reason in block(report, "make-lint")["message"]
+    assert [(it["linter"], it["rule"]) for it in report["findings"]] == [("ruff", "F401")]
+    assert statuses(project.lint("--fix"))["make-lint"] == "passed"
+    assert project.read("a.py") == ""
+
+
+def test_format_runs_only_under_fix(project):
+    project.write({"Makefile": "format:\n\truff format --no-cache\n", "a.py": "x=1\n"})
+    assert block(project.lint(), "make-fmt")["commands"] == []
+    assert block(project.lint("--fix"), "make-fmt")["commands"] == ["make format"]
+    assert project.read("a.py") == "x = 1\n"
+
+
+@pytest.mark.parametrize(
+    ("recipe", "status", "said"),
+    [
+        ("\t@echo something is wrong; false", "crashed", "something is wrong"),
+        ("\ttrue\nno separator", "crashed", "missing separator"),
+        ("\tno-such-linter run", "unavailable", "`no-such-linter`"),
+        ("\t@true && no-such-linter run", "unavailable", "`no-such-linter`"),
+        ("\t@echo 'Makefile:1:1: warning: odd'; false", "findings", "`make lint` failed"),
+    ],
+)
+def test_a_target_that_fails_is_never_a_pass(project, recipe, status, said):
+    project.write({"Makefile": f"lint:\n{recipe}\n"})
+    report = project.lint()
+    assert statuses(report) == {"make-lint": status}
+    assert said in str(report)
+
+
+def test_a_target_that_only_hands_on_is_left_to_the_packages(project):
+    project.write({f"{it}/Makefile": "lint:\n\tfalse\n" for it in "ab"})
+    project.write({"Makefile": "lint:\n\t$(MAKE) -C a lint\n\tcd b && $(MAKE) lint\n"})
+    assert [it["dir"] for it in project.lint()["linters"]] == ["a", "b"]
