@@ -3,6 +3,7 @@
 mod gofmt;
 mod golangci;
 mod golangci_config;
+mod golangci_report;
 mod module;
 mod printed;
 mod vet;

@@ -77,7 +77,14 @@ pub(super) fn fix(
     edits: impl IntoIterator<Item = (usize, usize, String)>,
 ) -> Option<Fix> {
     let edit = |(start, end, text): (usize, usize, String)| {
-        let range = source.saved_range(start, end)?;
+        let TextRange { start, end } = source.saved_range(start, end)?;
+        // To Go a CR is a blank, so a deletion up to the line's end would take half of a CRLF.
+        let whole = |at: usize| {
+            at - usize::from(
+                source.text[..at].ends_with('\r') && source.text[at..].starts_with('\n'),
+            )
+        };
+        let range = TextRange::new(whole(start), whole(end));
         Some(source.edit(range, with_line_ends_of(&source.text, &text)))
     };
     let mut edits = edits.into_iter().map(edit).collect::<Option<Vec<_>>>()?;

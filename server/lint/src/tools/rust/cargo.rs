@@ -54,8 +54,15 @@ pub(super) fn recognise(files: &dyn Snapshot, marker: &Path) -> Option<String> {
     }
 }
 
+/// The workspace that a manifest is in, or the package in whose tests it is a sample.
+pub(super) fn owner<'a>(files: &dyn Snapshot, marker: &'a Path) -> Option<&'a Path> {
+    let tests = marker.ancestors().skip(2).filter(|it| it.ends_with("tests"));
+    let mut tested = tests.filter_map(Path::parent).filter(|it| manifest(files, it).is_some());
+    workspace_above(files, marker).or_else(|| tested.next())
+}
+
 /// The workspace that Cargo takes a manifest to be in. It refuses one that is not a member.
-pub(super) fn workspace_above<'a>(files: &dyn Snapshot, marker: &'a Path) -> Option<&'a Path> {
+fn workspace_above<'a>(files: &dyn Snapshot, marker: &'a Path) -> Option<&'a Path> {
     let dir = marker.parent()?;
     let workspace = |dir: &Path| manifest(files, dir)?.remove("workspace");
     let takes_in = |above: &&Path| {
@@ -129,12 +136,13 @@ mod tests {
             ("/p/x/in/Cargo.toml", "[package]", false),
             ("/p/x/out/Cargo.toml", "[package]", true),
             ("/p/fuzz/Cargo.toml", "[package]\n[workspace]", true),
+            ("/p/tests/ui/Cargo.toml", "[package]\n[workspace]", false),
             ("/q/Cargo.toml", "[package", true),
         ];
         let mut files = MemorySnapshot::default();
         manifests.iter().for_each(|(path, text, _)| files.insert(path, text));
         for (path, _, has_run) in manifests {
-            assert_eq!(workspace_above(&files, Path::new(path)).is_none(), has_run, "{path}");
+            assert_eq!(owner(&files, Path::new(path)).is_none(), has_run, "{path}");
         }
     }
 }

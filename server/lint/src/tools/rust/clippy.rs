@@ -46,7 +46,7 @@ impl Tool for Clippy {
     }
 
     fn owner<'a>(&self, files: &dyn Snapshot, marker: &'a Path) -> Option<&'a Path> {
-        cargo::workspace_above(files, marker)
+        cargo::owner(files, marker)
     }
 
     fn check(&self, run: &Run<'_>, reach: &Reach) -> Result<Vec<Problem>, Trouble> {

@@ -1,15 +1,14 @@
 //! `cargo fmt`, and the `rustfmt` behind it.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use forewarn_base::{Snapshot, TextRange, with_line_ends_of};
-use globset::Glob;
+use forewarn_base::{Snapshot, TextRange};
 use regex::Regex;
-use toml::{Table, Value};
 
 use super::cargo::{self, Metadata};
+use super::fmt_config::Config;
 use super::modules;
 use crate::{Category, Declaration, Output, Problem, Reach, Run, Source, Tool, Trouble, Unit};
 
@@ -39,7 +38,7 @@ impl Tool for CargoFmt {
     }
 
     fn owner<'a>(&self, files: &dyn Snapshot, marker: &'a Path) -> Option<&'a Path> {
-        cargo::workspace_above(files, marker)
+        cargo::owner(files, marker)
     }
 
     fn check(&self, run: &Run<'_>, reach: &Reach) -> Result<Vec<Problem>, Trouble> {
@@ -63,8 +62,9 @@ impl Tool for CargoFmt {
         let texts = texts(&printed, &is_file);
         for path in listed {
             let source = run.source(path);
-            let formatted =
-                texts.get(path).map(|it| Config::around(run, &source.path).line_ends(&source, it));
+            let formatted = texts
+                .get(path)
+                .map(|it| Config::around(run.files, &source.path).line_ends(&source, it));
             let problem = formatted.and_then(|it| Problem::unformatted(&source, &it));
             problems.push(
                 problem.unwrap_or_else(|| Problem::unformatted_at(&source, TextRange::default())),
@@ -111,10 +111,10 @@ fn format(run: &Run<'_>, buffer: &Source, is_asked: bool) -> Result<Option<Strin
         (None, Some(package)) => (&package.edition, &package.manifest_path),
         (None, None) => return Ok(None),
     };
-    let config = Config::around(run, start);
+    let config = Config::around(run.files, start);
     let mut call =
         cargo::call("rustfmt", &["--edition", edition, "--emit=stdout", "--color=never"]);
-    // The folder would pick the toolchain too, and that must be the one of `cargo fmt`.
+    // Running it in the crate's folder might pick another toolchain than that of `cargo fmt`.
     if let Some(path) = &config.path {
         call = call.args(["--config-path".into(), run.argument(path)]);
     }
@@ -130,46 +130,6 @@ fn format(run: &Run<'_>, buffer: &Source, is_asked: bool) -> Result<Option<Strin
     let is_ignored = config.ignores(&buffer.path) && !output.stderr.contains("can't set `ignore");
     // Some versions print nothing for `#![rustfmt::skip]`.
     Ok((!is_ignored && !output.stdout.is_empty()).then(|| config.line_ends(buffer, &output.stdout)))
-}
-
-struct Config {
-    path: Option<PathBuf>,
-    settings: Table,
-}
-
-impl Config {
-    fn around(run: &Run<'_>, file: &Path) -> Self {
-        let names = |dir: &Path| [".rustfmt.toml", "rustfmt.toml"].map(|it| dir.join(it));
-        let path = file.ancestors().skip(1).flat_map(names).find(|it| run.files.exists(it));
-        let settings = path.as_ref().and_then(|it| run.files.text(it).ok()?.parse().ok());
-        Self { path, settings: settings.unwrap_or_default() }
-    }
-
-    /// The default style accepts CRLF, although rustfmt then prints LF.
-    fn line_ends(&self, source: &Source, formatted: &str) -> String {
-        match self.settings.get("newline_style").and_then(Value::as_str) {
-            Some(style) if !style.eq_ignore_ascii_case("auto") => formatted.into(),
-            _ if formatted == source.text.replace("\r\n", "\n") => source.text.to_string(),
-            _ => with_line_ends_of(&source.text, formatted),
-        }
-    }
-
-    /// The patterns are those of a `.gitignore`.
-    fn ignores(&self, file: &Path) -> bool {
-        let Some(rest) = self.path.as_ref().and_then(|it| file.strip_prefix(it.parent()?).ok())
-        else {
-            return false;
-        };
-        let matches = |pattern: &&str| {
-            let pattern = pattern.trim_start_matches('!').trim_end_matches('/');
-            let anywhere = if pattern.contains('/') { "" } else { "**/" };
-            let glob = Glob::new(&format!("{anywhere}{}", pattern.trim_start_matches('/')));
-            glob.map(|it| it.compile_matcher())
-                .is_ok_and(|glob| rest.ancestors().any(|it| glob.is_match(it)))
-        };
-        let patterns = self.settings.get("ignore").and_then(Value::as_array).into_iter().flatten();
-        patterns.filter_map(Value::as_str).rfind(matches).is_some_and(|it| !it.starts_with('!'))
-    }
 }
 
 /// The errors that have a place in a source. Any other leaves files unchecked, and is a crash.
@@ -232,14 +192,5 @@ mod tests {
         let found = read(&format!("{error}{error}{cause} cannot parse /b.rs\n")).unwrap();
         assert_eq!(found.iter().map(|it| &text[it.range]).collect::<Vec<_>>(), [")"]);
         assert!(read(&format!("{cause} /b.rs does not exist\n")).is_err());
-    }
-
-    #[test]
-    fn ignore_takes_names_folders_and_exceptions() {
-        let settings = "ignore = ['made', '/src/x/', '*.pb.rs', '!made/own.rs']".parse().unwrap();
-        let config = Config { path: Some("/p/rustfmt.toml".into()), settings };
-        let ignores = |it: &str| config.ignores(Path::new(it));
-        assert!(["/p/a/made/a.rs", "/p/src/x/a.rs", "/p/src/a.pb.rs"].into_iter().all(ignores));
-        assert!(!["/p/made/own.rs", "/p/a/src/x/a.rs"].into_iter().any(ignores));
     }
 }

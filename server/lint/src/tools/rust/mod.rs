@@ -4,6 +4,7 @@ mod cargo;
 mod clippy;
 mod diagnostic;
 mod fmt;
+mod fmt_config;
 mod modules;
 
 use std::sync::Arc;
