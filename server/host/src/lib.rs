@@ -16,7 +16,7 @@ mod trust;
 mod walk;
 mod write;
 
-pub use cache::cache_dir;
+pub use cache::{cache_dir, keep_in_cache};
 pub use census::Census;
 pub use decode::encode_like;
 pub use disk::Disk;

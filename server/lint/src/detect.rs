@@ -7,7 +7,7 @@ use forewarn_base::Snapshot;
 
 use crate::markers::Markers;
 use crate::package::MANIFESTS;
-use crate::{Linter, Package, Reason, Tool, tools};
+use crate::{Category, Linter, Package, Reason, Tool, tools};
 
 #[derive(Clone, Default)]
 pub struct Workspace {
@@ -33,15 +33,15 @@ impl Workspace {
     /// Puts the linters in order, and leaves each folder to the nearest of a name.
     pub(crate) fn arrange(&mut self) {
         let all = self.linters.iter().chain(&self.disabled);
-        let places: Vec<(String, PathBuf)> =
-            all.map(|it| (it.name.clone(), it.dir.clone())).collect();
+        let all: Vec<Linter> = all.cloned().collect();
         // A target fails as a whole, so none of its findings may be left to another.
         for linter in self.linters.iter_mut().filter(|it| !it.is_make_target()) {
-            let is_inner = |(name, dir): &&(String, PathBuf)| {
-                *name == linter.name && *dir != linter.dir && dir.starts_with(&linter.dir)
+            let is_inner = |other: &&Linter| {
+                let is_below = other.dir != linter.dir && other.dir.starts_with(&linter.dir);
+                is_below && (other.name == linter.name || would_fight(linter, other))
             };
             let inner: Vec<PathBuf> =
-                places.iter().filter(is_inner).map(|(_, dir)| dir.clone()).collect();
+                all.iter().filter(is_inner).map(|it| it.dir.clone()).collect();
             linter.inner.extend(inner);
             linter.inner.sort();
             linter.inner.dedup();
@@ -56,6 +56,13 @@ impl Workspace {
         }
         self.linters.sort_by_key(Linter::category);
     }
+}
+
+/// Two formatters of the same files.
+fn would_fight(one: &Linter, other: &Linter) -> bool {
+    let [one, other] = [one, other].map(|it| it.tool.declaration());
+    [one.category, other.category] == [Category::Format; 2]
+        && one.extensions.iter().any(|it| other.extensions.contains(it))
 }
 
 /// The packages, and the built-in tools that they use.

@@ -32,7 +32,8 @@ impl<'a> Patch<'a> {
     pub fn split(diff: &'a str) -> Option<Vec<Self>> {
         let mut patches: Vec<Self> = Vec::new();
         let mut lines = diff.split_inclusive('\n').peekable();
-        while let Some(line) = lines.next() {
+        // black starts the diff of a file that has a byte order mark with one.
+        while let Some(line) = lines.next().map(without_mark) {
             if let Some(header) = line.strip_prefix("+++ ") {
                 let name = header.rsplit_once('\t').map_or(without_end(header), |(name, _)| name);
                 patches.push(Self { name, hunks: Vec::new() });

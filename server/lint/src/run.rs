@@ -17,6 +17,9 @@ pub trait Programs {
     /// A folder outside the project that this linter keeps between runs.
     fn cache_dir(&self) -> Result<PathBuf, Trouble>;
 
+    /// A file in that folder with this text, for a setting that a tool takes only from a file.
+    fn cache_file(&self, name: &str, text: &str) -> Result<PathBuf, Trouble>;
+
     /// A path that a tool printed, spelt as the snapshot does: tools resolve links, and we do not.
     fn project_path(&self, path: &Path) -> PathBuf;
 }

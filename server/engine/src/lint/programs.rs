@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use forewarn_base::shell_word;
 use forewarn_host::{
-    Disk, Leftover, Process, absolute, cache_dir, find_program, own_search_path, real_path,
-    relative,
+    Disk, Leftover, Process, absolute, cache_dir, find_program, keep_in_cache, own_search_path,
+    real_path, relative,
 };
 use forewarn_lint::{Call, Linter, Output, Programs, Run, Trouble};
 use forewarn_migrations::running::Secrets;
@@ -114,6 +114,15 @@ impl Programs for Launcher<'_> {
         cache_dir(&format!("{}-{place}", self.linter.name)).map_err(|cause| {
             Trouble::Unavailable(format!(
                 "Its cache folder cannot be made: {cause}. Set XDG_CACHE_HOME."
+            ))
+        })
+    }
+
+    fn cache_file(&self, name: &str, text: &str) -> Result<PathBuf, Trouble> {
+        let path = self.cache_dir()?.join(name);
+        keep_in_cache(&path, text).map(|()| path).map_err(|cause| {
+            Trouble::Unavailable(format!(
+                "Its cache cannot be written: {cause}. Set XDG_CACHE_HOME."
             ))
         })
     }

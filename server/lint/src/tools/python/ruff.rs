@@ -3,12 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use forewarn_base::{Fix, Safety, Snapshot, TextRange};
-use serde::Deserialize;
+use forewarn_base::Snapshot;
 
-use crate::{
-    Call, Category, Declaration, Output, Problem, Reach, Run, Source, Tool, Trouble, Unit,
-};
+use super::settings::Settings;
+use super::{evidence, rewrite, ruff_report};
+use crate::{Call, Category, Declaration, Problem, Reach, Run, Source, Tool, Trouble};
 
 /// The config may ask for fixes, and a check must not make them.
 const CHECK: &[&str] = &[
@@ -27,7 +26,7 @@ impl Tool for Ruff {
         &Declaration {
             name: "ruff",
             category: Category::Lint,
-            markers: &[".ruff.toml", "ruff.toml", "pyproject.toml"],
+            markers: evidence::MARKERS,
             extensions: &["py", "pyi"],
             version: &["ruff", "--version"],
             install: "run `pip install ruff` in the project's virtual environment",
@@ -37,97 +36,39 @@ impl Tool for Ruff {
     }
 
     fn recognise(&self, files: &dyn Snapshot, marker: &Path) -> Option<String> {
-        if !marker.ends_with("pyproject.toml") {
-            return Some("is there".into());
-        }
-        files.text(marker).ok()?.contains("[tool.ruff").then(|| "has `[tool.ruff]`".into())
+        evidence::uses(files, marker, "ruff")
     }
 
-    fn check(&self, run: &Run<'_>, reach: &Reach) -> Result<Vec<Problem>, Trouble> {
-        let call = Call::new("ruff", CHECK).args(reach.only.iter().map(|it| run.argument(it)));
-        read(run.call(call)?, |path| run.source(path))
+    fn check(&self, run: &Run<'_>, _reach: &Reach) -> Result<Vec<Problem>, Trouble> {
+        read(run, Call::new("ruff", CHECK).args(["."]), |path| run.source(path))
     }
 
     fn check_buffer(&self, run: &Run<'_>, buffer: &Arc<Source>) -> Result<Vec<Problem>, Trouble> {
         let name = run.argument(&buffer.path);
         let call = Call::new("ruff", CHECK).args(["--stdin-filename", &name, "-"]).reading(buffer);
-        read(run.call(call)?, |_| buffer.clone())
+        read(run, call, |_| buffer.clone())
     }
 
     fn fix(&self, run: &Run<'_>, reach: &Reach) -> Result<(), Trouble> {
         let call = Call::new("ruff", &["check", "--fix", "--no-cache", "--force-exclude"]);
-        run.call(call.args(reach.only.iter().map(|it| run.argument(it))))?
-            .expecting(&[0, 1])
-            .map(drop)
+        rewrite(run, reach, &call, |it| matches!(it.status, 0 | 1))
     }
 }
 
-#[derive(Deserialize)]
-struct Message {
-    filename: String,
-    code: Option<String>,
-    message: String,
-    url: Option<String>,
-    #[serde(flatten)]
-    span: Span,
-    fix: Option<Repair>,
-}
-
-#[derive(Deserialize)]
-struct Repair {
-    applicability: String,
-    message: Option<String>,
-    edits: Vec<Replacement>,
-}
-
-#[derive(Deserialize)]
-struct Replacement {
-    content: String,
-    #[serde(flatten)]
-    span: Span,
-}
-
-#[derive(Deserialize)]
-struct Span {
-    location: Position,
-    end_location: Position,
-}
-
-#[derive(Deserialize)]
-struct Position {
-    row: usize,
-    column: usize,
-}
-
-impl Span {
-    fn range(&self, source: &Source) -> TextRange {
-        let offset = |at: &Position| source.offset(at.row, at.column, Unit::CodePoints);
-        TextRange::new(offset(&self.location), offset(&self.end_location))
+fn read(
+    run: &Run<'_>,
+    call: Call,
+    source: impl Fn(&str) -> Arc<Source>,
+) -> Result<Vec<Problem>, Trouble> {
+    let settings = Settings::nearest(run.files, &run.linter.dir, "ruff");
+    let applies_unsafe = settings.and_then(|it| it.get("unsafe_fixes")?.as_bool());
+    let output = run.call(call)?;
+    if output.status == 2 && output.stderr.contains("Required version") {
+        let cause = output.stderr.lines().rfind(|it| it.contains("Required version"));
+        let cause = cause.unwrap_or_default().trim().trim_start_matches("Cause: ");
+        return Err(Trouble::Unavailable(format!(
+            "{cause}. Install that version of ruff in the project's virtual environment."
+        )));
     }
-}
-
-fn read(output: Output, source: impl Fn(&str) -> Arc<Source>) -> Result<Vec<Problem>, Trouble> {
-    let output = output.expecting(&[0, 1])?;
-    let messages: Vec<Message> =
-        serde_json::from_str(&output.stdout).map_err(|_| output.nonsense())?;
-    let problem = |it: Message| {
-        let source = source(&it.filename);
-        let fix = |repair: Repair| Fix {
-            title: repair.message.unwrap_or_else(|| "Apply ruff's fix".into()),
-            safety: if repair.applicability == "safe" { Safety::Safe } else { Safety::NeedsReview },
-            edits: repair
-                .edits
-                .into_iter()
-                .map(|it| source.edit(it.span.range(&source), it.content))
-                .collect(),
-        };
-        let fixes = it.fix.map(fix).into_iter().collect();
-        Problem {
-            code: it.code,
-            url: it.url,
-            fixes,
-            ..Problem::error(&source, it.span.range(&source), it.message)
-        }
-    };
-    Ok(messages.into_iter().map(problem).collect())
+    ruff_report::read(&output.expecting(&[0, 1])?, source, applies_unsafe == Some(true))
 }
