@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from linting import statuses
+from linting import Project, statuses
 
 TOOLS = Path(os.environ["JAVASCRIPT_TOOLS"])
 # JavaScript takes U+2028 for a line end, and editors do not.
@@ -66,6 +66,20 @@ def test_an_eslintrc_covers_the_scripts_extensions_and_leaves_other_runs_their_f
     assert places(report) == {("eslint", "."): "passed", ("eslint", "[web]"): "passed"}
     fixed = [it for it in ("dist/a.js", "src/a.jsx", "[web]/a.js") if project.read(it) != FAULTY]
     assert fixed == ["src/a.jsx"]
+
+
+def test_a_hoisted_eslint_serves_the_members_that_want_its_version(tmp_path):
+    project = Project(tmp_path / "plain")
+    install(project, "old")
+    config = ESLINTRC | {"overrides": [{"files": "*.es6"}]}
+    config["parserOptions"] = config["parserOptions"] | {"ecmaFeatures": {"jsx": True}}
+    for name, version in {"a": "^8", "b": "^7"}.items():
+        manifest = {"eslintConfig": config, "devDependencies": {"eslint": version}}
+        project.write({f"{name}/package.json": json.dumps(manifest)})
+    project.write({"a/a.jsx": FAULTY, "a/a.es6": FAULTY, "a/a.ts": "let a: number;"})
+    report = project.lint()
+    assert places(report) == {("eslint", "a"): "findings", ("eslint", "b"): "unavailable"}
+    assert {it["path"] for it in report["findings"]} == {"a/a.jsx", "a/a.es6"}
 
 
 @pytest.mark.parametrize("versions", ["old", "new"])

@@ -19,20 +19,29 @@ const LOCK_FILES: &[(&str, &str)] = &[
 /// Yarn's Plug'n'Play keeps packages in archives, and has no `node_modules`.
 const PLUG_AND_PLAY: &[&str] = &[".pnp.cjs", ".pnp.js"];
 
-/// The start of a call. A copy on `PATH` stands in for a declared one only at the same major
-/// version, since another would report what the project's own does not.
+/// The start of a call. A copy from further up or on `PATH` stands in for a declared one only at
+/// the same major version, since another would report what the project's own does not.
 pub(super) fn program(run: &Run<'_>, name: &str, package: &str) -> Result<Call, Trouble> {
     let (files, dir, call) = (run.files, &run.linter.dir, Call::new(name, &[]));
-    let folders = levels(files, dir);
-    let own = Path::new("node_modules/.bin").join(name);
-    if folders.iter().any(|it| files.exists(&it.join(&own))) {
-        return Ok(call);
-    }
-    let manifests = Manifest::around(files, dir);
+    let (folders, manifests) = (levels(files, dir), Manifest::around(files, dir));
     let mut wishes = manifests.iter().enumerate();
     let Some((depth, wanted)) = wishes.find_map(|(at, it)| Some((at, it.wants(package)?))) else {
         return Ok(call);
     };
+    let own = Path::new("node_modules/.bin").join(name);
+    if let Some(folder) = folders.iter().find(|it| files.exists(&it.join(&own))) {
+        let is_hoisted = !folder.starts_with(&manifests[depth].dir);
+        let is_plain = !wanted.contains(':') && !manifests.iter().any(|it| it.overrides(package));
+        let installed = Manifest::read(files, &folder.join("node_modules").join(package));
+        let is_other = installed.is_some_and(|it| {
+            it.json["version"].as_str().is_some_and(|found| !is_compatible(wanted, found))
+        });
+        return if is_hoisted && is_plain && is_other {
+            Err(not_installed(run, package))
+        } else {
+            Ok(call)
+        };
+    }
     if folders.iter().any(|it| holds_any(files, it, PLUG_AND_PLAY)) {
         let yarn = Call::new("yarn", &["run", "--binaries-only"]);
         let yarn = yarn.args((depth > 0).then_some("--top-level")).args([name]);
@@ -43,6 +52,11 @@ pub(super) fn program(run: &Run<'_>, name: &str, package: &str) -> Result<Call, 
         Ok(_) | Err(Trouble::Unavailable(_)) => Err(not_installed(run, package)),
         Err(trouble) => Err(trouble),
     }
+}
+
+pub(super) fn version(run: &Run<'_>, program: Call) -> Result<Option<String>, Trouble> {
+    let output = run.call(program.args(["--version"]))?.expecting(&[0])?;
+    Ok(output.stdout.split_whitespace().last().map(|it| it.trim_start_matches('v').into()))
 }
 
 fn is_compatible(wanted: &str, found: &str) -> bool {

@@ -34,6 +34,14 @@ impl Manifest {
         ["devDependencies", "dependencies"].iter().find_map(|it| self.json[it][package].as_str())
     }
 
+    /// Whether it forces a version of a package on its whole workspace.
+    pub(super) fn overrides(&self, package: &str) -> bool {
+        let json = &self.json;
+        [&json["overrides"], &json["resolutions"], &json["pnpm"]["overrides"]]
+            .iter()
+            .any(|it| !it[package].is_null())
+    }
+
     /// The arguments of the first script that calls the program.
     pub(super) fn arguments_of(&self, program: &str) -> Option<Vec<String>> {
         self.json["scripts"].as_object()?.values().filter_map(Value::as_str).find_map(|script| {

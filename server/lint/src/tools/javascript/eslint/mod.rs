@@ -40,6 +40,10 @@ impl Tool for Eslint {
         config::recognise(files, marker)
     }
 
+    fn version(&self, run: &Run<'_>) -> Result<Option<String>, Trouble> {
+        install::version(run, install::program(run, "eslint", "eslint")?)
+    }
+
     fn check(&self, run: &Run<'_>, reach: &Reach) -> Result<Vec<Problem>, Trouble> {
         let setup = Setup::of(run);
         let output = setup.call(setup.targets(reach))?;

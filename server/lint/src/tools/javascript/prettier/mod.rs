@@ -1,32 +1,21 @@
 //! Prettier 2 and 3.
 
 mod config;
+mod syntax;
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use forewarn_base::Snapshot;
-use regex::Regex;
 
-use super::lines::Lines;
+use self::syntax::SyntaxError;
 use super::{install, scope};
-use crate::{
-    Call, Category, Declaration, Output, Problem, Reach, Run, Source, Tool, Trouble, Unit,
-};
+use crate::{Call, Category, Declaration, Output, Problem, Reach, Run, Source, Tool, Trouble};
 
 /// A check gives only names. Learning a file's first change takes a run of its own.
 const FILES_WORTH_A_RUN: usize = 5;
 
-const SCRIPTS: &[&str] = &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "json"];
 const NAMES: &[&str] = &[".prettierrc", ".babelrc", ".swcrc", ".stylelintrc", ".lintstagedrc"];
-
-static SYNTAX_ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?s)^(.+?): (?:\w*SyntaxError|\w*Parse\w*|CompileError): (.*?)(?: \((\d+):(\d+)\)(?:\n.*)?)?$")
-        .unwrap()
-});
-/// The first line of an error about one file.
-static FILE_ERROR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^[^\s>].*?: \w*Error\b").unwrap());
 
 pub(super) struct Prettier;
 
@@ -96,6 +85,10 @@ impl Tool for Prettier {
     fn covers(&self, path: &Path) -> bool {
         has_extension(path, self.declaration().extensions)
             || NAMES.iter().any(|it| path.ends_with(it))
+    }
+
+    fn version(&self, run: &Run<'_>) -> Result<Option<String>, Trouble> {
+        install::version(run, install::program(run, "prettier", "prettier")?)
     }
 
     fn check(&self, run: &Run<'_>, reach: &Reach) -> Result<Vec<Problem>, Trouble> {
@@ -171,72 +164,11 @@ fn syntax_errors(run: &Run<'_>, output: &Output) -> Result<Vec<SyntaxError>, Tro
     if matches!(output.status, 0 | 1) {
         return Ok(Vec::new());
     }
-    let is_source = |it: &SyntaxError| run.files.exists(&run.linter.dir.join(&it.path));
-    let is_buffer = |it: &SyntaxError| it.path.starts_with('.');
-    match SyntaxError::all(&output.stderr) {
-        Some(found)
-            if output.status == 2 && found.iter().all(|it| is_source(it) || is_buffer(it)) =>
-        {
-            Ok(found)
-        }
+    // An unsaved file is named `./a.js`, and may not exist yet.
+    let is_source =
+        |it: &str| Path::new(it).starts_with(".") || run.files.exists(&run.linter.dir.join(it));
+    match SyntaxError::all(&output.stderr, is_source) {
+        Some(found) if output.status == 2 => Ok(found),
         _ => install::blame_missing_package(run, &output.stderr).and(Err(output.failure())),
-    }
-}
-
-#[derive(Debug, PartialEq, Eq)]
-struct SyntaxError {
-    path: String,
-    message: String,
-    line: usize,
-    column: usize,
-}
-
-impl SyntaxError {
-    /// Nothing unless there are errors, and all are of this kind.
-    fn all(stderr: &str) -> Option<Vec<Self>> {
-        let lines: Vec<&str> =
-            stderr.lines().filter_map(|it| it.strip_prefix("[error] ")).collect();
-        let is_other = |line: &str| line.starts_with("Invalid ") || line.starts_with("Unable to ");
-        let errors = lines.chunk_by(|_, next| !FILE_ERROR.is_match(next) && !is_other(next));
-        let errors: Option<Vec<Self>> = errors.map(|it| Self::read(&it.join("\n"))).collect();
-        errors.filter(|it| !it.is_empty())
-    }
-
-    fn read(text: &str) -> Option<Self> {
-        let parts = SYNTAX_ERROR.captures(text).filter(|it| !it[1].contains('\n'))?;
-        let number = |at| parts.get(at).and_then(|it| it.as_str().parse().ok()).unwrap_or(1);
-        let (path, message) = (parts[1].into(), parts[2].into());
-        Some(Self { path, message, line: number(3), column: number(4) })
-    }
-
-    fn problem(&self, source: &Arc<Source>) -> Problem {
-        let start = match has_extension(&source.path, SCRIPTS) {
-            true => Lines::new(&source.text).offset(self.line, self.column),
-            false => source.offset(self.line, self.column, Unit::Utf16),
-        };
-        Problem::error(source, source.word_at(start), &self.message)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn syntax_errors_are_told_from_their_excerpts_and_from_other_errors() {
-        let stderr = "[error] bad.css: SyntaxError: CssSyntaxError: Unclosed block (1:1)\n\
-                      [error] > 1 | a{\n[error]     | ^\n\
-                      [error] a b.js: SyntaxError: Unexpected token (2:10)\n\
-                      [error]   1 | x // c.js: SyntaxError: no (7:7)\n";
-        let found = SyntaxError::all(stderr).unwrap();
-        let found: Vec<_> = found.iter().map(|it| (&*it.path, &*it.message, it.column)).collect();
-        let css = ("bad.css", "CssSyntaxError: Unclosed block", 1);
-        assert_eq!(found, [css, ("a b.js", "Unexpected token", 10)]);
-
-        let crash = format!("{stderr}[error] c.js: TypeError: x is not a function\n");
-        let config = format!("{stderr}[error] Invalid configuration for file \"/a.js\":\n");
-        for stderr in ["", "hello", &crash, &config] {
-            assert_eq!(SyntaxError::all(stderr), None, "{stderr}");
-        }
     }
 }

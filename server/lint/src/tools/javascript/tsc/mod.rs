@@ -57,6 +57,10 @@ impl Tool for Tsc {
         config::recognise(files, marker)
     }
 
+    fn version(&self, run: &Run<'_>) -> Result<Option<String>, Trouble> {
+        install::version(run, compiler(run)?)
+    }
+
     fn check(&self, run: &Run<'_>, _reach: &Reach) -> Result<Vec<Problem>, Trouble> {
         let dir = &run.linter.dir;
         let is_ours = |path: &Path| config::owner(run.files, path).is_some_and(|it| it == dir);
@@ -74,12 +78,20 @@ impl Tool for Tsc {
     }
 }
 
+/// Only vue-tsc can read a Vue project's components.
+fn is_vue(run: &Run<'_>) -> bool {
+    Manifest::around(run.files, &run.linter.dir).iter().any(|it| it.wants("vue-tsc").is_some())
+}
+
+fn compiler(run: &Run<'_>) -> Result<Call, Trouble> {
+    let (program, package) =
+        if is_vue(run) { ("vue-tsc", "vue-tsc") } else { ("tsc", "typescript") };
+    install::program(run, program, package)
+}
+
 fn compile(run: &Run<'_>, project: &Config, number: usize) -> Result<Output, Trouble> {
-    let manifests = Manifest::around(run.files, &run.linter.dir);
-    let is_vue = manifests.iter().any(|it| it.wants("vue-tsc").is_some());
-    let (program, package) = if is_vue { ("vue-tsc", "vue-tsc") } else { ("tsc", "typescript") };
-    let (start, path) = (install::program(run, program, package)?, run.argument(&project.path));
-    if !is_vue && !project.references().is_empty() {
+    let (start, path) = (compiler(run)?, run.argument(&project.path));
+    if !project.references().is_empty() && !is_vue(run) {
         let script = Call::new("node", &["--input-type=commonjs", "-", &path]);
         let output = run.call(Call { stdin: Some(REFERENCES_SCRIPT.into()), ..script })?;
         if output.status != NO_API {
