@@ -55,6 +55,18 @@ const NPM_FRAMEWORKS: &[&str] = &[
     "svelte",
     "vue",
 ];
+/// In a monorepo, the framework itself may be listed only at the top.
+const NPM_COMPANIONS: &[&str] = &[
+    "@docusaurus/core",
+    "@sveltejs/vite-plugin-svelte",
+    "@vitejs/plugin-react",
+    "@vitejs/plugin-react-swc",
+    "@vitejs/plugin-vue",
+    "pinia",
+    "react-router-dom",
+    "vitepress",
+    "vue-router",
+];
 const CARGO_FRAMEWORKS: &[&str] =
     &["dioxus", "eframe", "iced", "leptos", "seed", "slint", "sycamore", "yew"];
 
@@ -142,7 +154,7 @@ fn npm(manifest: &serde_json::Value, has_members: bool) -> Manifest {
     };
     let is_used = |name: &&str| tables.iter().any(|table| !manifest[table][name].is_null());
     Manifest {
-        framework: NPM_FRAMEWORKS.iter().copied().find(is_used),
+        framework: NPM_FRAMEWORKS.iter().chain(NPM_COMPANIONS).copied().find(is_used),
         is_container: lists_members
             && manifest["dependencies"].as_object().is_none_or(serde_json::Map::is_empty),
     }

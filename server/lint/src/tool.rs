@@ -47,7 +47,7 @@ pub trait Tool: Send + Sync {
     }
 
     /// Why it must not run without `--fix`, if so, as a clause: "it runs `ruff check --fix`".
-    /// `check` still works, and is for use after a fix. `make-fmt` never has anything to check.
+    /// `check` still works, and is for use after a fix.
     fn rewrites(&self) -> Option<&str> {
         None
     }

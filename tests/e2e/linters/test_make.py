@@ -39,6 +39,7 @@ def test_findings_are_placed_through_cd_and_sub_makes(project):
     ("makefile", "config", "reason"),
     [
         (f"FLAGS = --fix\nlint:\n\t{CHECK} $(FLAGS)\n", "", "--fix"),
+        (f"lint:\n\t{CHECK} --fix --exclude $(A_TOKEN)\n", "", "--exclude ****"),
         (f"lint: fmt\n\t{CHECK} -q\nfmt:\n\tsh tidy.sh\n", "", f"{CHECK} --fix"),
         (f"lint:\n\t{CHECK}\n", "fix = true", "fix = true"),
     ],
@@ -46,6 +47,7 @@ def test_findings_are_placed_through_cd_and_sub_makes(project):
 def test_a_recipe_that_rewrites_runs_only_under_fix(project, makefile, config, reason):
     files = {"Makefile": makefile, "ruff.toml": config, "tidy.sh": f"{CHECK} --fix\n"}
     project.write(files | {"a.py": "import os\n"})
+    project.env["A_TOKEN"] = "hunter22"
     report = project.lint()
     assert reason in block(report, "make-lint")["message"]
     assert [(it["linter"], it["rule"]) for it in report["findings"]] == [("ruff", "F401")]
@@ -58,6 +60,11 @@ def test_format_runs_only_under_fix(project):
     assert block(project.lint(), "make-fmt")["commands"] == []
     assert block(project.lint("--fix"), "make-fmt")["commands"] == ["make format"]
     assert project.read("a.py") == "x = 1\n"
+
+    project.write({"Makefile": f"fmt:\n\t{CHECK} --fix\n", "a.py": FAULTY})
+    report = project.lint("--fix")
+    assert statuses(report)["make-fmt"] == "findings"
+    assert {project.marked(it) for it in report["findings"]} == {"missing"}
 
 
 @pytest.mark.parametrize(
@@ -77,7 +84,15 @@ def test_a_target_that_fails_is_never_a_pass(project, recipe, status, said):
     assert said in str(report)
 
 
-def test_a_target_that_only_hands_on_is_left_to_the_packages(project):
+@pytest.mark.parametrize(
+    ("recipe", "dirs"),
+    [
+        ("$(MAKE) -C a lint\n\tcd b && $(MAKE) lint", ["a", "b"]),
+        ("for it in a b; do $(MAKE) -C $$it lint; done", ["a", "b"]),
+        ("true\n\t$(MAKE) -C a lint", [".", "b"]),
+    ],
+)
+def test_each_target_of_a_monorepo_runs_once(project, recipe, dirs):
     project.write({f"{it}/Makefile": "lint:\n\tfalse\n" for it in "ab"})
-    project.write({"Makefile": "lint:\n\t$(MAKE) -C a lint\n\tcd b && $(MAKE) lint\n"})
-    assert [it["dir"] for it in project.lint()["linters"]] == ["a", "b"]
+    project.write({"Makefile": f"lint:\n\t{recipe}\n"})
+    assert [it["dir"] for it in project.lint()["linters"]] == dirs

@@ -110,7 +110,7 @@ fn clipped(text: &str, secrets: &Secrets) -> String {
     shown.join("\n")
 }
 
-fn line(text: &str, secrets: &Secrets, longest: usize) -> String {
+pub(super) fn line(text: &str, secrets: &Secrets, longest: usize) -> String {
     let text = secrets.mask(&plain(&text[..text.floor_char_boundary(LONGEST_SEARCHED)]));
     let mut letters = text.chars().filter(|it| !it.is_control() || matches!(it, '\t' | '\n'));
     let start: String = letters.by_ref().take(longest).collect();

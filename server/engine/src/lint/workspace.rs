@@ -7,11 +7,15 @@ use std::path::{Path, PathBuf};
 use forewarn_base::Snapshot;
 use forewarn_host::Overlay;
 use forewarn_lint::{Reason, Recipe, Settings, Step, Workspace};
-use forewarn_migrations::running::Outline;
+use forewarn_migrations::running::{Outline, Secrets};
 
+use super::faults;
 use super::programs::{IN_SCRIPT, environment};
 use crate::config::{CONFIG_FILE, Config};
 use crate::project;
+
+/// Of a command that a message quotes.
+const LONGEST_COMMAND: usize = 80;
 
 /// The linters of the project around a path. `cwd` is where a command was given. Nothing is run,
 /// and a config's valid settings apply in spite of its mistakes.
@@ -61,8 +65,13 @@ fn recipe(
     makefile: &Path,
     target: &str,
 ) -> Option<Recipe> {
-    let Outline { lines, commands, targets, has_unread_make } =
+    let Outline { lines, commands, targets, hands_on } =
         Outline::of(files, root, environment, makefile, target)?;
-    let steps = commands.into_iter().map(|(words, dir)| Step { words, dir }).collect();
-    Some(Recipe { lines, steps, targets, has_unread_make })
+    let (secrets, top) = (Secrets::of_environment(environment), format!("{}/", root.display()));
+    let step = |(words, dir): (Vec<String>, _)| {
+        let shown = faults::line(&words.join(" ").replace(&top, ""), &secrets, LONGEST_COMMAND);
+        Step { words, dir, shown }
+    };
+    let steps = commands.into_iter().map(step).collect();
+    Some(Recipe { lines, steps, targets, hands_on })
 }

@@ -14,14 +14,14 @@ fn uses(project: &Project, name: &str) -> Value {
 #[test]
 fn each_folder_follows_its_nearest_config() {
     let project = Project::new(&[
-        ("forewarn.toml", "[lint]\ndisable = ['ruff']\nenable = ['flake8']\n"),
+        ("forewarn.toml", "[lint]\ndisable = ['ruff']\nenable = ['prettier']\n"),
         ("a/ruff.toml", ""),
         ("b/ruff.toml", ""),
         ("b/forewarn.toml", "\u{FEFF}[lint]\r\ndisable-in-editors = ['Ruff']\r\n"),
         ("testdata/forewarn.toml", "[lint]\nenable = ['ruff']\n"),
     ]);
     assert_eq!(uses(&project, "ruff"), json!([["b", true, "never"], ["a", false, "never"]]));
-    assert_eq!(uses(&project, "flake8"), json!([[".", true, "as-you-type"]]));
+    assert_eq!(uses(&project, "prettier"), json!([[".", true, "as-you-type"]]));
 }
 
 #[test]

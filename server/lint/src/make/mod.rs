@@ -4,7 +4,7 @@ mod output;
 mod rewrites;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use forewarn_base::Snapshot;
 
@@ -40,8 +40,8 @@ pub struct Recipe {
     pub steps: Vec<Step>,
     /// Its own name, and then those of the targets that it makes.
     pub targets: Vec<String>,
-    /// It calls make in a way that could not be followed.
-    pub has_unread_make: bool,
+    /// It makes its namesake in folders that only running would tell, as in a loop.
+    pub hands_on: bool,
 }
 
 /// A command that does some work, unlike `echo`, `cd` or make itself.
@@ -49,6 +49,8 @@ pub struct Recipe {
 pub struct Step {
     pub words: Vec<String>,
     pub dir: Option<PathBuf>,
+    /// For a message: short, and without secrets.
+    pub shown: String,
 }
 
 /// Gives a Makefile's recipe for a target, if it has one.
@@ -60,6 +62,8 @@ struct Target {
     goal: &'static str,
     recipe: Recipe,
     rewrites: Option<String>,
+    /// What made the last `make fmt` fail. It stands in for the check that the target lacks.
+    left: Mutex<Vec<Problem>>,
 }
 
 impl Workspace {
@@ -91,10 +95,7 @@ fn each_once(mut all: Vec<Target>) -> Vec<Target> {
         let mut outer = all.remove(0);
         let made: Vec<&Target> = all.iter().filter(|it| outer.makes(it)).collect();
         let is_theirs = |step: &Step| made.iter().any(|it| it.recipe.steps.contains(step));
-        if !outer.recipe.has_unread_make
-            && !made.is_empty()
-            && outer.recipe.steps.iter().all(is_theirs)
-        {
+        if !made.is_empty() && outer.recipe.steps.iter().all(is_theirs) {
             continue;
         }
         outer.rewrites = outer.rewrites.or_else(|| made.iter().find_map(|it| it.rewrites.clone()));
@@ -113,14 +114,21 @@ impl Target {
         recipe: Recipe,
     ) -> Option<Self> {
         let is_us = |step: &Step| step.calls(&["forewarn", "lint"]);
-        if recipe.steps.iter().any(is_us) || recipe.lines.is_empty() && !recipe.has_unread_make {
+        if recipe.steps.iter().any(is_us) {
             return None;
         }
         let (declaration, rewrites) = match goal {
             "lint" => (LINT, rewrites::why(files, makefile.parent()?, &recipe)),
             _ => (FMT, Some("it has no way to check without rewriting".into())),
         };
-        Some(Self { declaration, makefile: makefile.into(), goal, recipe, rewrites })
+        Some(Self {
+            declaration,
+            makefile: makefile.into(),
+            goal,
+            recipe,
+            rewrites,
+            left: Mutex::default(),
+        })
     }
 
     fn dir(&self) -> &Path {
@@ -131,7 +139,7 @@ impl Target {
         let steps = &inner.recipe.steps;
         let has_its_steps =
             !steps.is_empty() && steps.iter().all(|it| self.recipe.steps.contains(it));
-        inner.dir().starts_with(self.dir()) && (has_its_steps || self.recipe.has_unread_make)
+        inner.dir().starts_with(self.dir()) && (has_its_steps || self.recipe.hands_on)
     }
 
     fn make(&self, run: &Run<'_>) -> Result<Output, Trouble> {
@@ -170,7 +178,7 @@ impl Tool for Target {
 
     fn check(&self, run: &Run<'_>, _reach: &Reach) -> Result<Vec<Problem>, Trouble> {
         if self.declaration.category == Category::Format {
-            return Ok(Vec::new());
+            return Ok(self.left.lock().unwrap_or_else(PoisonError::into_inner).clone());
         }
         output::read(run, &self.recipe, &self.make(run)?)
     }
@@ -179,7 +187,12 @@ impl Tool for Target {
         match self.declaration.category {
             Category::Format => {
                 let output = self.make(run)?;
-                if output.status == 0 { Ok(()) } else { Err(output::trouble(&output)) }
+                let left = match output.status {
+                    0 => Vec::new(),
+                    _ => output::read(run, &self.recipe, &output)?,
+                };
+                *self.left.lock().unwrap_or_else(PoisonError::into_inner) = left;
+                Ok(())
             }
             // The check that follows tells how it fares.
             _ if self.rewrites.is_some() => self.make(run).map(drop),

@@ -48,15 +48,19 @@ pub(super) fn read(
     {
         // These findings do not explain the failure, which must not get lost behind them.
         let makefile = run.source(&run.linter.reason.path);
-        let line = makefile.text.lines().position(|it| it.starts_with("lint:"));
+        let goal = recipe.targets.first().map_or("", String::as_str);
+        let line = makefile.text.lines().position(|it| it.split(':').next() == Some(goal));
         let range = line.map_or(TextRange::default(), |at| makefile.line(at + 1));
         let help = Some("Run it to see all that it prints.".into());
-        problems.push(Problem { help, ..Problem::error(&makefile, range, "`make lint` failed") });
+        problems.push(Problem {
+            help,
+            ..Problem::error(&makefile, range, format!("`make {goal}` failed"))
+        });
     }
     Ok(problems)
 }
 
-pub(super) fn trouble(output: &Output) -> Trouble {
+fn trouble(output: &Output) -> Trouble {
     let text = plain(&output.stdout);
     match MISSING.captures_iter(&text).last().filter(|_| NOT_STARTED.is_match(&text)) {
         Some(found) => Trouble::Unavailable(format!(

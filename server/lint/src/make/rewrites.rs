@@ -88,7 +88,7 @@ const DEEPEST_CONFIG: usize = 8;
 /// The reason, as a clause. `dir` is the Makefile's folder.
 pub(super) fn why(files: &dyn Snapshot, dir: &Path, recipe: &Recipe) -> Option<String> {
     let of_step = |step: &Step| {
-        let command = step.words.join(" ");
+        let command = &step.shown;
         if writes(step) {
             return Some(format!("it runs `{command}`"));
         }
@@ -101,9 +101,9 @@ pub(super) fn why(files: &dyn Snapshot, dir: &Path, recipe: &Recipe) -> Option<S
 }
 
 fn has(step: &Step, flags: &[&str]) -> bool {
-    let bare =
-        step.words.iter().map(|it| it.trim_end_matches([')', '`']).trim_end_matches("=true"));
-    bare.into_iter().any(|word| flags.contains(&word))
+    // A flag may stand inside a `$(if …)` that could not be decided.
+    let mut words = step.words.iter().flat_map(|it| it.split([',', ')', '`']));
+    words.any(|word| flags.contains(&word.trim_end_matches("=true")))
 }
 
 fn writes(step: &Step) -> bool {
@@ -195,7 +195,8 @@ mod tests {
         let mut files = MemorySnapshot::default();
         files.insert(Path::new("/app").join(config.0), config.1);
         files.insert("/app/api/base.toml", "fix = true");
-        let steps = vec![Step { words: command.split(' ').map(Into::into).collect(), dir: None }];
+        let words = command.split(' ').map(Into::into).collect();
+        let steps = vec![Step { words, dir: None, shown: command.into() }];
         why(&files, Path::new("/app/api"), &Recipe { steps, ..Recipe::default() })
     }
 
@@ -206,6 +207,7 @@ mod tests {
             ("npx eslint --fix", "npx eslint --fix-dry-run"),
             ("$(GOFMT) -s -w .", "gofmt -s -l ."),
             ("go run x/goimports@v1 -w .", "goimports -local w -l ."),
+            ("eslint $(if $(shell x),,--fix)", "eslint $(if $(shell x),,--quiet)"),
             ("python -m black .", "python -m black --check ."),
             ("isort .", "isort --profile black -c ."),
             ("cargo +nightly fmt --all", "cargo fmt --all -- --check"),

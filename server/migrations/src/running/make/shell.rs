@@ -121,6 +121,10 @@ impl Command {
         Some((own, self.words[..at].iter().all(is_launcher))).filter(|_| !is_own)
     }
 
+    pub fn is_make(&self) -> bool {
+        self.launched().first().is_some_and(|it| ["make", "gmake"].contains(&base_name(it)))
+    }
+
     /// Whether it calls make with variables of its own.
     pub fn makes_otherwise(&self) -> bool {
         let assigns = |word: &String| word.contains('=') && !word.starts_with('-');

@@ -140,11 +140,7 @@ impl Walk<'_> {
     fn command(&mut self, makefile: &Makefile, mut command: Command, depth: usize) {
         let variables = command.variables().cloned().collect();
         let shell = Shell { dir: command.dir.clone(), variables, depth };
-        if command
-            .launched()
-            .first()
-            .is_some_and(|it| ["make", "gmake"].contains(&shell::base_name(it)))
-        {
+        if command.is_make() {
             command.is_followed = true;
             self.recipe.commands.push(command.clone());
             if self.sub_make(makefile, &command, shell).is_none() {
