@@ -147,7 +147,7 @@ mod tests {
         let mut files = MemorySnapshot::default();
         files.insert("/app/ruff.toml", "");
         let linter = &forewarn_lint::detect(&files, Path::new("/app")).linters[0];
-        let ran = run::<()>(linter, &crate::Unwatched, |_| panic!("out of range"));
+        let ran = run::<()>(linter, &crate::monitor::Unwatched, |_| panic!("out of range"));
         let Err(Trouble::Crashed { how, output }) = ran.result else { panic!("no crash") };
         assert!(how.contains("a bug in Forewarn") && output == "out of range");
     }
