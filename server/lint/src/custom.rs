@@ -181,6 +181,10 @@ impl Tool for Custom {
         &self.command.name
     }
 
+    fn program(&self) -> Option<&str> {
+        self.command.check.first().map(String::as_str)
+    }
+
     fn covers(&self, path: &Path) -> bool {
         let Ok(path) = path.strip_prefix(&self.command.dir) else { return false };
         let patterns = &self.command.files;

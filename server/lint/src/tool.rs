@@ -42,6 +42,11 @@ pub trait Tool: Send + Sync {
         self.declaration().name
     }
 
+    /// The program that it needs, by name or by a path from its folder.
+    fn program(&self) -> Option<&str> {
+        self.declaration().version.first().copied()
+    }
+
     fn is_make_target(&self) -> bool {
         false
     }

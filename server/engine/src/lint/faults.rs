@@ -14,8 +14,8 @@ const LONGEST_LINE: usize = 300;
 /// Secrets are sought beyond the cut, so that none is cut in half and missed.
 const LONGEST_SEARCHED: usize = 8 << 10;
 
-pub(super) fn missing(linter: &Linter, call: &Call) -> Trouble {
-    Trouble::Unavailable(format!("`{}` is not installed. {}", call.program, way_out(linter)))
+pub(super) fn missing(linter: &Linter, program: &str) -> Trouble {
+    Trouble::Unavailable(format!("`{program}` is not installed. {}", way_out(linter)))
 }
 
 fn way_out(linter: &Linter) -> String {

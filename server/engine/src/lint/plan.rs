@@ -45,7 +45,7 @@ pub(crate) fn plan<'a>(
     let runs = steps.iter().filter(|it| it.skipped.is_none()).map(|it| it.linter);
     let targets: Vec<&Linter> = runs.filter(|it| it.is_make_target() && wish.has_make).collect();
     for step in &mut steps {
-        if let Some(target) = targets.iter().find(|it| replaces(it, step.linter)) {
+        if let Some(target) = targets.iter().find(|it| replaces(it, step.linter, workspace)) {
             step.skipped =
                 Some(format!("The Makefile's target runs instead: see {}.", target.name));
         }
@@ -82,10 +82,17 @@ fn rewriting(linter: &Linter, wish: &Wish<'_>) -> Option<String> {
 }
 
 /// A command that the config adds was asked for by name, and is never replaced.
-fn replaces(target: &Linter, linter: &Linter) -> bool {
+fn replaces(target: &Linter, linter: &Linter, workspace: &Workspace) -> bool {
     let is_raw = !linter.is_make_target() && !linter.reason.path.ends_with(CONFIG_FILE);
-    let is_called = linter.category() == Category::Types && target.tool.calls(&linter.name);
-    is_raw && linter.dir == target.dir && (linter.category() == target.category() || is_called)
+    let is_beside = linter.dir == target.dir;
+    // Where several folders use a tool, the recipe may call it for only one of them.
+    let namesakes = workspace.linters.iter().filter(|it| it.name == linter.name);
+    let below: Vec<&Linter> = namesakes.filter(|it| it.dir.starts_with(&target.dir)).collect();
+    let is_meant = is_beside || matches!(below[..], [only] if only.dir == linter.dir);
+    let formats = |it: &Linter| it.category() == Category::Format;
+    let is_called =
+        is_meant && formats(target) == formats(linter) && target.tool.calls(&linter.name);
+    is_raw && (is_beside && linter.category() == target.category() || is_called)
 }
 
 /// What both hold, in as few folders as it takes.

@@ -52,6 +52,20 @@ pub(super) fn environment() -> BTreeMap<String, String> {
     std::env::vars_os().filter_map(text).collect()
 }
 
+/// Where a linter's program is, unless it names none. Nothing is started.
+pub(crate) fn program_of(linter: &Linter) -> Result<Option<PathBuf>, Trouble> {
+    let found =
+        |name| find(name, &linter.dir, &linter.root).ok_or_else(|| faults::missing(linter, name));
+    linter.tool.program().map(found).transpose()
+}
+
+fn find(name: &str, dir: &Path, root: &Path) -> Option<PathBuf> {
+    match name.contains(std::path::is_separator) {
+        true => Some(absolute(dir, Path::new(name))).filter(|it| it.exists()),
+        false => find_program(&[name], dir, root),
+    }
+}
+
 struct Launcher<'a> {
     linter: &'a Linter,
     monitor: &'a dyn Monitor,
@@ -68,13 +82,6 @@ impl Launcher<'_> {
         env.chain(words).collect::<Vec<String>>().join(" ")
     }
 
-    fn find(&self, name: &str, dir: &Path) -> Option<PathBuf> {
-        match name.contains(std::path::is_separator) {
-            true => Some(absolute(dir, Path::new(name))).filter(|it| it.exists()),
-            false => find_program(&[name], dir, &self.linter.root),
-        }
-    }
-
     fn env(&self, call: &Call, dir: &Path) -> Vec<(String, String)> {
         let mut env = call.env.clone();
         if call.is_script {
@@ -89,11 +96,11 @@ impl Launcher<'_> {
 impl Programs for Launcher<'_> {
     fn run(&self, call: &Call) -> Result<Output, Trouble> {
         let dir = call.dir.as_ref().unwrap_or(&self.linter.dir);
-        let program = self.find(&call.program, dir);
+        let program = find(&call.program, dir, &self.linter.root);
         if !call.is_probe {
             self.commands.borrow_mut().push(self.spelled(call, program.as_deref()));
         }
-        let program = program.ok_or_else(|| faults::missing(self.linter, call))?;
+        let program = program.ok_or_else(|| faults::missing(self.linter, &call.program))?;
         let process = Process {
             env: self.env(call, dir),
             stdin: call.stdin.as_deref().map(str::to_owned),

@@ -4,11 +4,15 @@ mod check;
 mod code;
 mod config;
 mod django;
+#[cfg(unix)]
+mod doctor;
 mod fixes;
 mod generate_down;
 mod history;
 mod ignoring;
 mod judged;
+#[cfg(unix)]
+mod lint;
 mod lint_config;
 #[cfg(unix)]
 mod lint_faults;

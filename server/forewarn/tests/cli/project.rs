@@ -51,6 +51,14 @@ impl Project {
         fs::write(path, content).unwrap();
     }
 
+    #[cfg(unix)]
+    pub fn script(&self, name: &str, body: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        // Written by another process: a file that one of our threads has open cannot be run.
+        let write = r#"printf '#!/bin/sh\n%s\n' "$1" >"$0" && chmod +x "$0""#;
+        assert_eq!(Run::of(self.command("sh").args(["-c", write, name, body])).status, 0);
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }

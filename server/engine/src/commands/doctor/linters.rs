@@ -1,6 +1,6 @@
 //! The sections on packages and linters.
 
-use forewarn_host::{find_program, relative};
+use forewarn_host::relative;
 use forewarn_lint::{Linter, Package, Reason, Side, Trouble};
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -55,22 +55,18 @@ fn linter(
     answer: Option<Result<Option<String>, Trouble>>,
 ) -> (Entry, Value) {
     let declaration = linter.tool.declaration();
-    let name = declaration.version.first().copied();
-    let program = name.and_then(|name| find_program(&[name], &linter.dir, &linter.root));
-    let program = program.map(|it| visit.spell_program(&it));
-    let absent = name
-        .filter(|_| program.is_none())
-        .map(|name| format!("`{name}` is not installed. To install it, {}.", declaration.install));
-    let (version, problem) = match answer {
-        Some(Ok(version)) => (version, None),
-        Some(Err(Trouble::Unavailable(why))) => (None, Some(why)),
-        Some(Err(Trouble::Crashed { how, output })) => {
+    let found = lint::program_of(linter);
+    let program = found.iter().flatten().next().map(|it| visit.spell_program(it));
+    let (version, problem) = match answer.unwrap_or(Ok(None)).and_then(|it| found.and(Ok(it))) {
+        Ok(version) => (version, None),
+        Err(Trouble::Unavailable(why)) => (None, Some(why)),
+        Err(Trouble::Crashed { how, output }) => {
             let said = output.lines().find(|it| !it.trim().is_empty()).unwrap_or_default();
             let said: String = said.trim().chars().take(200).collect();
             let said = if said.is_empty() { ".".into() } else { format!(": {said}") };
             (None, Some(format!("Asked for its version, it {how}{said}")))
         }
-        Some(Err(Trouble::Cancelled)) | None => (None, absent),
+        Err(Trouble::Cancelled) => (None, None),
     };
     let (runs, when) = match linter.in_editors {
         false => ("never", "only through the `lint` command"),

@@ -13,7 +13,6 @@ use clap::Args;
 use forewarn_base::Snapshot;
 use forewarn_host::{Disk, Overlay, find_program, relative};
 use forewarn_lint::{Package, Problem, Trouble, Workspace};
-use forewarn_migrations::Settings;
 use report::title;
 pub use report::{CategorySummary, LintReport, LintSummary, LinterRun, LinterStatus};
 use running::{Outcome, Results, Runner};
@@ -23,7 +22,6 @@ use super::check::FailOn;
 use super::finding::Places;
 use super::{Reply, Report, ReportedFinding, Tally};
 use crate::lint::{self, Step, Wish};
-use crate::project::{Project, refuse};
 use crate::words::count;
 use crate::{Engine, Error, Monitor};
 
@@ -65,10 +63,6 @@ impl LintArgs {
         let files = Overlay { disk: &Disk::default(), buffers: Default::default() };
         let workspace = lint::workspace(&files, cwd, Some(cwd));
         let root = &workspace.root;
-        refuse(
-            &Project::around(&files, cwd, Some(cwd), Settings::default()).mistakes(&files),
-            cwd,
-        )?;
         if !workspace.mistakes.is_empty() {
             return Err(Error(workspace.mistakes.join("\n")));
         }

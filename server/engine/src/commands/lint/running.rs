@@ -9,7 +9,6 @@ use std::thread;
 use forewarn_host::{Census, relative};
 use forewarn_lint::{Category, Problem, Run, Trouble};
 
-use crate::error::guard;
 use crate::lint::{self, Ran, Step};
 use crate::{Monitor, STACK_BYTES};
 
@@ -121,9 +120,7 @@ impl Runner<'_> {
         }
         let title = super::title(&linter.name, &relative(self.cwd, &linter.dir));
         self.monitor.progress(&format!("{doing} {title}"));
-        let how = "met a bug in Forewarn; please report it".into();
-        let bug = |output| Err(Trouble::Crashed { how, output });
-        lint::run(linter, self.monitor, |run| guard(|| work(run)).unwrap_or_else(bug))
+        lint::run(linter, self.monitor, work)
     }
 }
 

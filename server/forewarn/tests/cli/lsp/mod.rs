@@ -3,7 +3,7 @@
 mod actions;
 mod commands;
 mod diagnostics;
-mod editor;
+pub mod editor;
 mod fixes;
 mod ignoring;
 mod lifecycle;
@@ -29,6 +29,6 @@ fn shop() -> Project {
     Project::new(&[compose, (USERS, CREATE_USERS), (WIDEN, WIDEN_ID)])
 }
 
-fn uri(path: &Path) -> String {
+pub fn uri(path: &Path) -> String {
     tower_lsp_server::ls_types::Uri::from_file_path(path).unwrap().as_str().to_owned()
 }
