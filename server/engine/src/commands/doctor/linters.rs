@@ -1,5 +1,7 @@
 //! The sections on packages and linters.
 
+use std::time::Duration;
+
 use forewarn_host::relative;
 use forewarn_lint::{Linter, Package, Reason, Side, Trouble};
 use rayon::prelude::*;
@@ -8,6 +10,9 @@ use serde_json::{Value, json};
 use super::{Caller, Entry, Section, Visit};
 use crate::commands::lint::HOW_TO_ADD;
 use crate::lint;
+
+/// For a program to print its version.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(super) fn packages(visit: &Visit<'_>) -> Section {
     let of = |package: &Package| {
@@ -36,6 +41,7 @@ pub(super) fn linters(visit: &Visit<'_>) -> Section {
     // Asking for a version starts the project's own copy of the tool.
     let may_ask = visit.caller != Caller::Untrusted;
     let ask = |linter: &Linter| {
+        let linter = &Linter { timeout: linter.timeout.min(PATIENCE), ..linter.clone() };
         may_ask.then(|| lint::run(linter, monitor, |run| linter.tool.version(run)).result)
     };
     let answers: Vec<_> = workspace.linters.par_iter().map(ask).collect();
@@ -68,7 +74,7 @@ fn linter(
         }
         Err(Trouble::Cancelled) => (None, None),
     };
-    let (runs, when) = match linter.in_editors {
+    let (runs, when) = match linter.in_editors && !linter.is_make_target() {
         false => ("never", "only through the `lint` command"),
         true if declaration.reads_buffers => ("as-you-type", "as you type"),
         true => ("on-save", "on save"),

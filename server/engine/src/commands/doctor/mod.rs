@@ -12,10 +12,10 @@ use std::path::Path;
 use clap::Args;
 use forewarn_host::{Disk, Overlay, relative};
 use forewarn_lint::Workspace;
-use forewarn_migrations::Settings;
 pub use section::{DoctorReport, Entry, Health, Section};
 use serde::Deserialize;
 
+use super::TargetArgs;
 use crate::project::{Project, is_shared};
 use crate::track::Track;
 use crate::{Engine, Error, Monitor, lint};
@@ -36,6 +36,9 @@ pub struct DoctorArgs {
     #[arg(skip = Caller::Terminal)]
     #[serde(skip)]
     pub(super) caller: Caller,
+    #[command(flatten)]
+    #[serde(flatten)]
+    target: TargetArgs,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,7 +87,7 @@ impl DoctorArgs {
             ));
         }
         // From the top, so that every subproject's config is read.
-        let project = &Project::around(files, &root, Some(cwd), Settings::default());
+        let project = &Project::around(files, &root, Some(cwd), self.target.settings());
         let (tracks, caller) = (&project.locate(files, &root), self.caller);
         let visit = Visit { engine, files, project, tracks, workspace, cwd, monitor, caller };
         let sections = SECTIONS.iter().map(|section| section(&visit)).collect();
