@@ -63,7 +63,9 @@ fn linter(
     let declaration = linter.tool.declaration();
     let found = lint::program_of(linter);
     let program = found.iter().flatten().next().map(|it| visit.spell_program(it));
-    let (version, problem) = match answer.unwrap_or(Ok(None)).and_then(|it| found.and(Ok(it))) {
+    // One that gave its version works, even if only through another program such as Yarn.
+    let answer = answer.filter(|it| *it != Ok(None)).unwrap_or(found.map(|_| None));
+    let (version, problem) = match answer {
         Ok(version) => (version, None),
         Err(Trouble::Unavailable(why)) => (None, Some(why)),
         Err(Trouble::Crashed { how, output }) => {
