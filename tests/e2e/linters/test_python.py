@@ -92,6 +92,9 @@ def test_mypy_checks_modules_that_share_a_name(project):
     assert sorted(paths) == ["one/main.py", "two/main.py"]
     project.write({"mypy.ini": "[mypy]\nfiles = two\n"})
     assert [it["path"] for it in project.lint()["findings"]] == ["two/main.py"]
+    (project.root / "two").rename(project.root / "moved")
+    project.write({"mypy.ini": "[mypy]\nfiles = moved\n"})
+    assert [it["path"] for it in project.lint()["findings"]] == ["moved/main.py"]
 
 
 def test_a_package_keeps_its_own_formatter(project):

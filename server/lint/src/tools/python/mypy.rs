@@ -65,7 +65,7 @@ impl Tool for Mypy {
         let mut waiting = vec![checker.whole()];
         let (mut problems, mut splits) = (Vec::new(), 0);
         while let Some(part) = waiting.pop() {
-            let output = run.call(checker.command(&part, "native"))?;
+            let output = checker.call(&part)?;
             match part.retries(&output).filter(|_| splits < MOST_SPLITS) {
                 Some(parts) => {
                     waiting.extend(parts);
@@ -103,9 +103,21 @@ impl Checker<'_> {
         Part { target: Some(".".into()), excluded, has_explicit_bases: false }
     }
 
+    /// The cache repeats the errors of a module that has moved, under its old path.
+    fn call(&self, part: &Part) -> Result<Output, Trouble> {
+        let call = self.command(part, "native");
+        let output = self.run.call(call.clone())?;
+        let is_gone = |it: &Message| !self.run.files.exists(&self.run.source(&it.file).path);
+        if messages(&output.stdout).iter().any(is_gone) {
+            return self.run.call(call.args(["--no-incremental"]));
+        }
+        Ok(output)
+    }
+
     /// A change of parser empties a cache, and one that two parts share mixes up their modules.
     fn command(&self, part: &Part, parser: &str) -> Call {
-        let cache = Path::new(parser).join(part.target.as_deref().unwrap_or(".")).join(".mypy");
+        let cache =
+            Path::new(parser).join(part.target.as_deref().unwrap_or(".configured")).join(".mypy");
         let cache: PathBuf = cache.components().collect();
         let in_cache =
             |flag: &str, name: &str| format!("--{flag}={}", self.cache.join(name).display());

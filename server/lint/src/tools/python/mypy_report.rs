@@ -4,9 +4,10 @@ use std::sync::{Arc, LazyLock};
 
 use forewarn_base::{Severity, TextRange};
 use regex::Regex;
-use serde::Deserialize;
 
 use crate::{Problem, Source, Unit};
+
+const STOPPED: &str = "mypy checks nothing else until this is fixed";
 
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
     let place = r"(?::(?<line>\d+)(?::(?<column>\d+)(?::(?<end_line>\d+):(?<end_column>\d+))?)?)?";
@@ -14,8 +15,7 @@ static LINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("^(?<file>.+?){place}: {rest}$")).expect("the pattern is valid")
 });
 
-/// As in the JSON, which a config may ask for: columns count from 0, and -1 is unknown.
-#[derive(Clone, Debug, Deserialize, PartialEq, Eq, Hash)]
+/// Columns count from 0, and -1 is unknown.
 pub(super) struct Message {
     pub(super) file: String,
     line: i64,
@@ -47,9 +47,6 @@ pub(super) fn messages(text: &str) -> Vec<Message> {
 
 impl Message {
     fn read(line: &str) -> Option<Self> {
-        if line.starts_with("{\"") {
-            return serde_json::from_str(line).ok();
-        }
         let found = LINE.captures(line)?;
         let number = |name: &str| found.name(name)?.as_str().parse::<i64>().ok();
         Some(Self {
@@ -127,7 +124,7 @@ impl Message {
             url: self.code.as_ref().map(url),
             code: self.code,
             severity,
-            help: self.hint,
+            help: self.hint.or_else(|| has_stopped.then(|| STOPPED.into())),
             ..Problem::error(source, range, self.message)
         }
     }

@@ -90,12 +90,21 @@ pub(super) fn read_diff(
     output: &Output,
     source: impl Fn(&str) -> Arc<Source>,
 ) -> Result<Vec<Problem>, Trouble> {
-    let patches = Patch::split(&output.stdout).ok_or_else(|| output.nonsense())?;
-    let problem = |patch: &Patch<'_>| match patch.name.rsplit_once(":cell ") {
-        Some((notebook, _)) => Problem::unformatted_at(&source(notebook), TextRange::new(0, 0)),
-        None => patch.problem(&source(patch.name)),
+    let whole_file = |name: &str| {
+        let path = name.rsplit_once(":cell ").map_or(name, |(notebook, _)| notebook);
+        Problem::unformatted_at(&source(path), TextRange::new(0, 0))
     };
-    let mut problems: Vec<Problem> = patches.iter().map(problem).collect();
+    let problem = |patch: &Patch<'_>| match patch.name.contains(":cell ") {
+        true => whole_file(patch.name),
+        false => patch.problem(&source(patch.name)),
+    };
+    let names = output.stdout.lines().filter_map(|it| it.strip_prefix("+++ "));
+    let mut problems: Vec<Problem> = match Patch::split(&output.stdout) {
+        Some(patches) => patches.iter().map(problem).collect(),
+        // ruff also ends a line of its diff at a lone CR, which spoils the counts.
+        None if output.stdout.starts_with("--- ") => names.map(whole_file).collect(),
+        None => return Err(output.nonsense()),
+    };
     problems.dedup_by(|one, other| one.source.path == other.source.path);
     let unreadable = |found: Captures<'_>| {
         let source = source(&found["path"]);

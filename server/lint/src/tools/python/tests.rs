@@ -152,6 +152,13 @@ fn a_syntax_error_is_placed_in_each_formatters_wordings() {
 }
 
 #[test]
+fn a_file_whose_lines_end_in_a_lone_cr_is_still_reported() {
+    let diff = "--- a.py\n+++ a.py\n@@ -1,2 +1,2 @@\n-x=1\r-y=2\r+x = 1\r+y = 2\r\n";
+    let found = ruff_format::read_diff(&output(1, diff, ""), saved("x=1\ry=2\r")).unwrap();
+    assert_eq!(found.iter().map(|it| &*it.source.path).collect::<Vec<_>>(), [Path::new("a.py")]);
+}
+
+#[test]
 fn flake8s_columns_are_in_the_unit_of_each_plugin() {
     let report = "./a.py:1:19: F821 undefined name 'missing'\n\
                   ./a.py:1:20: E231 missing whitespace after ','\n\
