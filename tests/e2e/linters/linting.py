@@ -73,6 +73,10 @@ def statuses(report: Json) -> dict[str, str]:
     return {linter["name"]: linter["status"] for linter in report["linters"]}
 
 
+def block(report: Json, name: str) -> Json:
+    return next(linter for linter in report["linters"] if linter["name"] == name)
+
+
 def line_starts(text: str) -> list[int]:
     return [0] + [end.end() for end in LINE_END.finditer(text)]
 

@@ -1,4 +1,4 @@
-from linting import statuses
+from linting import block, statuses
 
 MODULE = "module example.com/app\n\ngo 1.24\n"
 FAULTY = (
@@ -17,10 +17,6 @@ SELF_ASSIGNED = "package app\n\nfunc F(n int) {\n\tn = n\n}\n"
 def found(project, report, linter):
     own = [it for it in report["findings"] if it["linter"] == linter]
     return [(it["path"], it["line"], project.marked(it)) for it in own]
-
-
-def block(report, linter):
-    return next(it for it in report["linters"] if it["name"] == linter)
 
 
 def test_gofmt_and_vet_check_and_fix_only_the_projects_own_files(project):

@@ -2,7 +2,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from linting import statuses
+from linting import block, statuses
 
 FAULTY = (
     "\ufeff//! 😀\r\n"
@@ -19,10 +19,6 @@ def manifest(name, edition=2021):
 def found(project, report, linter):
     own = [it for it in report["findings"] if it["linter"] == linter]
     return [(it["path"], it["rule"], project.marked(it)) for it in own]
-
-
-def block(report, linter):
-    return next(it for it in report["linters"] if it["name"] == linter)
 
 
 def test_a_workspace_is_checked_once_and_fixed_outside_git(project):

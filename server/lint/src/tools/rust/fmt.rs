@@ -60,15 +60,19 @@ impl Tool for CargoFmt {
         }
         let printed = run.call(call.args(["--emit=stdout"]).probe())?.stdout;
         let texts = texts(&printed, &is_file);
+        let help = output.stderr.contains("only available in nightly").then_some(
+            "the config has nightly options, which this rustfmt ignores: if the project formats \
+             with nightly, disable `cargo-fmt` in forewarn.toml",
+        );
         for path in listed {
             let source = run.source(path);
             let formatted = texts
                 .get(path)
                 .map(|it| Config::around(run.files, &source.path).line_ends(&source, it));
             let problem = formatted.and_then(|it| Problem::unformatted(&source, &it));
-            problems.push(
-                problem.unwrap_or_else(|| Problem::unformatted_at(&source, TextRange::default())),
-            );
+            let problem =
+                problem.unwrap_or_else(|| Problem::unformatted_at(&source, TextRange::default()));
+            problems.push(Problem { help: help.map(Into::into), ..problem });
         }
         Ok(problems)
     }
