@@ -16,20 +16,19 @@ mod propose;
 mod question;
 mod rules;
 mod schema;
+mod target;
 mod trust;
 
 use std::path::Path;
 
 pub use check::{CheckArgs, CheckReport, Tally};
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Subcommand, ValueEnum};
 pub use coverage::{Coverage, HistorySummary};
 use doctor::Caller;
 pub use doctor::{DoctorArgs, DoctorReport, Entry, Health, Section};
 pub use explain::{ExplainArgs, ExplainReport, ExplainedStatement};
 pub use finding::{Note, ReportedFinding};
 pub use fixing::{AppliedFix, Fixed, ListedFix};
-use forewarn_base::{Dialect, Version};
-use forewarn_migrations::{Settings, Tool};
 pub use generate_down::{GenerateDownArgs, GenerateDownReport};
 pub use lint::{
     CategorySummary, LintArgs, LintReport, LintScope, LintSummary, LinterRun, LinterStatus,
@@ -41,8 +40,9 @@ pub use propose::ProposeArgs;
 pub use question::{Choice, Consent, Question};
 pub use rules::{RuleEntry, RulesArgs, RulesReport};
 pub use schema::{SchemaArgs, SchemaReport};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+pub use target::TargetArgs;
 pub use trust::{TrustArgs, TrustReport};
 
 pub use crate::migrate::{
@@ -280,37 +280,6 @@ impl Report {
             _ => 0,
         }
     }
-}
-
-/// Overrides for what is otherwise detected.
-#[derive(Clone, Copy, Debug, Default, Args, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct TargetArgs {
-    /// The database: postgresql, mysql, mariadb or sqlite
-    #[arg(long)]
-    dialect: Option<Dialect>,
-    /// The database's version, such as 17, 8.4 or 3.40.1
-    #[arg(long, value_name = "VERSION")]
-    #[serde(deserialize_with = "version")]
-    db_version: Option<Version>,
-    /// The migration tool, such as goose, flyway or plain
-    #[arg(long, value_name = "NAME")]
-    tool: Option<Tool>,
-}
-
-impl TargetArgs {
-    fn settings(self) -> Settings {
-        Settings { tool: self.tool, dialect: self.dialect, version: self.db_version }
-    }
-}
-
-fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Version>, D::Error> {
-    let text = match Value::deserialize(deserializer)? {
-        Value::Null => return Ok(None),
-        Value::String(text) => text,
-        other => other.to_string(),
-    };
-    text.parse().map(Some).map_err(serde::de::Error::custom)
 }
 
 fn camel_case(kebab: &str) -> String {
