@@ -1,11 +1,13 @@
 ---@type vim.lsp.Config
 return {
   cmd = { "forewarn", "lsp" },
-  filetypes = { "sql", "mysql", "pgsql", "toml", "python", "ruby", "javascript", "typescript" },
+  -- No `filetypes`, since a linter may cover any.
   root_markers = { "forewarn.toml", ".git" },
   root_dir = function(buf, on_dir)
     local server = require("forewarn.server")
-    if server.serves(buf) and server.is_installed(vim.notify_once) then
+    if not server.serves(buf) then
+      require("forewarn.lint").attach_if_covered(buf, on_dir)
+    elseif server.is_installed(vim.notify_once) then
       on_dir(server.root(buf))
     end
   end,
@@ -14,6 +16,10 @@ return {
     newMigrationCommand = "forewarn.editor.newMigration",
     showsReports = true,
   },
+  before_init = function(params)
+    local options = params.initializationOptions
+    options.disabledLinters = options.disabledLinters or vim.g.forewarn_disabled_linters
+  end,
   handlers = {
     ["window/showMessageRequest"] = function(...)
       return require("forewarn.consent").handle(...)

@@ -16,7 +16,7 @@ vim.api.nvim_create_user_command("Forewarn", function(input)
   require("forewarn.commands").run(input.fargs)
 end, {
   nargs = "*",
-  desc = "Check, explain, create or run migrations",
+  desc = "Check, explain, create or run migrations, and lint",
   complete = function(lead, line, cursor)
     return require("forewarn.commands").complete(lead, line:sub(1, cursor))
   end,

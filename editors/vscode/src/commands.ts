@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 
 import type { Diagram, Schema } from "./diagram";
 import { currentDocument, currentMigration } from "./files";
+import { lint } from "./lint";
 import type { Reports } from "./reports";
 import { messageOf, NEW_MIGRATION, type Server, withoutLinks } from "./server";
 import { generateDown, migrate, migrateDown, propose } from "./workflow";
@@ -54,6 +55,9 @@ export function registerCommands(server: Server, reports: Reports, diagram: Diag
     register("forewarn.editor.migrateStatus", () => migrate(server, reports, { action: "status" })),
     register("forewarn.editor.migrateUp", () => migrate(server, reports, { action: "up" })),
     register("forewarn.editor.migrateDown", () => migrateDown(server, reports)),
+    register("forewarn.editor.lint", (args) => lint(server, reports, false, args)),
+    register("forewarn.editor.lintFix", (args) => lint(server, reports, true, args)),
+    register("forewarn.editor.doctor", () => report("Doctor", "doctor", {})),
     register("forewarn.editor.rules", () => report("Rules", "rules", {})),
   ];
 }

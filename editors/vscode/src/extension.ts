@@ -7,6 +7,8 @@ import { REPORT_SCHEME, Reports } from "./reports";
 import { Server } from "./server";
 import { StatusItem } from "./status";
 
+const READ_AT_START = ["forewarn.path", "forewarn.disabledLinters"];
+
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -26,17 +28,22 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.workspace.registerTextDocumentContentProvider(REPORT_SCHEME, reports),
     server.onDidChange(() => status.update()),
-    vscode.window.onDidChangeActiveTextEditor(() => status.update()),
+    vscode.window.onDidChangeActiveTextEditor(async (editor) => {
+      // A linter may have been set up since the file was opened.
+      await Promise.all([status.update(), editor && server.startFor(editor.document)]);
+    }),
     vscode.workspace.onDidOpenTextDocument((document) => server.startFor(document)),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restartIfWanted()),
+    vscode.workspace.onDidSaveTextDocument((document) => server.startFor(document)),
+    vscode.workspace.onDidGrantWorkspaceTrust(async () => {
+      await server.restartIfWanted();
+      server.startForOpenFiles();
+    }),
     vscode.workspace.onDidChangeConfiguration((change) =>
-      change.affectsConfiguration("forewarn.path") ? server.restartIfWanted() : status.update(),
+      READ_AT_START.some((name) => change.affectsConfiguration(name)) ? server.restartIfWanted() : status.update(),
     ),
   );
   running = server;
-  for (const document of vscode.workspace.textDocuments) {
-    void server.startFor(document);
-  }
+  server.startForOpenFiles();
 }
 
 export async function deactivate(): Promise<void> {

@@ -10,11 +10,13 @@ import {
   type MessageActionItem,
   ShowMessageRequest,
   type ShowMessageRequestParams,
+  State,
   WorkDoneProgress,
   WorkDoneProgressCancelNotification,
 } from "vscode-languageclient/node";
 
 import { currentDocument, currentMigration, SERVED_FILES } from "./files";
+import { LintedFiles, mayHaveLinters } from "./linted";
 import { findProgram, versionOf } from "./program";
 
 /** The editor's command that asks for a name. The server puts it in its New migration action. */
@@ -42,6 +44,7 @@ export class Server {
   problem: string | undefined;
   private isWanted = false;
   private client: LanguageClient | undefined;
+  private linted: LintedFiles | undefined;
   private starting: Promise<void> = Promise.resolve();
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when a file's status may have changed. */
@@ -52,10 +55,22 @@ export class Server {
     private readonly ask: (question: ShowMessageRequestParams) => Promise<MessageActionItem | null>,
   ) {}
 
-  /** Nothing is started for a project's ordinary code. */
+  /** Starts the server for a file that may concern it, and tells it of one that a linter covers. */
   async startFor(document: vscode.TextDocument): Promise<void> {
-    if (!this.isWanted && vscode.languages.match(SERVED_FILES, document)) {
-      await this.restart();
+    const isServed = vscode.languages.match(SERVED_FILES, document) > 0;
+    const isOwn = document.uri.scheme === "file" && vscode.workspace.getWorkspaceFolder(document.uri);
+    if (!isServed && !(isOwn && vscode.workspace.isTrusted && (await mayHaveLinters(document.uri.fsPath)))) {
+      return;
+    }
+    await (this.isWanted ? this.starting : this.restart());
+    if (!isServed && this.client?.isRunning()) {
+      await this.linted?.addIfCovered(document);
+    }
+  }
+
+  startForOpenFiles(): void {
+    for (const document of vscode.workspace.textDocuments) {
+      void this.startFor(document);
     }
   }
 
@@ -151,7 +166,12 @@ export class Server {
     const version = await versionOf(program);
     const client = new LanguageClient("forewarn", "Forewarn", { command: program, args: ["lsp"] }, this.options());
     client.onRequest(ShowMessageRequest.type, this.ask);
-    client.onDidChangeState(() => {
+    client.onDidChangeState(({ newState }) => {
+      // Also after a crash, from which the client restarts by itself.
+      if (newState === State.Running) {
+        this.linted = new LintedFiles(client);
+        this.startForOpenFiles();
+      }
       this.changed.fire();
     });
     await client.start();
@@ -168,6 +188,7 @@ export class Server {
         newMigrationCommand: NEW_MIGRATION,
         showsReports: true,
         hoverLinks: true,
+        disabledLinters: vscode.workspace.getConfiguration("forewarn").get("disabledLinters"),
       },
       middleware: {
         // The server publishes whenever it has read a file anew.

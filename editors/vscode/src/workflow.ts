@@ -6,16 +6,22 @@ import { currentDocument } from "./files";
 import type { Reports } from "./reports";
 import type { Report, Server } from "./server";
 
+/** If not, it says so, and offers the way out. */
+export function isTrustedFor(doing: string): boolean {
+  if (!vscode.workspace.isTrusted) {
+    void vscode.window
+      .showErrorMessage(`${doing} runs the project's code, and this workspace is not trusted.`, "Manage Trust")
+      .then((wanted) => wanted && vscode.commands.executeCommand("workbench.trust.manage"));
+  }
+  return vscode.workspace.isTrusted;
+}
+
 export async function migrate(
   server: Server,
   reports: Reports,
   args: { action: string; count?: number },
 ): Promise<void> {
-  if (!vscode.workspace.isTrusted) {
-    const refusal = "Migrating runs the project's code, and this workspace is not trusted.";
-    void vscode.window
-      .showErrorMessage(refusal, "Manage Trust")
-      .then((wanted) => wanted && vscode.commands.executeCommand("workbench.trust.manage"));
+  if (!isTrustedFor("Migrating")) {
     return;
   }
   const report = await server.run("migrate", { dir: await server.currentHistory(), ...args }, `Migrate ${args.action}`);
@@ -75,7 +81,7 @@ export async function propose(server: Server, reports: Reports, document?: vscod
   if (!document?.languageId.startsWith("json")) {
     throw new Error("Open a JSON file of operations first.");
   }
-  // The server is not told of edits to JSON.
+  // The server may not be told of edits to JSON.
   await save(document);
   const path = document.uri.fsPath;
   const folder = vscode.workspace.getWorkspaceFolder(document.uri)?.uri.fsPath;
@@ -96,7 +102,7 @@ export async function propose(server: Server, reports: Reports, document?: vscod
 }
 
 /** VS Code's own watcher may miss the server's write to a file that is open. */
-async function reloadActiveFile(): Promise<void> {
+export async function reloadActiveFile(): Promise<void> {
   const document = vscode.window.activeTextEditor?.document;
   if (document?.uri.scheme === "file" && !document.isDirty) {
     await vscode.commands.executeCommand("workbench.action.files.revert");

@@ -74,7 +74,8 @@ impl Engine {
     pub fn refresh(&self) -> bool {
         let mut session = self.session();
         session.catch_up();
-        let has_paused = session.caches.typing.has_paused(&session.files);
+        let Caches { typing, roles, .. } = &mut *session.caches;
+        let has_paused = typing.has_paused(&session.files, roles);
         if has_paused {
             session.caches.roles.clear();
             session.caches.histories.clear();

@@ -1,13 +1,15 @@
-//! Keeps typing in code cheap. Detection reads code, for an ORM's order of migrations and for its
-//! settings, but is redone only once the typing has paused.
+//! Keeps typing in code cheap. Detection reads an ORM's migrations for their order, but
+//! is redone only once the typing has paused.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forewarn_base::Snapshot;
 use forewarn_code::Language;
 use forewarn_host::Overlay;
 
+use crate::editor::Role;
 use crate::engine::is_sql;
 
 #[derive(Default)]
@@ -19,18 +21,30 @@ pub(crate) struct Typing {
 
 impl Typing {
     /// True for the first poll that finds the code as the one before left it.
-    pub(crate) fn has_paused(&mut self, files: &Overlay<'_>) -> bool {
+    pub(crate) fn has_paused(
+        &mut self,
+        files: &Overlay<'_>,
+        roles: &HashMap<PathBuf, Arc<Role>>,
+    ) -> bool {
         let open = files.buffers.iter().filter(|(path, _)| !is_sql(path) && !is_setting(path));
         // Whatever is read from the disk is watched, so saving one then counts as a change.
         let texts: Vec<Arc<str>> = open
             .inspect(|(path, _)| drop(files.disk.text(path)))
-            .filter(|(path, _)| is_code(path))
+            .filter(|(path, _)| is_code(path) && may_be_migration(path, roles))
             .map(|(_, text)| text.clone())
             .collect();
         let was_going_on = std::mem::replace(&mut self.is_going_on, texts != self.texts);
         self.texts = texts;
         was_going_on && !self.is_going_on
     }
+}
+
+/// Other code is open for the linters' sake, and counts once it is saved.
+fn may_be_migration(path: &Path, roles: &HashMap<PathBuf, Arc<Role>>) -> bool {
+    let mut folders =
+        path.iter().rev().skip(1).take(2).map(|it| it.to_string_lossy().to_lowercase());
+    matches!(roles.get(path).map(|it| &**it), Some(Role::Migration(_)))
+        || folders.any(|name| name.contains("migrat") || name == "versions")
 }
 
 pub(crate) fn is_code(path: &Path) -> bool {

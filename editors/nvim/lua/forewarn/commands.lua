@@ -1,5 +1,6 @@
 -- The :Forewarn command.
 
+local lint = require("forewarn.lint")
 local progress = require("forewarn.progress")
 local report = require("forewarn.report")
 local server = require("forewarn.server")
@@ -19,8 +20,7 @@ end
 ---@return string?
 local function current_migration()
   local buf = vim.api.nvim_get_current_buf()
-  local is_served = vim.list_contains(vim.lsp.config.forewarn.filetypes, vim.bo.filetype) and server.serves(buf)
-  return is_served and vim.bo.filetype ~= "toml" and server.file(buf) or nil
+  return server.serves(buf) and vim.bo.filetype ~= "toml" and server.file(buf) or nil
 end
 
 --- Splits words into absolute paths and the `--all` flag.
@@ -110,6 +110,22 @@ local subcommands = {
     most = 2,
     run = function(words)
       workflow.migrate(words[1] or "up", words[2])
+    end,
+  },
+  lint = {
+    words = { "backend", "frontend", "all", "--fix" },
+    most = 2,
+    run = function(words)
+      local scope = vim.iter(words):find(function(word)
+        return word ~= "--fix"
+      end)
+      lint.run(scope, vim.list_contains(words, "--fix"))
+    end,
+  },
+  doctor = {
+    most = 0,
+    run = function()
+      show("doctor", {})
     end,
   },
   cancel = { most = 0, run = progress.cancel },

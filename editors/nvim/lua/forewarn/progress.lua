@@ -2,15 +2,20 @@
 
 local M = {}
 
+--- The tokens whose progress is on the command line. That of a linter in the background never is.
+local echoed = {}
+
 --- Handles `$/progress`. Neovim itself shows nothing unless the status line asks for it.
 ---@type lsp.Handler
 function M.handle(err, params, context)
   vim.lsp.handlers["$/progress"](err, params, context)
   if params.value.kind == "report" and params.value.message then
+    echoed[params.token] = true
     -- A longer line would wait for Enter.
     local line = vim.fn.strcharpart("Forewarn: " .. params.value.message, 0, vim.v.echospace - 1)
     vim.api.nvim_echo({ { line } }, false, {})
-  elseif params.value.kind == "end" then
+  elseif params.value.kind == "end" and echoed[params.token] then
+    echoed[params.token] = nil
     vim.api.nvim_echo({ { "" } }, false, {})
   end
 end

@@ -19,9 +19,10 @@ local function looks_like_migration(file)
     or vim.fs.normalize(file):find("/versions/.*%.py$") ~= nil
 end
 
+local SQL = { sql = true, mysql = true, pgsql = true }
 local CODE = { python = true, ruby = true, javascript = true, typescript = true }
 
---- Of TOML files only our own config is served, and of code only what may be a migration.
+--- What is served whatever the linters: SQL, our own config, and code that may be a migration.
 ---@param buf integer
 ---@return boolean
 function M.serves(buf)
@@ -31,7 +32,7 @@ function M.serves(buf)
   elseif filetype == "toml" then
     return vim.fs.basename(file) == "forewarn.toml"
   end
-  return not CODE[filetype] or looks_like_migration(file)
+  return SQL[filetype] == true or (CODE[filetype] == true and looks_like_migration(file))
 end
 
 ---@return string? program Nothing if `cmd` was replaced by a function.
@@ -69,6 +70,30 @@ function M.attached(buf)
   return vim.lsp.get_clients({ name = "forewarn", bufnr = buf })[1]
 end
 
+--- The project's server, which is not told of the buffer.
+---@param buf integer
+---@return vim.lsp.Client?
+local function start(buf)
+  local config = vim.tbl_extend("force", vim.lsp.config.forewarn, { root_dir = M.root(buf) })
+  return vim.lsp.get_client_by_id(vim.lsp.start(config, { attach = false }) or -1)
+end
+
+--- Without holding up the editor.
+---@param buf integer
+---@param on_started fun(client: vim.lsp.Client)
+function M.when_started(buf, on_started)
+  local client = start(buf)
+  local function look()
+    if not client or client:is_stopped() then
+      return
+    elseif client.initialized then
+      return on_started(client)
+    end
+    vim.defer_fn(look, 20)
+  end
+  look()
+end
+
 --- The buffer's server, or else the project's, so that commands work from any buffer.
 ---@param buf integer
 ---@return vim.lsp.Client?
@@ -77,8 +102,7 @@ local function connect(buf)
   if client or not M.is_installed(vim.notify) then
     return client
   end
-  local config = vim.tbl_extend("force", vim.lsp.config.forewarn, { root_dir = M.root(buf) })
-  client = vim.lsp.get_client_by_id(vim.lsp.start(config, { attach = false }) or -1)
+  client = start(buf)
   vim.wait(30000, function()
     return not client or client.initialized or client:is_stopped()
   end)

@@ -94,7 +94,7 @@ function M.propose(path)
     return complain("open a JSON file of operations first, or name one")
   end
   local buf = vim.api.nvim_get_current_buf()
-  -- The server is not told of edits to JSON.
+  -- The server may not be told of edits to JSON.
   save(path)
   local function write(proposal)
     local arguments = { path = path, dir = proposal.dir, tool = proposal.tool, confirm = proposal.token }

@@ -62,7 +62,12 @@ async fn converse(session: &Arc<Session>, mut call: Call, progress: &Progress) -
             None => Question::which_root(&call, &session.state().roots),
             Some(folder) => match attempt(session, folder, &call, progress.task()).await? {
                 Reply::Done(report) => return Ok(present(session, report).await),
-                Reply::NeedsAnswer(question) => Question::of_engine(&call, question),
+                Reply::NeedsAnswer(question) => {
+                    if !session.features().prompts && call.command.go_on_unasked() {
+                        continue;
+                    }
+                    Question::of_engine(&call, question)
+                }
                 Reply::NeedsConsent(plan) => {
                     progress.task().progress("Waiting for your answer");
                     if let Some(refusal) = consent::refusal(session, &plan).await {
@@ -143,7 +148,14 @@ async fn attempt(
     call: &Call,
     task: Arc<Task>,
 ) -> Result<Reply> {
-    let command = call.command.clone();
+    let mut command = call.command.clone();
+    if command.does_more_if_trusted() {
+        let (cwd, asked) = (folder.clone(), command.clone());
+        let is_trusted = session.compute(move |session, _| {
+            session.engine.code_folders(&cwd, &asked).iter().all(|it| trust::holds(session, it))
+        });
+        command.set_trust(is_trusted.await?);
+    }
     if command.runs_project_code() {
         let named = call.named.iter().map(|path| folder.join(path));
         trust::require(session, [folder.clone()].into_iter().chain(named).collect()).await?;
@@ -194,6 +206,7 @@ fn summary(report: &Report) -> Option<Vec<String>> {
         Report::GenerateDown(report) => report.sentences(),
         Report::Propose(report) => vec![report.verdict()],
         Report::Migrate(report) => vec![report.summary.clone()],
+        Report::Lint(report) => vec![report.verdict()],
         Report::Trust(report) => report.sentences(),
         _ => return None,
     };

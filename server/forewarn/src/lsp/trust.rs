@@ -68,6 +68,12 @@ pub async fn offer(session: Arc<Session>, trust: Trust, linter: String) {
     session.client.show_message(kind, message).await;
 }
 
+/// Without asking. It may block.
+pub fn holds(session: &Session, place: &Path) -> bool {
+    let is_listed = || session.engine.trust(place).is_ok_and(|it| it.decision == Some(true));
+    session.features().trusted != Some(false) && (editor_trusts(session, place) || is_listed())
+}
+
 /// Nothing where the editor's own trust is enough.
 async fn look_up(session: &Arc<Session>, place: PathBuf) -> Result<Option<Trust>> {
     let trust = session.compute(move |session, _| {

@@ -12,7 +12,7 @@ use forewarn_migrations::Settings;
 use super::{Setting, id};
 use crate::config::CONFIG_FILE;
 use crate::lint::workspace;
-use crate::project::{Project, is_shared};
+use crate::project::Project;
 
 #[derive(Default)]
 pub(super) struct Projects {
@@ -73,9 +73,6 @@ impl Projects {
 
     fn find(&mut self, path: &Path, folder: &Path) -> Vec<Linter> {
         let root = Project::around(&self.saved(), path, Some(folder), Settings::default()).root;
-        if is_shared(&root) {
-            return Vec::new();
-        }
         let mut linters = self.detect(&root).to_vec();
         linters.retain(|it| it.covers(path));
         // With a buffer, a file that was never saved is listed too.

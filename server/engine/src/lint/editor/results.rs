@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use forewarn_base::{Fix, Location, Related, Severity, TextRange};
+use forewarn_base::{Fix, Location, Related, Safety, Severity, TextRange};
 use forewarn_lint::{Category, Linter, Problem, Source};
 
 use super::Key;
@@ -108,6 +108,15 @@ impl Results {
 }
 
 impl Report {
+    /// It shows that this linter has no safe fix for this text.
+    pub(super) fn rules_out_fixes(&self, linter: &Linter, text: &str) -> bool {
+        let mut fixes = self.problems.iter().flat_map(|it| &it.fixes);
+        self.linter == linter.name
+            && *self.source.text == *text
+            && self.problems.len() <= MOST_PROBLEMS
+            && !fixes.any(|it| it.safety == Safety::Safe)
+    }
+
     fn bounded(mut self) -> Self {
         if let Some(next) = self.problems.get(MOST_PROBLEMS) {
             let more = self.problems.len() - MOST_PROBLEMS;

@@ -54,7 +54,12 @@ impl Linting {
         let mut source = buffer(path, &applied(text, remarks.iter().map(|it| &it.fixes)));
         let mut linters = lock(&self.projects).linters_for(setting, path);
         linters.retain(|it| it.tool.declaration().reads_buffers && !formats(it));
+        let reports = lock(&self.results).of(path);
         for linter in linters.iter().filter(|it| setting.allows(it)) {
+            // An editor may ask at every save.
+            if reports.iter().any(|it| it.rules_out_fixes(linter, &source.text)) {
+                continue;
+            }
             for _ in 0..MOST_ROUNDS {
                 let checked = on_buffer(linter, &|| monitor.is_cancelled(), |run| {
                     linter.tool.check_buffer(run, &source)

@@ -103,7 +103,8 @@ impl Schedule {
         self.watch(results);
         self.drop_unwanted(&wanted, results);
         self.start(wanted);
-        let next = self.not_before.values().copied().chain(self.next_poll).min();
+        let poll = self.next_poll.filter(|_| !self.open.is_empty() || !self.saved.is_empty());
+        let next = self.not_before.values().copied().chain(poll).min();
         Step { next, ..std::mem::take(&mut self.step) }
     }
 

@@ -26,8 +26,10 @@ impl Setting {
 
     pub(super) fn wants(&self, linter: &Linter) -> bool {
         // A Makefile's target may do anything, such as rewrite files, so it runs only when asked.
-        let is_make = matches!(linter.name.as_str(), "make-fmt" | "make-lint");
-        !is_make && !self.disabled.iter().any(|it| it == "*" || *it == linter.name)
+        linter.in_editors
+            && !linter.is_make_target()
+            && linter.tool.rewrites().is_none()
+            && !self.disabled.iter().any(|it| it == "*" || *it == linter.name)
     }
 
     /// The program, its plugins and its config may come from anywhere in the project, so trust

@@ -158,6 +158,21 @@ impl Editor {
         self.notify("textDocument/didClose", json!({"textDocument": {"uri": uri(path)}}));
     }
 
+    /// Writes the file, as an editor does before it says so.
+    pub fn save(&mut self, path: &Path, text: &str) {
+        std::fs::write(path, text).unwrap();
+        self.notify("textDocument/didSave", json!({"textDocument": {"uri": uri(path)}}));
+    }
+
+    /// How many messages with this method have arrived, and were not asked for.
+    pub fn unread(&self, method: &str) -> usize {
+        self.unread.iter().filter(|message| message["method"] == method).count()
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.server.id()
+    }
+
     /// The parameters of the file's next `publishDiagnostics`.
     pub fn published(&mut self, path: &Path) -> Value {
         let is_wanted = |message: &Value| {

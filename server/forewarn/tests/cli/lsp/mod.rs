@@ -7,6 +7,8 @@ pub mod editor;
 mod fixes;
 mod ignoring;
 mod lifecycle;
+#[cfg(unix)]
+mod linters;
 mod navigation;
 mod propose;
 mod rollbacks;
