@@ -17,7 +17,7 @@ import {
 /** With none of these above a file, no server is started to ask about it. */
 const SIGNS = [
   /^(forewarn\.toml|go\.mod|Cargo\.toml|package\.json|tsconfig.*\.json)$|eslint|prettier/,
-  /^(pyproject\.toml|setup\.cfg|tox\.ini|Pipfile|\.flake8|\.pre-commit-config\.ya?ml)$/,
+  /^(pyproject\.toml|setup\.(cfg|py)|manage\.py|tox\.ini|Pipfile|\.flake8|\.pre-commit-config\.ya?ml)$/,
   /requirements|ruff\.toml$|mypy\.ini$/,
 ];
 

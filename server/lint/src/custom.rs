@@ -210,6 +210,10 @@ impl Tool for Custom {
         Ok(problems)
     }
 
+    fn can_format(&self) -> bool {
+        false
+    }
+
     fn check_buffer(&self, run: &Run<'_>, buffer: &Arc<Source>) -> Result<Vec<Problem>, Trouble> {
         let call = call(&self.command.check, &[run.argument(&buffer.path)]).reading(buffer);
         self.read(run, &run.call(call)?, Some(buffer))

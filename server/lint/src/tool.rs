@@ -97,6 +97,11 @@ pub trait Tool: Send + Sync {
         Ok(formatted.and_then(|text| Problem::unformatted(buffer, &text)).into_iter().collect())
     }
 
+    /// Whether `format` is of any use, so that an editor may offer it.
+    fn can_format(&self) -> bool {
+        self.declaration().category == Category::Format && self.declaration().reads_buffers
+    }
+
     /// A formatter's version of unsaved text. Nothing if it is excluded or does not parse.
     fn format(&self, _run: &Run<'_>, _buffer: &Arc<Source>) -> Result<Option<String>, Trouble> {
         Ok(None)

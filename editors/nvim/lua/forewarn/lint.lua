@@ -16,6 +16,8 @@ local SIGNS = {
   "prettier",
   "^pyproject%.toml$",
   "^setup%.cfg$",
+  "^setup%.py$",
+  "^manage%.py$",
   "^tox%.ini$",
   "^Pipfile$",
   "requirements",

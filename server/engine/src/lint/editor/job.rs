@@ -23,6 +23,7 @@ pub struct Job {
 pub struct Outcome {
     pub(super) job: Job,
     pub(super) result: Result<Vec<Problem>, Trouble>,
+    pub(super) took: Duration,
 }
 
 impl Job {
@@ -33,7 +34,7 @@ impl Job {
     /// Blocks until the linter has ended. The outcome goes back as `Event::Ended`.
     pub fn run(self, monitor: &dyn Monitor) -> Outcome {
         let is_cancelled = || monitor.is_cancelled() || self.is_outdated.load(Ordering::Relaxed);
-        let (linter, reach) = (&self.linter, self.linter.reach());
+        let (linter, reach, started) = (&self.linter, self.linter.reach(), Instant::now());
         let stands_in = |other: &Linter| {
             let asked = || guarded(other, &is_cancelled, |run| Ok(other.tool.can_stand_in(run)));
             other.in_editors && asked() == Ok(true)
@@ -52,7 +53,7 @@ impl Job {
             });
             problems
         });
-        Outcome { job: self, result }
+        Outcome { job: self, result, took: started.elapsed() }
     }
 }
 

@@ -13,17 +13,19 @@ mod rewrite;
 mod schedule;
 mod setting;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 pub use job::{Job, Outcome};
 pub use results::{Remark, Shown};
-pub use schedule::{Event, Step};
 pub use setting::Setting;
 
 use self::projects::Projects;
 use self::results::Results;
 use self::schedule::Schedule;
+use crate::Trust;
 
 /// The locks are taken in this order. Only `results` is never held while the disk is read.
 #[derive(Default)]
@@ -31,6 +33,30 @@ pub struct Linting {
     schedule: Mutex<Schedule>,
     projects: Mutex<Projects>,
     results: Mutex<Results>,
+}
+
+pub enum Event {
+    /// The file was opened or edited.
+    Edited(PathBuf, Arc<str>),
+    Saved(PathBuf),
+    Closed(PathBuf),
+    Ended(Outcome),
+    /// The disk or the trust list may have changed.
+    LookAround,
+}
+
+/// What the front end is to do.
+#[derive(Default)]
+pub struct Step {
+    pub jobs: Vec<Job>,
+    /// The files whose problems may have changed.
+    pub changed: BTreeSet<PathBuf>,
+    pub warnings: Vec<String>,
+    /// The projects whose trust is to be asked for, each with the linter that wants it.
+    pub questions: Vec<(Trust, String)>,
+    /// All the open files that a formatter may be run on.
+    pub formatted: BTreeSet<PathBuf>,
+    pub next: Option<Instant>,
 }
 
 /// A linter, by its name and folder.

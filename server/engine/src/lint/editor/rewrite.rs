@@ -25,7 +25,9 @@ impl Linting {
         monitor: &dyn Monitor,
     ) -> Result<Vec<Edit>, Error> {
         let linters = lock(&self.projects).linters_for(setting, path);
-        let Some(linter) = linters.iter().find(|it| formats(it)) else { return Ok(Vec::new()) };
+        let Some(linter) = linters.iter().find(|it| it.tool.can_format()) else {
+            return Ok(Vec::new());
+        };
         if !setting.allows(linter) {
             return Err(Error(format!(
                 "{} was not run, since the project is not trusted: trust it in the editor, or run \
@@ -53,7 +55,8 @@ impl Linting {
         remarks.retain(|it| !it.is_of_buffer && !it.is_format);
         let mut source = buffer(path, &applied(text, remarks.iter().map(|it| &it.fixes)));
         let mut linters = lock(&self.projects).linters_for(setting, path);
-        linters.retain(|it| it.tool.declaration().reads_buffers && !formats(it));
+        linters
+            .retain(|it| it.tool.declaration().reads_buffers && it.category() != Category::Format);
         let reports = lock(&self.results).of(path);
         for linter in linters.iter().filter(|it| setting.allows(it)) {
             // An editor may ask at every save.
@@ -79,10 +82,6 @@ impl Linting {
         }
         Ok(changes(path, text, &source.text))
     }
-}
-
-pub(super) fn formats(linter: &Linter) -> bool {
-    linter.category() == Category::Format && linter.tool.declaration().reads_buffers
 }
 
 pub(super) fn buffer(path: &Path, text: &str) -> Arc<Source> {

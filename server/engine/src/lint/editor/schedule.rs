@@ -16,8 +16,8 @@ use forewarn_lint::{Linter, Trouble};
 use super::notices::Notices;
 use super::projects::{Projects, Setup};
 use super::results::Results;
-use super::rewrite::{buffer, formats};
-use super::{Id, Job, Key, Outcome, Setting, id, lock};
+use super::rewrite::buffer;
+use super::{Event, Id, Job, Key, Outcome, Setting, Step, id, lock};
 use crate::Trust;
 
 /// The pause in typing, or between saves, after which a linter starts.
@@ -31,29 +31,8 @@ const PROJECT_RUNS: usize = 2;
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const POLL_SHARE: u32 = 20;
 
-pub enum Event {
-    /// The file was opened or edited.
-    Edited(PathBuf, Arc<str>),
-    Saved(PathBuf),
-    Closed(PathBuf),
-    Ended(Outcome),
-    /// The disk or the trust list may have changed.
-    LookAround,
-}
-
-/// What the front end is to do.
-#[derive(Default)]
-pub struct Step {
-    pub jobs: Vec<Job>,
-    /// The files whose problems may have changed.
-    pub changed: BTreeSet<PathBuf>,
-    pub warnings: Vec<String>,
-    /// The projects whose trust is to be asked for, each with the linter that wants it.
-    pub questions: Vec<(Trust, String)>,
-    /// All the open files that a formatter may be run on.
-    pub formatted: BTreeSet<PathBuf>,
-    pub next: Option<Instant>,
-}
+/// A linter that is unavailable is tried again and again, for one part in this many of the time.
+const RETRY_SHARE: u32 = 200;
 
 #[derive(Default)]
 pub(super) struct Schedule {
@@ -135,7 +114,7 @@ impl Schedule {
         }
     }
 
-    fn take(&mut self, Outcome { job, result }: Outcome, results: &Mutex<Results>) {
+    fn take(&mut self, Outcome { job, result, took }: Outcome, results: &Mutex<Results>) {
         self.running.remove(&job.key);
         let files = match result {
             _ if job.is_outdated.load(Ordering::Relaxed) => return,
@@ -145,6 +124,9 @@ impl Schedule {
                 lock(results).put(&job.key, &job.linter, job.buffer, problems)
             }
             Err(trouble) => {
+                if matches!(trouble, Trouble::Unavailable(_)) {
+                    self.outdate(|key| *key == job.key, POLL_INTERVAL.max(took * RETRY_SHARE));
+                }
                 self.step.warnings.extend(self.notices.unless_told(job.name(), &trouble));
                 lock(results).remove(|it| *it == job.key)
             }
@@ -201,7 +183,7 @@ impl Schedule {
                     None => self.meet(&linter, projects),
                 };
                 if is_allowed {
-                    self.step.formatted.extend(formats(&linter).then(|| path.clone()));
+                    self.step.formatted.extend(linter.tool.can_format().then(|| path.clone()));
                     let buffer = linter.tool.declaration().reads_buffers.then(|| path.clone());
                     wanted.insert(Key { linter: id(&linter), buffer });
                 }
