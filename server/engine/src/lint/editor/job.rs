@@ -8,7 +8,6 @@ use forewarn_lint::{Linter, Problem, Run, Source, Trouble};
 
 use super::Key;
 use crate::Monitor;
-use crate::error::guard;
 
 /// Nobody waits longer for one file.
 const BUFFER_LIMIT: Duration = Duration::from_secs(60);
@@ -23,7 +22,6 @@ pub struct Job {
 pub struct Outcome {
     pub(super) job: Job,
     pub(super) result: Result<Vec<Problem>, Trouble>,
-    pub(super) took: Duration,
 }
 
 impl Job {
@@ -34,9 +32,9 @@ impl Job {
     /// Blocks until the linter has ended. The outcome goes back as `Event::Ended`.
     pub fn run(self, monitor: &dyn Monitor) -> Outcome {
         let is_cancelled = || monitor.is_cancelled() || self.is_outdated.load(Ordering::Relaxed);
-        let (linter, reach, started) = (&self.linter, self.linter.reach(), Instant::now());
+        let (linter, reach) = (&self.linter, self.linter.reach());
         let stands_in = |other: &Linter| {
-            let asked = || guarded(other, &is_cancelled, |run| Ok(other.tool.can_stand_in(run)));
+            let asked = || quietly(other, &is_cancelled, |run| Ok(other.tool.can_stand_in(run)));
             other.in_editors && asked() == Ok(true)
         };
         let result = match &self.buffer {
@@ -44,7 +42,7 @@ impl Job {
                 on_buffer(linter, &is_cancelled, |run| linter.tool.check_buffer(run, buffer))
             }
             None if linter.stand_in.as_deref().is_some_and(stands_in) => Ok(Vec::new()),
-            None => guarded(linter, &is_cancelled, |run| linter.tool.check(run, &reach)),
+            None => quietly(linter, &is_cancelled, |run| linter.tool.check(run, &reach)),
         };
         let result = result.map(|mut problems| {
             problems.retain(|it| match &self.buffer {
@@ -53,7 +51,7 @@ impl Job {
             });
             problems
         });
-        Outcome { job: self, result, took: started.elapsed() }
+        Outcome { job: self, result }
     }
 }
 
@@ -63,7 +61,7 @@ pub(super) fn on_buffer<T>(
     work: impl FnOnce(&Run<'_>) -> Result<T, Trouble>,
 ) -> Result<T, Trouble> {
     let started = Instant::now();
-    match guarded(linter, &|| is_cancelled() || started.elapsed() > BUFFER_LIMIT, work) {
+    match quietly(linter, &|| is_cancelled() || started.elapsed() > BUFFER_LIMIT, work) {
         Err(Trouble::Cancelled) if !is_cancelled() => {
             let how = format!("was stopped after {} seconds on one file", BUFFER_LIMIT.as_secs());
             Err(Trouble::Crashed { how, output: String::new() })
@@ -72,15 +70,12 @@ pub(super) fn on_buffer<T>(
     }
 }
 
-fn guarded<T>(
+fn quietly<T>(
     linter: &Linter,
     is_cancelled: &(dyn Fn() -> bool + Sync),
     work: impl FnOnce(&Run<'_>) -> Result<T, Trouble>,
 ) -> Result<T, Trouble> {
-    let result = guard(|| crate::lint::run(linter, &Quiet(is_cancelled), work).result);
-    result.unwrap_or_else(|output| {
-        Err(Trouble::Crashed { how: "hit a bug in Forewarn; please report it".into(), output })
-    })
+    crate::lint::run(linter, &Quiet(is_cancelled), work).result
 }
 
 /// What a linter prints in the background is not worth the user's eye.

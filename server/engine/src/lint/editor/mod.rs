@@ -40,7 +40,7 @@ pub enum Event {
     Edited(PathBuf, Arc<str>),
     Saved(PathBuf),
     Closed(PathBuf),
-    Ended(Outcome),
+    Ended(Box<Outcome>),
     /// The disk or the trust list may have changed.
     LookAround,
 }

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forewarn_base::Snapshot;
-use forewarn_host::{Buffers, Disk, Overlay, find_program};
+use forewarn_host::{Buffers, Disk, Overlay};
 use forewarn_lint::Linter;
 use forewarn_migrations::Settings;
 
 use super::{Setting, id};
 use crate::config::CONFIG_FILE;
+use crate::lint::programs::program_of;
 use crate::lint::workspace;
 use crate::project::Project;
 
@@ -64,9 +65,8 @@ impl Projects {
             files.retain(|it| may_configure(linter, it));
             files
         });
-        let name = linter.tool.declaration().version.first();
         Setup {
-            program: name.and_then(|name| find_program(&[name], &linter.dir, &linter.root)),
+            program: program_of(linter).ok().flatten(),
             configs: configs.iter().map(|it| self.disk.text(it).ok()).collect(),
         }
     }

@@ -31,8 +31,8 @@ const PROJECT_RUNS: usize = 2;
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const POLL_SHARE: u32 = 20;
 
-/// A linter that is unavailable is tried again and again, for one part in this many of the time.
-const RETRY_SHARE: u32 = 200;
+/// How often an unavailable linter is tried again. What it lacks may be a plugin, which no look finds.
+const RETRY: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub(super) struct Schedule {
@@ -109,12 +109,12 @@ impl Schedule {
                 self.outdate(is_own, Duration::ZERO);
                 self.step.changed.extend(lock(results).remove(is_own));
             }
-            Event::Ended(outcome) => self.take(outcome, results),
+            Event::Ended(outcome) => self.take(*outcome, results),
             Event::LookAround => self.next_poll = None,
         }
     }
 
-    fn take(&mut self, Outcome { job, result, took }: Outcome, results: &Mutex<Results>) {
+    fn take(&mut self, Outcome { job, result }: Outcome, results: &Mutex<Results>) {
         self.running.remove(&job.key);
         let files = match result {
             _ if job.is_outdated.load(Ordering::Relaxed) => return,
@@ -125,7 +125,7 @@ impl Schedule {
             }
             Err(trouble) => {
                 if matches!(trouble, Trouble::Unavailable(_)) {
-                    self.outdate(|key| *key == job.key, POLL_INTERVAL.max(took * RETRY_SHARE));
+                    self.outdate(|key| *key == job.key, RETRY);
                 }
                 self.step.warnings.extend(self.notices.unless_told(job.name(), &trouble));
                 lock(results).remove(|it| *it == job.key)

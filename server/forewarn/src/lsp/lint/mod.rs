@@ -56,6 +56,6 @@ fn start(session: &Arc<Session>, job: Job) {
     let progress = Progress::background(session, format!("Running {}", job.name()));
     let session = Arc::clone(session);
     tokio::task::spawn_blocking(move || {
-        session.tell_linters(Event::Ended(job.run(&*progress.task())));
+        session.tell_linters(Event::Ended(Box::new(job.run(&*progress.task()))));
     });
 }

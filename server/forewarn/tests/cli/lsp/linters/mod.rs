@@ -59,6 +59,7 @@ fn install(project: &Project, name: &str, script: &str) {
 
 fn with_ruff() -> Project {
     let project = Project::new(&[("ruff.toml", ""), (".gitignore", "*.log\n"), ("a.py", "")]);
+    project.write("forewarn.toml", "[lint]\ndisable = [\"ruff-format\"]\n");
     install(&project, "ruff", RUFF);
     project
 }

@@ -4,7 +4,7 @@ use super::super::editor::range;
 use super::*;
 use crate::project::{assert_has, each};
 
-const BLACK: &str = "#!/bin/sh\ntext=$(cat)\ncase $text in *crash*) echo oops >&2; exit 9 ;; esac\n\
+const FORMAT: &str = "#!/bin/sh\ntext=$(cat)\ncase $text in *crash*) echo oops >&2; exit 9 ;; esac\n\
                      printf '%s\\n' \"$text\" | sed 's/x=1/x = 1/'\n";
 
 fn actions(editor: &mut Editor, file: &Path, line: u32, mut context: Value) -> Value {
@@ -45,8 +45,9 @@ fn fixes_are_for_this_text_alone_and_fix_all_repeats_the_safe_ones() {
 
 #[test]
 fn only_a_file_with_a_formatter_is_claimed_and_formatted() {
-    let project = Project::new(&[("pyproject.toml", "[tool.black]\n"), ("[id]/a.py", "")]);
-    install(&project, "black", BLACK);
+    let project = Project::new(&[("ruff.toml", "[format]\n"), ("[id]/a.py", "")]);
+    project.write("forewarn.toml", "[lint]\ndisable-in-editors = [\"ruff\"]\n");
+    install(&project, "ruff", FORMAT);
     let capabilities = json!({"textDocument": {"formatting": {"dynamicRegistration": true}}});
     let mut editor = editor(&project, capabilities, json!({"trusted": true}));
     let (file, other) = (project.path("[id]/a.py"), project.path("a.sql"));
@@ -67,7 +68,10 @@ fn only_a_file_with_a_formatter_is_claimed_and_formatted() {
     assert_eq!(format(&mut editor, &other)["result"], Value::Null);
 
     retype(&mut editor, &file, "crash\n");
-    assert_has(&format(&mut editor, &file)["error"].to_string(), "black exited with status 9");
+    assert_has(
+        &format(&mut editor, &file)["error"].to_string(),
+        "ruff-format exited with status 9",
+    );
     editor.close(&file);
     editor.receive("client/unregisterCapability");
 }

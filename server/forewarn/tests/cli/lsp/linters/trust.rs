@@ -51,7 +51,7 @@ fn the_trust_command_takes_effect_without_a_restart() {
 #[test]
 fn an_editor_that_does_not_trust_outranks_the_list() {
     let project = with_ruff();
-    project.write("ruff.toml", "[format]\n");
+    project.write("forewarn.toml", "[lint]\nenable = [\"ruff-format\"]\n");
     project.run("trust");
     let mut editor = editor(&project, json!({}), json!({"trusted": false}));
     let path = project.path("a.py");
