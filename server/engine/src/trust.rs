@@ -11,7 +11,7 @@ use crate::{Command, Engine, Error};
 
 /// What the user has said about a project.
 pub struct Trust {
-    /// The top of the project, with links resolved.
+    /// The top of the project, or the folder in it that was refused, with links resolved.
     pub folder: PathBuf,
     /// Nothing if they were never asked.
     pub decision: Option<bool>,
@@ -22,7 +22,12 @@ impl Engine {
     pub fn code_folders(&self, cwd: &Path, command: &Command) -> Vec<PathBuf> {
         match command {
             Command::Migrate(arguments) => arguments.code_folders(self, cwd),
-            Command::Lint(_) | Command::Doctor(_) => vec![project_top(&self.session(), cwd)],
+            Command::Lint(_) | Command::Doctor(_) => {
+                let top = project_top(&self.session(), cwd);
+                // A list that cannot be read is reported when the top is looked up.
+                let refused = TrustList::of_user().and_then(|it| it.refusals_in(&top));
+                [top].into_iter().chain(refused.unwrap_or_default()).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -33,7 +38,12 @@ impl Engine {
         let folder = project_top(&self.session(), &path);
         // Asked for its error: the list must not lie anywhere in the project.
         list.decision(&folder)?;
-        Ok(Trust { decision: list.decision(&path)?, folder })
+        let decision = list.decision(&path)?;
+        let refused = list.refusals_in(&folder)?.into_iter().rfind(|it| path.starts_with(it));
+        Ok(Trust {
+            decision,
+            folder: refused.filter(|_| decision == Some(false)).unwrap_or(folder),
+        })
     }
 }
 

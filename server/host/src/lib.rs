@@ -27,5 +27,6 @@ pub use paths::{absolute, real_path, relative};
 pub use port::is_listening;
 pub use process::{Ending, Finished, Process, find_program, own_search_path};
 pub use revision::Revision;
+pub use stamp::was_written_since;
 pub use trust::{TrustError, TrustList};
 pub use write::{Write, WriteError, rename_all, take_back, write_all};

@@ -37,6 +37,10 @@ impl Stamp {
     }
 }
 
+pub fn was_written_since(path: &Path, time: SystemTime) -> bool {
+    Stamp::of(path).is_some_and(|it| it.modified > Some(time))
+}
+
 /// The files and folders that a value was read from.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sources {

@@ -76,6 +76,13 @@ impl TrustList {
         Ok(folder.ancestors().find_map(|it| decided.get(it).copied()))
     }
 
+    /// The folders in this one that were refused by name.
+    pub fn refusals_in(&self, folder: &Path) -> Result<Vec<PathBuf>, TrustError> {
+        let (folder, decided) = (real_path(folder), self.folders()?.into_iter());
+        let refused = decided.filter(|(it, is_trusted)| !is_trusted && it.starts_with(&folder));
+        Ok(refused.map(|(it, _)| it).collect())
+    }
+
     /// A refusal also takes back the trust in every folder inside.
     pub fn decide(&self, folder: &Path, is_trusted: bool) -> Result<(), TrustError> {
         let folder = self.apart_from(folder)?;

@@ -7,15 +7,17 @@ use similar::{DiffTag, TextDiff};
 
 use crate::Source;
 
-/// Past this the edits are coarser, but still right.
-const PATIENCE: Duration = Duration::from_secs(1);
-
 /// In order, and without overlaps. No edit starts or ends inside a CRLF.
 pub fn edits(source: &Source, new: &str) -> Vec<Edit> {
+    edits_within(source, new, Duration::from_secs(1))
+}
+
+/// Past `patience` the edits are coarser, but still right.
+pub fn edits_within(source: &Source, new: &str, patience: Duration) -> Vec<Edit> {
     let old = &*source.text;
     let lines = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<&str>>());
     let [old_starts, new_starts] = lines.each_ref().map(|lines| starts(lines));
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(&lines[0], &lines[1]);
+    let diff = TextDiff::configure().timeout(patience).diff_slices(&lines[0], &lines[1]);
     let (mut old_line, mut new_line, mut edits) = (0, 0, Vec::new());
     for changes in
         diff.ops().chunk_by(|a, b| a.tag() != DiffTag::Equal && b.tag() != DiffTag::Equal)

@@ -3,15 +3,10 @@
 import shutil
 
 import pytest
-from linting import statuses
+from linting import block, statuses
 
 FAULTY = '# 😀\r\nprint("😀", missing)\r\n'
 CHECK = "ruff check --no-cache"
-
-
-def block(report, name):
-    [found] = [it for it in report["linters"] if it["name"] == name]
-    return found
 
 
 def test_findings_are_placed_through_cd_and_sub_makes(project):
@@ -55,6 +50,25 @@ def test_a_recipe_that_rewrites_runs_only_under_fix(project, makefile, config, r
     assert project.read("a.py") == ""
 
 
+@pytest.mark.parametrize(("recipe", "left"), [(CHECK, ""), ("true", "import os\n")])
+def test_the_linter_that_a_target_calls_still_fixes(project, recipe, left):
+    project.write({"Makefile": f"lint:\n\t{recipe}\n", "ruff.toml": "", "a.py": "import os\n"})
+    report = project.lint("--fix")
+    assert (statuses(report)["make-lint"], statuses(report)["ruff"]) == ("passed", "skipped")
+    assert project.read("a.py").strip() == left.strip()
+
+
+def test_without_make_the_tools_run_themselves(project, tmp_path):
+    project.write({"Makefile": f"lint:\n\t{CHECK}\n", "ruff.toml": "", "a.py": FAULTY})
+    (tmp_path / "bin").mkdir()
+    for name in ("git", "ruff"):
+        (tmp_path / "bin" / name).symlink_to(shutil.which(name))
+    project.env |= {"PATH": str(tmp_path / "bin"), "RUFF_OUTPUT_FILE": "report.txt"}
+    report = project.lint()
+    assert statuses(report)["make-lint"] == "unavailable"
+    assert [it["rule"] for it in report["findings"] if it["linter"] == "ruff"] == ["F821"]
+
+
 def test_format_runs_only_under_fix(project):
     project.write({"Makefile": "format:\n\truff format --no-cache\n", "a.py": "x=1\n"})
     assert block(project.lint(), "make-fmt")["commands"] == []
@@ -70,7 +84,10 @@ def test_format_runs_only_under_fix(project):
 @pytest.mark.parametrize(
     ("recipe", "status", "said"),
     [
-        ("\t@echo something is wrong; false", "crashed", "something is wrong"),
+        ("\t@echo something is wrong; false", "findings", "something is wrong"),
+        ("\t@echo it broke; exit 2", "crashed", "it broke"),
+        ("\t@python -c 'raise KeyError'", "crashed", "KeyError"),
+        ("\t@echo $$A_TOKEN is wrong; false", "findings", "**** is wrong"),
         ("\ttrue\nno separator", "crashed", "missing separator"),
         ("\tno-such-linter run", "unavailable", "`no-such-linter`"),
         ("\t@true && no-such-linter run", "unavailable", "`no-such-linter`"),
@@ -79,6 +96,7 @@ def test_format_runs_only_under_fix(project):
 )
 def test_a_target_that_fails_is_never_a_pass(project, recipe, status, said):
     project.write({"Makefile": f"lint:\n{recipe}\n"})
+    project.env["A_TOKEN"] = "hunter22"
     report = project.lint()
     assert statuses(report) == {"make-lint": status}
     assert said in str(report)

@@ -47,11 +47,21 @@ local function may_have_linters(file)
   return false
 end
 
+--- A dependency that was reached by going to a definition is in neither.
+---@param file string
+---@return boolean
+local function is_in_project(file)
+  local is_marked = vim.fs.root(file, vim.lsp.config.forewarn.root_markers) ~= nil
+  local cwd = vim.fn.getcwd()
+  local rest = cwd ~= vim.uv.os_homedir() and vim.fs.relpath(cwd, file)
+  return is_marked or type(rest) == "string"
+end
+
 ---@param buf integer
 ---@param attach fun(root: string)
 local function ask(buf, attach)
   local file = server.file(buf)
-  if not (file and may_have_linters(file) and server.is_installed(vim.notify_once)) then
+  if not (file and is_in_project(file) and may_have_linters(file) and server.is_installed(vim.notify_once)) then
     return
   end
   server.when_started(buf, function(client)

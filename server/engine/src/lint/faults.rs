@@ -98,7 +98,7 @@ pub(super) fn shown(trouble: Trouble, secrets: &Secrets) -> Trouble {
     }
 }
 
-fn clipped(text: &str, secrets: &Secrets) -> String {
+pub(super) fn clipped(text: &str, secrets: &Secrets) -> String {
     let show = |it: &str| line(it, secrets, LONGEST_LINE);
     let mut lines = text.lines();
     let mut shown: Vec<String> = lines.by_ref().take(LINES_SHOWN).map(show).collect();

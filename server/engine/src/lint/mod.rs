@@ -7,5 +7,5 @@ mod programs;
 mod workspace;
 
 pub(crate) use plan::{Step, Wish, plan, skip_doubles};
-pub(crate) use programs::{Ran, program_of, run};
+pub(crate) use programs::{Ran, program_of, quoted, run};
 pub(crate) use workspace::workspace;

@@ -19,6 +19,8 @@ pub(crate) struct Step<'a> {
     pub(crate) reach: Reach,
     /// Why it is not run, as a sentence.
     pub(crate) skipped: Option<String>,
+    /// Its fixes run although it is skipped, as the target that checks in its place has none.
+    pub(crate) only_fixes: bool,
 }
 
 /// A step for each linter that has files in the wished reach, in the workspace's order.
@@ -39,15 +41,26 @@ pub(crate) fn plan<'a>(
         let has_files = || paths.iter().any(|it| linter.tool.covers(it) && reach.holds(it));
         let (reach, is_needed) =
             if is_whole { (linter.reach(), true) } else { (reach.clone(), has_files()) };
-        is_needed.then(|| Step { linter, reach, skipped: rewriting(linter, wish) })
+        is_needed.then(|| Step {
+            linter,
+            reach,
+            skipped: rewriting(linter, wish),
+            only_fixes: false,
+        })
     };
     let mut steps: Vec<Step<'a>> = workspace.linters.iter().filter_map(step).collect();
     let runs = steps.iter().filter(|it| it.skipped.is_none()).map(|it| it.linter);
     let targets: Vec<&Linter> = runs.filter(|it| it.is_make_target() && wish.has_make).collect();
     for step in &mut steps {
         if let Some(target) = targets.iter().find(|it| replaces(it, step.linter, workspace)) {
+            let calls = |it: &&Linter| it.tool.calls(&step.linter.name);
+            let is_fixed = targets.iter().any(|it| calls(it) && it.tool.rewrites().is_some());
+            // A linter that the recipe does not call may be one that the project has given up.
+            step.only_fixes =
+                wish.fixes && step.linter.tool.declaration().fixes && calls(target) && !is_fixed;
+            let what = if step.only_fixes { "checks" } else { "runs" };
             step.skipped =
-                Some(format!("The Makefile's target runs instead: see {}.", target.name));
+                Some(format!("The Makefile's target {what} instead: see {}.", target.name));
         }
     }
     steps
@@ -73,7 +86,7 @@ fn target<'a>(linter: &'a Linter, workspace: &Workspace, wish: &Wish<'_>) -> Ste
     } else {
         Some("It covers more packages than were asked for.".into())
     };
-    Step { linter, reach: linter.reach(), skipped }
+    Step { linter, reach: linter.reach(), skipped, only_fixes: false }
 }
 
 fn rewriting(linter: &Linter, wish: &Wish<'_>) -> Option<String> {

@@ -20,6 +20,9 @@ use crate::error::guard;
 /// Set for a recipe or a configured command. One that calls `forewarn lint` is not started again.
 pub(super) const IN_SCRIPT: &str = "FOREWARN_LINTING";
 
+/// They make ruff write its report to a file, and ESLint add a table to its JSON.
+const DIVERTING: &[&str] = &["RUFF_OUTPUT_FILE", "TIMING"];
+
 pub(crate) struct Ran<T> {
     /// As they could be typed in the linter's folder.
     pub(crate) commands: Vec<String>,
@@ -43,6 +46,11 @@ pub(crate) fn run<T>(
     // Only as they are written: a variable's value may also be a word of the command.
     let commands = launcher.commands.take().iter().map(|it| Secrets::default().mask(it)).collect();
     Ran { commands, result }
+}
+
+/// What a program printed, as short as a trouble's text and without secrets.
+pub(crate) fn quoted(printed: &str) -> String {
+    faults::clipped(printed, &Secrets::of_environment(&environment()))
 }
 
 pub(super) fn environment() -> BTreeMap<String, String> {
@@ -103,6 +111,7 @@ impl Programs for Launcher<'_> {
         let program = program.ok_or_else(|| faults::missing(self.linter, &call.program))?;
         let process = Process {
             env: self.env(call, dir),
+            unset: if call.is_script { &[] } else { DIVERTING },
             stdin: call.stdin.as_deref().map(str::to_owned),
             timeout: Some(self.linter.timeout),
             output_limit: OUTPUT_LIMIT,

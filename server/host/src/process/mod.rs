@@ -31,6 +31,8 @@ pub struct Process {
     pub dir: PathBuf,
     /// Added to the inherited environment.
     pub env: Vec<(String, String)>,
+    /// The variables that it does not inherit.
+    pub unset: &'static [&'static str],
     /// Without it, the program reads an empty input.
     pub stdin: Option<String>,
     pub timeout: Option<Duration>,
@@ -72,6 +74,7 @@ impl Process {
             args,
             dir,
             env,
+            unset: &[],
             stdin,
             timeout,
             output_limit: 4 << 20,
@@ -142,6 +145,9 @@ impl Process {
 
     fn start(&self) -> io::Result<(Group, Receiver<Chunk>)> {
         let mut command = Command::new(&self.program);
+        for name in self.unset {
+            command.env_remove(name);
+        }
         command.args(&self.args).current_dir(&self.dir).envs(self.env.iter().cloned());
         command.stdin(if self.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
         let merged = self.merges_output.then(io::pipe).transpose()?;

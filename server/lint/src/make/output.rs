@@ -29,6 +29,13 @@ static MISSING: LazyLock<Regex> = LazyLock::new(|| {
 static NOT_STARTED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^\S*make\S*: \*\*\* .* 127\r?$"));
 
+/// By custom a check that finds something exits with 1, and one that breaks with more.
+static OBJECTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\S*make\S*: \*\*\* .* 1\r?$"));
+/// An uncaught exception of Python or Node.js exits with 1 too.
+static STACK_TRACE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)^Traceback \(most recent call last\)|^    at .*:\d+:\d+\)?\r?$")
+});
+
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
 }
@@ -42,7 +49,7 @@ pub(super) fn read(
     let mut problems = findings(run, recipe, &text, has_failed);
     if !has_failed {
         problems.iter_mut().for_each(|it| it.severity = it.severity.min(Severity::Warning));
-    } else if problems.is_empty() {
+    } else if problems.is_empty() && (!OBJECTED.is_match(&text) || STACK_TRACE.is_match(&text)) {
         return Err(trouble(output));
     } else if NOT_STARTED.is_match(&text) || problems.iter().all(|it| it.severity < Severity::Error)
     {
@@ -51,7 +58,10 @@ pub(super) fn read(
         let goal = recipe.targets.first().map_or("", String::as_str);
         let line = makefile.text.lines().position(|it| it.split(':').next() == Some(goal));
         let range = line.map_or(TextRange::default(), |at| makefile.line(at + 1));
-        let help = Some("Run it to see all that it prints.".into());
+        let help = Some(match problems.is_empty() {
+            true => text.trim().to_owned(),
+            false => "Run it to see all that it prints.".into(),
+        });
         problems.push(Problem {
             help,
             ..Problem::error(&makefile, range, format!("`make {goal}` failed"))

@@ -115,7 +115,7 @@ impl LintArgs {
 
 /// Adds the linter's findings to `findings`, by file and place.
 fn block(
-    Step { linter, reach, skipped }: &Step<'_>,
+    Step { linter, reach, skipped, .. }: &Step<'_>,
     Outcome { commands, mut problems, trouble }: Outcome,
     cwd: &Path,
     places: &mut Places<'_>,
@@ -127,6 +127,9 @@ fn block(
         reach.holds(path) || path == linter.reason.path || linter.is_make_target()
     };
     problems.retain(is_wanted);
+    if linter.is_make_target() {
+        problems.iter_mut().for_each(|it| it.help = it.help.as_deref().map(lint::quoted));
+    }
     problems.sort_by_cached_key(|it| (it.source.path.clone(), it.range.start));
     let range = findings.len()..findings.len() + problems.len();
     findings.extend(problems.into_iter().map(|it| places.problem(&linter.name, it)));

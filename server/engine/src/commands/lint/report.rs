@@ -109,21 +109,8 @@ impl LinterRun {
         })
     }
 
-    /// The start and the end of what it printed, which is where tools give the cause.
     pub fn excerpt(&self) -> Vec<String> {
-        const ENDS: usize = 15;
-        const WIDEST: usize = 300;
-        let cut = |line: &&str| match line.char_indices().nth(WIDEST) {
-            Some((at, _)) => format!("{}…", &line[..at]),
-            None => (*line).to_owned(),
-        };
-        let lines: Vec<&str> = self.output.iter().flat_map(|it| it.trim_end().lines()).collect();
-        if lines.len() <= 2 * ENDS + 1 {
-            return lines.iter().map(cut).collect();
-        }
-        let gap = format!("… {} more lines …", lines.len() - 2 * ENDS);
-        let [head, tail] = [&lines[..ENDS], &lines[lines.len() - ENDS..]];
-        head.iter().map(cut).chain([gap]).chain(tail.iter().map(cut)).collect()
+        self.output.iter().flat_map(|it| it.lines()).map(str::to_owned).collect()
     }
 }
 

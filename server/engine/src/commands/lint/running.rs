@@ -66,10 +66,11 @@ impl Runner<'_> {
     /// A linter's fix may leave a file unformatted, so the formatters then go again.
     fn fix_all(&self, census: &mut Census, results: &mut Results) {
         let mut round = |of_formatters: bool| {
-            for (index, Step { linter, reach, .. }) in self.active() {
+            let steps = self.steps.iter().enumerate();
+            for (index, step) in steps.filter(|(_, it)| it.skipped.is_none() || it.only_fixes) {
+                let Step { linter, reach, .. } = step;
                 let fixes = linter.tool.declaration().fixes || linter.tool.rewrites().is_some();
                 if fixes && (linter.category() == Category::Format) == of_formatters {
-                    let step = &self.steps[index];
                     let mut ran =
                         self.start("Fixing with", step, |run| linter.tool.fix(run, reach));
                     if let Err(Trouble::Crashed { how, .. }) = &mut ran.result {

@@ -1,10 +1,15 @@
 //! Following a range from the text that a linter saw to the text as it is now.
 
+use std::time::Duration;
+
 use forewarn_base::{Edit, TextRange};
-use forewarn_lint::{Source, edits};
+use forewarn_lint::{Source, edits_within};
 
 /// A `Source` has none, though an editor may send it.
 pub(super) const MARK: &str = "\u{FEFF}";
+
+/// A migration's own diagnostics are sent with the linters', and wait for this.
+const PATIENCE: Duration = Duration::from_millis(10);
 
 pub(super) struct Changes<'a> {
     old: &'a str,
@@ -15,7 +20,7 @@ pub(super) struct Changes<'a> {
 impl<'a> Changes<'a> {
     pub(super) fn between(old: &'a Source, new: &str) -> Self {
         let bare = new.strip_prefix(MARK).unwrap_or(new);
-        let edits = if *old.text == *bare { Vec::new() } else { edits(old, bare) };
+        let edits = if *old.text == *bare { Vec::new() } else { edits_within(old, bare, PATIENCE) };
         Self { old: &old.text, edits, mark: new.len() - bare.len() }
     }
 

@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use forewarn_base::Snapshot;
-use forewarn_host::Disk;
+use forewarn_host::{Disk, was_written_since};
 use forewarn_lint::{Linter, Trouble};
 
 use super::notices::Notices;
@@ -41,6 +41,8 @@ pub(super) struct Schedule {
     used: HashMap<Id, Used>,
     up_to_date: HashSet<Key>,
     not_before: HashMap<Key, Instant>,
+    /// When each linter last began to read the saved files.
+    last_read: HashMap<Id, SystemTime>,
     /// With the flag that cancels each. It keeps its place until its processes have gone.
     running: HashMap<Key, Arc<AtomicBool>>,
     /// The saved texts of the files that are open or have problems, for changes made elsewhere.
@@ -91,7 +93,7 @@ impl Schedule {
         match event {
             Event::Edited(path, text) => match self.open.insert(path.clone(), text) {
                 Some(_) => self.outdate(|key| key.buffer.as_ref() == Some(&path), DEBOUNCE),
-                None => self.next_poll = None,
+                None => self.opened(&path),
             },
             Event::Saved(path) => {
                 // Those that failed get another try.
@@ -105,6 +107,8 @@ impl Schedule {
             }
             Event::Closed(path) => {
                 self.open.remove(&path);
+                // It would otherwise keep, and poll, every file that was ever open.
+                self.disk = Disk::default();
                 let is_own = |key: &Key| key.buffer.as_ref() == Some(&path);
                 self.outdate(is_own, Duration::ZERO);
                 self.step.changed.extend(lock(results).remove(is_own));
@@ -112,6 +116,16 @@ impl Schedule {
             Event::Ended(outcome) => self.take(*outcome, results),
             Event::LookAround => self.next_poll = None,
         }
+    }
+
+    /// A closed file with no problems is not watched, so it may have changed unseen.
+    fn opened(&mut self, path: &Path) {
+        let readers = self.used.iter().filter(|(_, used)| used.linter.covers(path));
+        let earliest = readers.filter_map(|(id, _)| self.last_read.get(id)).min();
+        if earliest.is_some_and(|time| was_written_since(path, *time)) {
+            self.outdate_saved(path);
+        }
+        self.next_poll = None;
     }
 
     fn take(&mut self, Outcome { job, result }: Outcome, results: &Mutex<Results>) {
@@ -227,13 +241,14 @@ impl Schedule {
         self.step.changed.extend(before.keys().chain(closed.keys()).filter(differs).cloned());
     }
 
-    /// What was found in saved files outlives the last buffer, but a run does not.
+    /// What was found in saved files outlives the last buffer while it holds, but a run does not.
     fn drop_unwanted(&mut self, wanted: &BTreeSet<Key>, results: &Mutex<Results>) {
         let running: HashSet<Key> = self.running.keys().cloned().collect();
         let is_dropped = |key: &Key| key.buffer.is_some() && !wanted.contains(key);
         let is_stopped = |key: &Key| running.contains(key) && !wanted.contains(key);
         self.outdate(|key| is_dropped(key) || is_stopped(key), Duration::ZERO);
-        self.step.changed.extend(lock(results).remove(is_dropped));
+        let is_stale = |key: &Key| !wanted.contains(key) && !self.up_to_date.contains(key);
+        self.step.changed.extend(lock(results).remove(is_stale));
     }
 
     fn start(&mut self, wanted: BTreeSet<Key>) {
@@ -253,6 +268,7 @@ impl Schedule {
             }
             let is_outdated = Arc::new(AtomicBool::new(false));
             let buffer = key.buffer.as_ref().map(|path| buffer(path, &self.open[path]));
+            self.last_read.extend(buffer.is_none().then(|| (id(linter), SystemTime::now())));
             self.running.insert(key.clone(), is_outdated.clone());
             self.up_to_date.insert(key.clone());
             self.step.jobs.push(Job { key, linter: linter.clone(), buffer, is_outdated });

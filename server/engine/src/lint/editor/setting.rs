@@ -42,7 +42,14 @@ impl Setting {
             _ => {
                 let list = TrustList::of_user()?;
                 let whole = list.decision(&folder)?;
-                list.decision(&linter.dir)?.filter(|is_trusted| !is_trusted).or(whole)
+                // A linter loads the configs and plugins of the folders beneath it.
+                let reached = |refused: &PathBuf| {
+                    let rest = refused.strip_prefix(&folder).unwrap_or(refused);
+                    linter.reach().holds(&linter.root.join(rest))
+                };
+                let is_refused = list.decision(&linter.dir)? == Some(false)
+                    || list.refusals_in(&folder)?.iter().any(reached);
+                if is_refused { Some(false) } else { whole }
             }
         };
         Ok(Trust { folder, decision })

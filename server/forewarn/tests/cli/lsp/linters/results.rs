@@ -152,3 +152,39 @@ fn a_new_config_and_a_new_program_are_noticed() {
     install(&project, "types", TYPES);
     expect_lines(&mut editor, &file, &[0]);
 }
+
+#[test]
+fn the_lint_command_names_a_buffer_that_it_did_not_read() {
+    let project = with_types(&[("a.txt", "fine\n")]);
+    let mut editor = trusting(&project);
+    editor.open(&project.path("a.txt"), "wrong\n");
+    let report = editor.command("lint", json!({}));
+    assert_eq!(report["data"]["findings"], json!([]));
+    assert_eq!(report["data"]["notes"][0], "`a.txt` has unsaved changes, which were not linted.");
+}
+
+#[test]
+fn a_result_that_a_save_outdated_goes_with_the_last_buffer() {
+    let project = with_types(&[("a.txt", ""), ("b.txt", "wrong\n")]);
+    let (mut editor, [a, b]) = (trusting(&project), ["a.txt", "b.txt"].map(|it| project.path(it)));
+    editor.open(&a, "");
+    expect_lines(&mut editor, &b, &[0]);
+    editor.save(&a, "stall\n");
+    sleeper(&project, 1);
+    editor.close(&a);
+    expect_lines(&mut editor, &b, &[]);
+}
+
+#[test]
+fn a_clean_file_that_changed_while_closed_is_linted_when_opened() {
+    let project = with_types(&[("a.txt", "wrong\n"), ("b.txt", "")]);
+    let (mut editor, [a, b]) = (trusting(&project), ["a.txt", "b.txt"].map(|it| project.path(it)));
+    editor.open(&a, "wrong\n");
+    expect_lines(&mut editor, &a, &[0]);
+    project.write("b.txt", "wrong\n");
+    // The file system's clock is coarser than ours.
+    let later = std::time::SystemTime::now() + Duration::from_secs(1);
+    fs::File::options().write(true).open(&b).unwrap().set_modified(later).unwrap();
+    editor.open(&b, "wrong\n");
+    expect_lines(&mut editor, &b, &[0]);
+}

@@ -81,3 +81,19 @@ fn an_editor_that_cannot_ask_lints_every_candidate() {
     let result = trusting(&project).command("lint", json!({"scope": "backend"}));
     assert_has(&result["data"]["notes"].to_string(), "`one`, `two`");
 }
+
+#[test]
+fn a_revoked_subfolder_stops_the_linters_that_would_enter_it() {
+    let project = with_ruff();
+    project.write("sub/a.py", "bad\n");
+    project.run("trust");
+    let (mut editor, file) = (Editor::plain(&project), project.path("sub/a.py"));
+    editor.open(&file, "bad\n");
+    expect_lines(&mut editor, &file, &[0]);
+    project.run("trust --revoke sub");
+    expect_lines(&mut editor, &file, &[]);
+    let id = editor.begin_command("lint", json!({}));
+    assert_has(&editor.response(id)["error"].to_string(), "sub is not trusted");
+    editor.command("doctor", json!({}));
+    assert_eq!(log(&project, "calls"), ["ruff"]);
+}
