@@ -124,7 +124,11 @@ impl Custom {
             false if !problems.is_empty() => {
                 Err(output.crash("named only files outside its folder".into()))
             }
-            false if output.status != 0 && !is_explained => Err(output.nonsense()),
+            false if output.status != 0 && !is_explained => Err(output.crash(format!(
+                "exited with status {} and no readable report: it must print SARIF or \
+                 `file:line:column: message`",
+                output.status
+            ))),
             _ => Ok(problems),
         }
     }

@@ -58,6 +58,26 @@ def test_the_linter_that_a_target_calls_still_fixes(project, recipe, left):
     assert project.read("a.py").strip() == left.strip()
 
 
+@pytest.mark.parametrize(
+    ("recipe", "other", "linter"),
+    [(CHECK, "lint/notes.txt", "make-lint"), (f"no-such-launcher {CHECK}", "notes.txt", "ruff")],
+)
+def test_a_target_that_would_do_nothing_hides_nothing(project, recipe, other, linter):
+    project.write({"Makefile": f"lint:\n\t{recipe}\n", "ruff.toml": "", "a.py": FAULTY, other: ""})
+    found = [it for it in project.lint()["findings"] if it["rule"] == "F821"]
+    assert [it["linter"] for it in found] == [linter]
+
+
+def test_a_formatter_in_the_recipe_counts_once_and_what_follows_it_is_in_doubt(project):
+    recipe = f"ruff format --no-cache --check\n\t{CHECK}"
+    project.write({"Makefile": f"lint:\n\t{recipe}\n", "ruff.toml": "[format]", "a.py": "x=1\n"})
+    report = project.lint()
+    assert [it["linter"] for it in report["findings"]] == ["make-lint"]
+    assert "may not have run all of ruff-format, ruff" in str(report["notes"])
+    assert project.run("lint", "a.py", "--fix").returncode == 2
+    assert project.lint("--fix")["fixed"] == ["a.py"]
+
+
 def test_without_make_the_tools_run_themselves(project, tmp_path):
     project.write({"Makefile": f"lint:\n\t{CHECK}\n", "ruff.toml": "", "a.py": FAULTY})
     (tmp_path / "bin").mkdir()

@@ -88,4 +88,4 @@ def test_targets_win_where_they_may_run(monorepo):
 
     fixed = monorepo.lint("--fix")
     assert (statuses(fixed)["make-fmt"], statuses(fixed)["ruff-format"]) == ("passed", "skipped")
-    assert fixed["fixed"] == ["jobs/b.py", "web/c.js"]
+    assert fixed["fixed"] == ["api/src/a.py", "jobs/b.py", "web/c.js"]

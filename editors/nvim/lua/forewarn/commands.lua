@@ -119,6 +119,9 @@ local subcommands = {
       local scope = vim.iter(words):find(function(word)
         return word ~= "--fix"
       end)
+      if scope and vim.startswith(scope, "-") then
+        return vim.notify("Forewarn: the only option of lint is --fix", vim.log.levels.ERROR)
+      end
       lint.run(scope, vim.list_contains(words, "--fix"))
     end,
   },

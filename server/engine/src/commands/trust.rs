@@ -80,7 +80,7 @@ impl TrustReport {
     pub fn sentences(&self) -> Vec<String> {
         match &self.changed {
             Some(Decision { path, trusted: true }) => vec![format!(
-                "Trusted `{}`: an editor may now run its migration tool and other code in it.",
+                "Trusted `{}`: an editor may now run its linters, its migration tool and other code in it.",
                 path.display()
             )],
             Some(Decision { path, trusted: false }) => vec![format!(

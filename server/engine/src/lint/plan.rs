@@ -19,6 +19,8 @@ pub(crate) struct Step<'a> {
     pub(crate) reach: Reach,
     /// Why it is not run, as a sentence.
     pub(crate) skipped: Option<String>,
+    /// The step of the Makefile's target that runs in its place.
+    pub(crate) replaced_by: Option<usize>,
     /// Its fixes run although it is skipped, as the target that checks in its place has none.
     pub(crate) only_fixes: bool,
 }
@@ -41,29 +43,38 @@ pub(crate) fn plan<'a>(
         let has_files = || paths.iter().any(|it| linter.tool.covers(it) && reach.holds(it));
         let (reach, is_needed) =
             if is_whole { (linter.reach(), true) } else { (reach.clone(), has_files()) };
-        is_needed.then(|| Step {
-            linter,
-            reach,
-            skipped: rewriting(linter, wish),
-            only_fixes: false,
-        })
+        is_needed.then(|| Step::new(linter, reach, rewriting(linter, wish)))
     };
     let mut steps: Vec<Step<'a>> = workspace.linters.iter().filter_map(step).collect();
-    let runs = steps.iter().filter(|it| it.skipped.is_none()).map(|it| it.linter);
-    let targets: Vec<&Linter> = runs.filter(|it| it.is_make_target() && wish.has_make).collect();
+    let runs = steps.iter().enumerate().filter(|(_, it)| it.skipped.is_none() && wish.has_make);
+    let targets: Vec<(usize, &Linter)> =
+        runs.map(|(at, it)| (at, it.linter)).filter(|(_, it)| it.is_make_target()).collect();
     for step in &mut steps {
-        if let Some(target) = targets.iter().find(|it| replaces(it, step.linter, workspace)) {
-            let calls = |it: &&Linter| it.tool.calls(&step.linter.name);
-            let is_fixed = targets.iter().any(|it| calls(it) && it.tool.rewrites().is_some());
-            // A linter that the recipe does not call may be one that the project has given up.
-            step.only_fixes =
-                wish.fixes && step.linter.tool.declaration().fixes && calls(target) && !is_fixed;
-            let what = if step.only_fixes { "checks" } else { "runs" };
-            step.skipped =
-                Some(format!("The Makefile's target {what} instead: see {}.", target.name));
-        }
+        let linter = step.linter;
+        let Some(&(at, target)) = targets.iter().find(|it| replaces(it.1, linter, workspace))
+        else {
+            continue;
+        };
+        let calls = |it: &Linter| it.tool.calls(&linter.name);
+        let is_fixed = targets.iter().any(|(_, it)| calls(it) && it.tool.rewrites().is_some());
+        step.replaced_by = Some(at);
+        // A linter that the recipe does not call may be one that the project has given up.
+        step.only_fixes =
+            wish.fixes && linter.tool.declaration().fixes && calls(target) && !is_fixed;
+        let what = match (step.only_fixes, calls(target)) {
+            (true, _) => "checks instead",
+            (false, true) => "runs instead",
+            (false, false) => "runs instead, though its recipe does not name this tool",
+        };
+        step.skipped = Some(format!("The Makefile's target {what}: see {}.", target.name));
     }
     steps
+}
+
+impl<'a> Step<'a> {
+    pub(crate) fn new(linter: &'a Linter, reach: Reach, skipped: Option<String>) -> Self {
+        Self { linter, reach, skipped, replaced_by: None, only_fixes: false }
+    }
 }
 
 /// Skips each linter whose findings another will report. It asks that one's program, to be sure.
@@ -86,7 +97,7 @@ fn target<'a>(linter: &'a Linter, workspace: &Workspace, wish: &Wish<'_>) -> Ste
     } else {
         Some("It covers more packages than were asked for.".into())
     };
-    Step { linter, reach: linter.reach(), skipped, only_fixes: false }
+    Step::new(linter, linter.reach(), skipped)
 }
 
 fn rewriting(linter: &Linter, wish: &Wish<'_>) -> Option<String> {
@@ -104,7 +115,7 @@ fn replaces(target: &Linter, linter: &Linter, workspace: &Workspace) -> bool {
     let is_meant = is_beside || matches!(below[..], [only] if only.dir == linter.dir);
     let formats = |it: &Linter| it.category() == Category::Format;
     let is_called =
-        is_meant && formats(target) == formats(linter) && target.tool.calls(&linter.name);
+        is_meant && (formats(linter) || !formats(target)) && target.tool.calls(&linter.name);
     is_raw && (is_beside && linter.category() == target.category() || is_called)
 }
 

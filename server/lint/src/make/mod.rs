@@ -143,7 +143,12 @@ impl Target {
     }
 
     fn make(&self, run: &Run<'_>) -> Result<Output, Trouble> {
-        let call = Call { merges_output: true, ..Call::new("make", &[self.goal]).script() };
+        let mut call = Call { merges_output: true, ..Call::new("make", &[self.goal]).script() };
+        // With a file or folder of the target's name, make may do nothing and seem to pass.
+        if run.files.exists(&self.dir().join(self.goal)) {
+            call = call.args(["-f", &run.argument(&self.makefile), "-f", "-"]);
+            call.stdin = Some(format!(".PHONY: {}\n", self.goal).into());
+        }
         run.call(call)
     }
 }

@@ -41,6 +41,13 @@ impl Chooser<'_> {
             "backend" => (LintScope::Backend, Side::Backend),
             "frontend" => (LintScope::Frontend, Side::Frontend),
             "" | "all" => return self.all(None).map(Ok),
+            // Whoever names one file does not want all of them rewritten.
+            _ if self.args.fix && absolute(self.cwd, Path::new(word)).exists() => {
+                return Err(Error(format!(
+                    "`{word}` is a path, and `lint` takes `backend`, `frontend` or `all`: name a \
+                     package's folder with `--package`"
+                )));
+            }
             _ => {
                 let why = format!("`{word}` is none of `backend`, `frontend` and `all`");
                 return self.all(Some(why)).map(Ok);
@@ -106,7 +113,7 @@ impl Chooser<'_> {
                 [] => "the project has none, so leave `--package` out".into(),
                 _ => format!("choose from {}", self.list(among)),
             };
-            Error(format!("`{}` is no {noun}: {way_out}", typed.display()))
+            Error(format!("`{}` is not a {noun}: {way_out}", typed.display()))
         })?;
         Ok(Some(found))
     }

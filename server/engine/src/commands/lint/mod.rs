@@ -10,12 +10,12 @@ use std::path::{Path, PathBuf};
 pub use choice::LintScope;
 use choice::{Chooser, Chosen};
 use clap::Args;
-use forewarn_base::Snapshot;
+use forewarn_base::{Severity, Snapshot};
 use forewarn_host::{Disk, Overlay, find_program, relative};
 use forewarn_lint::{Package, Problem, Trouble, Workspace};
 use report::title;
 pub use report::{CategorySummary, LintReport, LintSummary, LinterRun, LinterStatus};
-use running::{Outcome, Results, Runner};
+use running::{Outcome, Results, run_steps};
 use serde::Deserialize;
 
 use super::check::FailOn;
@@ -79,7 +79,8 @@ impl LintArgs {
         lint::skip_doubles(&mut steps, monitor);
         chosen.notes.extend(gaps(&workspace, &chosen, steps.is_empty(), cwd));
         chosen.notes.extend(unsaved(engine, &steps, cwd));
-        let results = Runner { steps: &steps, cwd, monitor }.run(root, self.fix);
+        let results = run_steps(&mut steps, root, cwd, self.fix, monitor);
+        chosen.notes.extend(cut_short(&steps, &results));
         if monitor.is_cancelled() {
             return Err(cancelled(&results, cwd));
         }
@@ -171,6 +172,25 @@ fn gaps(workspace: &Workspace, chosen: &Chosen, has_no_steps: bool, cwd: &Path) 
         notes.push(format!("No linter was detected{place}. {HOW_TO_ADD}"));
     }
     notes
+}
+
+/// Sentences on the failed targets that stand for several tools.
+fn cut_short(steps: &[Step<'_>], results: &Results) -> Vec<String> {
+    let note = |(at, step): (usize, &Step<'_>)| {
+        let replaced = steps.iter().filter(|it| it.replaced_by == Some(at));
+        let called = replaced.map(|it| it.linter.name.as_str());
+        let called: Vec<&str> = called.filter(|it| step.linter.tool.calls(it)).collect();
+        let has_failed =
+            results.outcomes[at].problems.iter().any(|it| it.severity == Severity::Error);
+        (has_failed && called.len() > 1).then(|| {
+            format!(
+                "make stops at the first command that fails, so {} may not have run all of {}.",
+                step.linter.name,
+                called.join(", ")
+            )
+        })
+    };
+    steps.iter().enumerate().filter_map(note).collect()
 }
 
 /// The tools read the disk, and not an editor's buffers.

@@ -30,14 +30,38 @@ pub(super) struct Results {
     pub changed_during_check: Vec<PathBuf>,
 }
 
-pub(super) struct Runner<'a> {
-    pub steps: &'a [Step<'a>],
-    pub cwd: &'a Path,
-    pub monitor: &'a dyn Monitor,
+/// A Makefile's target that cannot be run replaces nothing after all.
+pub(super) fn run_steps(
+    steps: &mut [Step<'_>],
+    root: &Path,
+    cwd: &Path,
+    fixes: bool,
+    monitor: &dyn Monitor,
+) -> Results {
+    let mut results = Runner { steps, cwd, monitor }.run(root, fixes);
+    let is_unavailable =
+        |at: usize| matches!(results.outcomes[at].trouble, Some(Trouble::Unavailable(_)));
+    let places: Vec<usize> =
+        (0..steps.len()).filter(|&at| steps[at].replaced_by.is_some_and(is_unavailable)).collect();
+    let own_step = |&at: &usize| Step::new(steps[at].linter, steps[at].reach.clone(), None);
+    let own_steps: Vec<Step<'_>> = places.iter().map(own_step).collect();
+    let more = Runner { steps: &own_steps, cwd, monitor }.run(root, fixes);
+    for ((at, step), outcome) in places.into_iter().zip(own_steps).zip(more.outcomes) {
+        (steps[at], results.outcomes[at]) = (step, outcome);
+    }
+    results.fixed.extend(more.fixed);
+    results.changed_during_check.extend(more.changed_during_check);
+    results
+}
+
+struct Runner<'a> {
+    steps: &'a [Step<'a>],
+    cwd: &'a Path,
+    monitor: &'a dyn Monitor,
 }
 
 impl Runner<'_> {
-    pub(super) fn run(&self, root: &Path, fixes: bool) -> Results {
+    fn run(&self, root: &Path, fixes: bool) -> Results {
         let outcomes = self.steps.iter().map(|_| Outcome::default()).collect();
         let mut results =
             Results { outcomes, fixed: BTreeSet::new(), changed_during_check: Vec::new() };
