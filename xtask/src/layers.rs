@@ -11,9 +11,10 @@ const EDGES: &[(&str, &[&str])] = &[
     ("code", &["base"]),
     ("migrations", &["base", "sql", "schema", "code"]),
     ("orm", &["base", "sql", "schema", "code", "migrations"]),
+    ("analysis", &["base", "sql", "code"]),
     ("lint", &["base"]),
     ("host", &["base"]),
-    ("engine", &["base", "sql", "schema", "code", "migrations", "orm", "lint", "host"]),
+    ("engine", &["base", "sql", "schema", "code", "migrations", "orm", "analysis", "lint", "host"]),
     ("forewarn", &["base", "engine"]),
 ];
 
@@ -22,7 +23,7 @@ const RESERVED: &[(&str, &str)] =
     &[("tokio", "forewarn"), ("tower-lsp-server", "forewarn"), ("ignore", "host")];
 
 /// The crates whose results depend on a snapshot alone.
-const PURE: &[&str] = &["base", "sql", "schema", "code", "migrations", "orm", "lint"];
+const PURE: &[&str] = &["base", "sql", "schema", "code", "migrations", "orm", "analysis", "lint"];
 
 fn children(dir: &Path) -> Vec<PathBuf> {
     fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path()).collect()

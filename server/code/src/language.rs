@@ -1,8 +1,8 @@
-//! Which grammar reads a file.
+//! The languages that migrations are written in.
 
 use std::path::Path;
 
-use tree_sitter::{Parser, Tree};
+use crate::Grammar;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
@@ -31,15 +31,12 @@ impl Language {
         }
     }
 
-    pub(crate) fn tree(self, text: &str) -> Option<Tree> {
-        let grammar = match self {
-            Self::Python => tree_sitter_python::LANGUAGE,
-            Self::Ruby => tree_sitter_ruby::LANGUAGE,
-            Self::JavaScript => tree_sitter_javascript::LANGUAGE,
-            Self::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-        };
-        let mut parser = Parser::new();
-        parser.set_language(&grammar.into()).ok()?;
-        parser.parse(text, None)
+    pub(crate) fn grammar(self) -> Grammar {
+        match self {
+            Self::Python => Grammar::Python,
+            Self::Ruby => Grammar::Ruby,
+            Self::JavaScript => Grammar::JavaScript,
+            Self::TypeScript => Grammar::TypeScript,
+        }
     }
 }

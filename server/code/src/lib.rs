@@ -2,8 +2,16 @@
 //!
 //! [`Program`] is a file as one small tree that Python, Ruby, JavaScript and TypeScript share. It
 //! keeps what a migration is written with: literals, calls, functions and control flow.
+//!
+//! [`facts`] are what a file defines, imports and uses. The [`Index`] links them across a project,
+//! and [`api`] compares two indexes.
 
+pub mod api;
+pub mod facts;
+mod grammar;
+mod index;
 mod language;
+mod languages;
 mod lower;
 mod node;
 mod text;
@@ -11,7 +19,12 @@ mod text;
 use std::sync::Arc;
 
 use forewarn_base::TextRange;
+pub use grammar::{Grammar, Parsed, parts, range};
+pub use index::{
+    File, Found, Graph, Index, MAX_SOURCE_BYTES, Meaning, Source, Symbol, is_generated, is_vendored,
+};
 pub use language::Language;
+pub use languages::{Calling, Implicit, Package, Surroundings, Target};
 pub use node::{Call, Class, Entry, Function, Kind, Node, Parameter, Takes};
 pub use text::Text;
 

@@ -2,6 +2,7 @@
 
 mod cache;
 mod census;
+mod commit;
 mod decode;
 mod disk;
 mod git;
@@ -18,6 +19,7 @@ mod write;
 
 pub use cache::{cache_dir, keep_in_cache};
 pub use census::Census;
+pub use commit::Commit;
 pub use decode::encode_like;
 pub use disk::Disk;
 pub use git::{Base, BaseKind, GitError, Repository};

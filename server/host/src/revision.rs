@@ -10,7 +10,7 @@ use std::process::Stdio;
 use crate::decode::{MAX_FILE_BYTES, decode};
 use crate::git::{Base, GitError, Repository, command, output};
 
-const LINK_MODE: &str = "120000";
+pub(crate) const LINK_MODE: &str = "120000";
 const LFS_POINTER: &str = "version https://git-lfs";
 
 #[derive(Debug, Default)]
@@ -23,6 +23,12 @@ enum Content {
     Digest(u64),
     /// Git holds a link, a pointer or ciphertext in place of the text.
     Indirect,
+}
+
+pub(crate) struct Blob {
+    pub(crate) path: PathBuf,
+    pub(crate) mode: String,
+    pub(crate) id: String,
 }
 
 impl Revision {
@@ -44,21 +50,30 @@ impl Revision {
 impl Repository {
     /// Those of `paths` that were in `base`, under the folder that the repository is seen from.
     pub fn revision(&self, base: &Base, paths: &HashSet<&Path>) -> Result<Revision, GitError> {
-        let tree = output(&self.dir, &["ls-tree", "-r", "-z", &base.commit])?;
-        let tree = String::from_utf8_lossy(&tree);
-        let mut revision = Revision::default();
+        let (tree, mut revision) = (self.tree(&base.commit)?, Revision::default());
         let mut blobs: Vec<(PathBuf, &str)> = Vec::new();
-        for (about, name) in tree.split('\0').filter_map(|entry| entry.split_once('\t')) {
-            let path = self.dir.join(name);
-            match about.split(' ').collect::<Vec<&str>>()[..] {
-                _ if !paths.contains(path.as_path()) => {}
-                [LINK_MODE, ..] => drop(revision.files.insert(path, Content::Indirect)),
-                [_, "blob", id] => blobs.push((path, id)),
-                _ => {}
+        for Blob { path, mode, id } in tree.iter().filter(|it| paths.contains(it.path.as_path())) {
+            match mode.as_str() {
+                LINK_MODE => drop(revision.files.insert(path.clone(), Content::Indirect)),
+                _ => blobs.push((path.clone(), id)),
             }
         }
-        self.read_blobs(blobs, &mut revision)?;
+        self.read_blobs(blobs, &mut |path, text| {
+            revision
+                .files
+                .insert(path, text.map_or(Content::Indirect, |it| Content::Digest(digest(&it))));
+        })?;
         Ok(revision)
+    }
+
+    pub(crate) fn tree(&self, commit: &str) -> Result<Vec<Blob>, GitError> {
+        let tree = output(&self.dir, &["ls-tree", "-r", "-z", commit])?;
+        let blob = |entry: &str| {
+            let (about, name) = entry.split_once('\t')?;
+            let (mode, id) = about.split_once(" blob ")?;
+            Some(Blob { path: self.dir.join(name), mode: mode.into(), id: id.into() })
+        };
+        Ok(String::from_utf8_lossy(&tree).split('\0').filter_map(blob).collect())
     }
 
     /// The files under the folder that the base's branch has gained since.
@@ -80,7 +95,12 @@ impl Repository {
         decode(&output(&self.dir, &["cat-file", "blob", &name]).ok()?).ok().map(|it| it.to_string())
     }
 
-    fn read_blobs(&self, blobs: Vec<(PathBuf, &str)>, revision: &mut Revision) -> io::Result<()> {
+    /// `take` gets no text where git holds a pointer or ciphertext in its place.
+    pub(crate) fn read_blobs(
+        &self,
+        blobs: Vec<(PathBuf, &str)>,
+        take: &mut dyn FnMut(PathBuf, Option<String>),
+    ) -> io::Result<()> {
         let mut git = command(&self.dir, &["cat-file", "--batch", "--buffer"]);
         git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = git.spawn()?;
@@ -92,7 +112,9 @@ impl Repository {
             scope.spawn(move || stdin.write_all(request.as_bytes()));
             let mut answers = BufReader::new(stdout);
             for (path, _) in blobs {
-                revision.files.extend(next_blob(&mut answers)?.map(|content| (path, content)));
+                if let Some(text) = next_blob(&mut answers)? {
+                    take(path, text);
+                }
             }
             Ok(())
         });
@@ -102,7 +124,7 @@ impl Repository {
 }
 
 /// Nothing for a blob that a partial clone lacks: it is not the one that is checked out.
-fn next_blob(answers: &mut impl BufRead) -> io::Result<Option<Content>> {
+fn next_blob(answers: &mut impl BufRead) -> io::Result<Option<Option<String>>> {
     let mut header = String::new();
     if answers.read_line(&mut header)? == 0 {
         return Err(io::Error::other("`git cat-file` stopped early"));
@@ -117,10 +139,7 @@ fn next_blob(answers: &mut impl BufRead) -> io::Result<Option<Content>> {
     let unread = size - bytes.len() as u64;
     // A line feed follows each blob.
     io::copy(&mut answers.take(unread + 1), &mut io::sink())?;
-    Ok(Some(match decode(&bytes) {
-        Ok(text) if unread == 0 && !text.starts_with(LFS_POINTER) => Content::Digest(digest(&text)),
-        _ => Content::Indirect,
-    }))
+    Ok(Some(decode(&bytes).ok().filter(|text| unread == 0 && !text.starts_with(LFS_POINTER))))
 }
 
 /// Git and editors change line ends, and editors add a last one.

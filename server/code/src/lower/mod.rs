@@ -8,8 +8,9 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use forewarn_base::TextRange;
-use tree_sitter::Node as Syntax;
+use tree_sitter::{Node as Syntax, Tree};
 
+use crate::grammar::{parts, range};
 use crate::text::Escapes;
 use crate::{Entry, Function, Kind, Language, Node, Parameter, Program, Text};
 
@@ -26,10 +27,14 @@ struct Lowering<'a> {
 }
 
 pub(crate) fn program(language: Language, text: Arc<str>) -> Program {
-    let Some(tree) = language.tree(&text) else {
+    let Some(tree) = language.grammar().tree(&text) else {
         let error = Some(TextRange::default());
         return Program { language, text, body: Vec::new(), comments: Vec::new(), error };
     };
+    of_tree(language, text, &tree)
+}
+
+pub(crate) fn of_tree(language: Language, text: Arc<str>, tree: &Tree) -> Program {
     let (mut comments, mut error, mut heredocs) = (Vec::new(), None, (Vec::new(), Vec::new()));
     for syntax in preorder(tree.root_node()) {
         match syntax.kind() {
@@ -58,16 +63,6 @@ fn preorder(root: Syntax<'_>) -> impl Iterator<Item = Syntax<'_>> {
         }
         Some(next)
     })
-}
-
-fn range(syntax: Syntax<'_>) -> TextRange {
-    TextRange::new(syntax.start_byte(), syntax.end_byte())
-}
-
-/// Its named children, without comments.
-fn parts(syntax: Syntax<'_>) -> Vec<Syntax<'_>> {
-    let is_code = |it: &Syntax<'_>| !matches!(it.kind(), "comment" | "heredoc_body");
-    syntax.named_children(&mut syntax.walk()).filter(|it| is_code(it) && !it.is_extra()).collect()
 }
 
 fn spread_entry(spread: Node) -> Entry {

@@ -1,0 +1,125 @@
+//! A project's code: the index, and what each file says about the database.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use forewarn_base::Snapshot;
+use forewarn_code::{Grammar, Index, MAX_SOURCE_BYTES, Parsed, Source, is_generated, is_vendored};
+use rayon::prelude::*;
+
+use crate::data::DataFile;
+
+/// Cloning it is cheap, and an update reads only the files whose text differs.
+#[derive(Clone, Debug)]
+pub struct Codebase {
+    pub index: Index,
+    entries: Arc<BTreeMap<PathBuf, Entry>>,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    text: Arc<str>,
+    content: Result<(Option<Arc<Source>>, Arc<DataFile>), Skipped>,
+}
+
+/// Why a file that would be read was not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Skipped {
+    Generated,
+    TooLarge,
+    Unreadable(String),
+}
+
+impl Codebase {
+    pub fn reads(path: &Path) -> bool {
+        Grammar::of(path).is_some() || DataFile::reads(path)
+    }
+
+    /// Reads in parallel, on the current thread pool. Nothing if it was cancelled.
+    pub fn build(
+        files: &dyn Snapshot,
+        root: &Path,
+        earlier: Option<&Self>,
+        is_cancelled: &(dyn Fn() -> bool + Sync),
+    ) -> Option<Self> {
+        let mut paths = files.files_under(root);
+        paths.retain(|it| Self::reads(it) && !is_vendored(it.strip_prefix(root).unwrap_or(it)));
+        let read = |path: PathBuf| {
+            let entry = (!is_cancelled()).then(|| Entry::read(files, &path, earlier))?;
+            Some((path, entry))
+        };
+        let entries: BTreeMap<PathBuf, Entry> =
+            paths.into_par_iter().map(read).collect::<Option<_>>()?;
+        let sources = entries.values().filter_map(Entry::source).collect();
+        Some(Self { index: Index::link(files, root, sources), entries: Arc::new(entries) })
+    }
+
+    /// After an edit to one file. A file that comes, goes or stops being read takes a `build`.
+    pub fn with_edit(&self, files: &dyn Snapshot, path: &Path) -> Option<Self> {
+        let (old, new) = (self.entries.get(path)?, Entry::read(files, path, Some(self)));
+        if old.text == new.text {
+            return Some(self.clone());
+        }
+        let index = match (old.source(), new.source()) {
+            (Some(_), Some(source)) => self.index.with_source(files, source),
+            (None, None) => self.index.clone(),
+            _ => return None,
+        };
+        let mut entries = self.entries.clone();
+        Arc::make_mut(&mut entries).insert(path.to_owned(), new);
+        Some(Self { index, entries })
+    }
+
+    pub fn has(&self, path: &Path) -> bool {
+        self.entries.contains_key(path)
+    }
+
+    pub fn skipped(&self) -> impl Iterator<Item = (&Path, &Skipped)> {
+        self.entries
+            .iter()
+            .filter_map(|(path, it)| Some((path.as_path(), it.content.as_ref().err()?)))
+    }
+
+    pub(crate) fn data_files(&self) -> impl Iterator<Item = &DataFile> {
+        self.entries.values().filter_map(|it| Some(&*it.content.as_ref().ok()?.1))
+    }
+}
+
+impl Entry {
+    fn read(files: &dyn Snapshot, path: &Path, earlier: Option<&Codebase>) -> Self {
+        let text = match files.text(path) {
+            Ok(text) => text,
+            Err(cause) => {
+                return Self {
+                    text: "".into(),
+                    content: Err(Skipped::Unreadable(cause.to_string())),
+                };
+            }
+        };
+        let known = earlier.and_then(|it| it.entries.get(path));
+        if let Some(known) = known.filter(|it| !text.is_empty() && it.text == text) {
+            return known.clone();
+        }
+        let read = || match Parsed::new(path, &text) {
+            Some(parsed) => {
+                (Source::read(&parsed).map(Arc::new), Arc::new(DataFile::of_code(&parsed)))
+            }
+            None => (None, Arc::new(DataFile::of_text(path, text.clone()))),
+        };
+        let content = if text.len() > MAX_SOURCE_BYTES {
+            Err(Skipped::TooLarge)
+        } else if is_generated(&text) && !DataFile::is_read_though_generated(path, &text) {
+            Err(Skipped::Generated)
+        } else {
+            let bug = |_| Skipped::Unreadable("Forewarn hit a bug of its own in it".into());
+            catch_unwind(AssertUnwindSafe(read)).map_err(bug)
+        };
+        Self { text, content }
+    }
+
+    fn source(&self) -> Option<Arc<Source>> {
+        self.content.as_ref().ok()?.0.clone()
+    }
+}

@@ -1,0 +1,6 @@
+//! What a change to a schema or an API does to the code. Internal to Forewarn.
+
+mod codebase;
+pub mod data;
+
+pub use codebase::{Codebase, Skipped};

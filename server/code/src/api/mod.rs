@@ -1,0 +1,116 @@
+//! What a change to a file does to those who use it.
+
+mod baseline;
+mod callers;
+mod fit;
+mod routes;
+mod signature;
+mod surface;
+mod wording;
+
+use std::path::Path;
+
+pub use baseline::Baseline;
+use forewarn_base::{Location, Related};
+use serde::Serialize;
+use smol_str::SmolStr;
+pub use wording::header;
+
+use crate::{Index, Symbol};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ChangeKind {
+    Removed,
+    Renamed,
+    Hidden,
+    KindChanged,
+    ParameterAdded,
+    ParameterRemoved,
+    ParameterRenamed,
+    ParametersReordered,
+    ParameterRequired,
+    /// By position, or by name, where it could be the other.
+    PassingChanged,
+    ParameterType,
+    ReturnType,
+    AsyncChanged,
+    /// Of a field, variable or alias.
+    TypeChanged,
+    BaseRemoved,
+    /// Whoever implements, builds or matches its parent has one more thing to do.
+    MemberRequired,
+    DefaultChanged,
+    ValueChanged,
+    RouteRemoved,
+    GuardRemoved,
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub kind: ChangeKind,
+    /// `Class.method`, a module's path or `GET /users`.
+    pub subject: String,
+    /// Both are clauses, with names in backticks.
+    pub message: String,
+    pub advice: String,
+    /// In the new text: the definition, or where it stood. The file may be gone.
+    pub location: Location,
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// Code that certainly no longer fits, with the reason.
+    pub broken: Vec<Related>,
+    pub possible: Vec<Related>,
+    /// How other people's code names it, if they can.
+    pub public_name: Option<String>,
+    /// They can, and its package is published.
+    pub is_published: bool,
+}
+
+impl ChangeKind {
+    /// Every call still compiles and runs, but may do something else.
+    pub fn is_behavior(self) -> bool {
+        matches!(self, Self::DefaultChanged | Self::ValueChanged | Self::GuardRemoved)
+    }
+}
+
+/// One difference, before its callers are known.
+struct Difference<'a> {
+    kind: ChangeKind,
+    /// From the file's scope down. Empty for the module itself.
+    names: Vec<SmolStr>,
+    was: Option<Symbol<'a>>,
+    now: Option<Symbol<'a>>,
+    /// The type or module that holds it, in the new index.
+    holder: Option<Symbol<'a>>,
+    /// The parameter, member or base that it is about, or the new name.
+    part: SmolStr,
+    /// The old and the new type, default, value or kind.
+    values: [SmolStr; 2],
+    is_public: bool,
+}
+
+/// The changes in one file, which may have been deleted, in the order of its text.
+pub fn changes(baseline: &Baseline, new: &Index, path: &Path) -> Vec<Change> {
+    let Some(before) = baseline.index.file(path) else { return Vec::new() };
+    let after = new.file(path);
+    if after.is_some_and(|it| it.text == before.text) {
+        return Vec::new();
+    }
+    let differences = surface::differences(&baseline.index, new, before);
+    let usages = callers::Usages::of(&baseline.index, new, before, &differences);
+    let change = |difference: &Difference<'_>| {
+        let (broken, possible) = usages.affected_by(difference);
+        // A name that was never promised matters only to those who use it all the same.
+        let matters = !broken.is_empty() || (difference.is_public && !before.facts.is_test);
+        matters.then(|| Change {
+            broken,
+            possible,
+            ..wording::change(baseline, before, after, difference)
+        })
+    };
+    let mut changes: Vec<Change> = differences.iter().filter_map(change).collect();
+    changes.extend(routes::changes(&baseline.index, new, before));
+    changes.sort_by_key(|it| it.location.range);
+    changes
+}

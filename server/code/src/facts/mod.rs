@@ -1,0 +1,134 @@
+//! What one file says, in the same terms for every language. Nothing here looks at another file.
+
+mod definition;
+mod locals;
+mod reference;
+
+pub use definition::{
+    Definition, DefinitionKind, Parameter, Passed, Signature, Visibility, shape_of,
+};
+use forewarn_base::TextRange;
+pub(crate) use locals::Locals;
+pub use reference::{Arguments, Reference, Segment, Then};
+use smol_str::SmolStr;
+
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    /// Parents before their members. What is local to a function is left out.
+    pub definitions: Vec<Definition>,
+    pub imports: Vec<Import>,
+    pub references: Vec<Reference>,
+    pub routes: Vec<Route>,
+    /// The package that the file declares itself to be in.
+    pub namespace: Option<SmolStr>,
+    pub is_test: bool,
+    /// It may offer names that it does not spell out, as through `__getattr__` or a macro.
+    pub is_open: bool,
+    /// Where the grammar could not read it.
+    pub errors: Vec<TextRange>,
+}
+
+/// One name that is imported. Re-exports and aliases are imports that others may see.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Import {
+    /// The module as written. Empty for the file itself, as in `export { a as b }`.
+    pub specifier: SmolStr,
+    /// What is taken from the module. Empty for the module itself.
+    pub names: Vec<SmolStr>,
+    pub binds: Binds,
+    pub visibility: Visibility,
+    /// The last of `names`, or else the specifier.
+    pub range: TextRange,
+    pub is_type_only: bool,
+    /// Inside a function, or dynamic: it does not run as the file loads.
+    pub is_lazy: bool,
+    /// It only binds a name for another import, so it is no edge of its own.
+    pub is_implied: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Binds {
+    Nothing,
+    Name(SmolStr),
+    /// Every name that it offers.
+    All,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Route {
+    /// In upper case, or `ANY`.
+    pub method: SmolStr,
+    /// As written, after the prefixes that the same file gives it.
+    pub path: SmolStr,
+    pub range: TextRange,
+    /// The function that serves it, by its names in the file's scope.
+    pub handler: Vec<SmolStr>,
+    /// What checks who is asking: middleware, decorators, annotations or extractors, as written.
+    pub guards: Vec<SmolStr>,
+}
+
+impl Facts {
+    /// Adds a definition under the innermost one whose range holds it. Add outer ones first.
+    pub(crate) fn define(&mut self, definition: Definition) -> usize {
+        let parent = self.holder(definition.range);
+        self.definitions.push(Definition { parent, ..definition });
+        self.definitions.len() - 1
+    }
+
+    pub fn holder(&self, range: TextRange) -> Option<usize> {
+        self.definitions.iter().rposition(|it| it.range.contains(range) && it.range != range)
+    }
+
+    /// The names of a definition, from the file's scope down.
+    pub fn names_of(&self, index: usize) -> Vec<SmolStr> {
+        let chain = std::iter::successors(Some(index), |&at| self.definitions[at].parent);
+        let mut names: Vec<SmolStr> = chain.map(|at| self.definitions[at].name.clone()).collect();
+        names.reverse();
+        names
+    }
+}
+
+impl Import {
+    pub(crate) fn new(specifier: &str, binds: Binds, range: TextRange) -> Self {
+        let (names, visibility) = (Vec::new(), Visibility::Private);
+        let specifier = specifier.into();
+        Self {
+            specifier,
+            names,
+            binds,
+            visibility,
+            range,
+            is_type_only: false,
+            is_lazy: false,
+            is_implied: false,
+        }
+    }
+}
+
+/// Whether a decorator, middleware, annotation or parameter type is named like a check of who asks.
+pub fn is_guard(name: &str) -> bool {
+    const MARKS: [&str; 17] = [
+        "auth",
+        "login_required",
+        "loginrequired",
+        "logged",
+        "permission",
+        "jwt",
+        "protect",
+        "guard",
+        "secured",
+        "rolesallowed",
+        "role_required",
+        "roles_required",
+        "requirerole",
+        "current_user",
+        "currentuser",
+        "admin",
+        "verifytoken",
+    ];
+    const OPEN: [&str; 8] =
+        ["noauth", "no_auth", "skip", "optional", "unauth", "csrf", "allowany", "throttle"];
+    // An author is no authority, but `authorize` is.
+    let name = name.to_lowercase().replace("authori", "auth").replace("author", "");
+    MARKS.iter().any(|it| name.contains(it)) && !OPEN.iter().any(|it| name.contains(it))
+}

@@ -1,0 +1,142 @@
+//! Which files depend on which, and where a definition is used.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use forewarn_base::Location;
+use rayon::prelude::*;
+use smol_str::SmolStr;
+
+use super::{File, Found, Index, Symbol};
+use crate::facts::Binds;
+
+type Edges = BTreeMap<Arc<Path>, BTreeSet<Arc<Path>>>;
+
+/// Each file with those that use it.
+pub struct Graph(Edges);
+
+impl Index {
+    /// Each file with those that its imports name.
+    pub fn imports(&self) -> Edges {
+        let of = |file: &File| {
+            let named = written(file).flatten().filter(|it| **it != file.path);
+            (file.path.clone(), named.cloned().collect())
+        };
+        self.files().map(of).collect()
+    }
+
+    /// Of a package of several files, a file uses only those whose names it uses.
+    pub fn graph(&self) -> Graph {
+        let used = |file: &&File| {
+            let single = written(file).filter(|it| it.len() == 1);
+            let mut used: BTreeSet<Arc<Path>> = single.flatten().cloned().collect();
+            self.each_use(file, &|_| true, &mut |found, _| {
+                used.extend(found.symbols().map(|it| it.file.path.clone()));
+            });
+            used.remove(&file.path);
+            (file.path.clone(), used)
+        };
+        let mut users = Edges::new();
+        for (user, used) in
+            self.files().collect::<Vec<_>>().par_iter().map(used).collect::<Vec<_>>()
+        {
+            for path in used {
+                users.entry(path).or_default().insert(user.clone());
+            }
+        }
+        Graph(users)
+    }
+
+    /// The imports and references that certainly mean this definition, in the order of their files.
+    pub fn uses(&self, symbol: Symbol<'_>) -> Vec<Location> {
+        let names = self.spellings([&symbol.definition().name]);
+        let mut uses = Vec::new();
+        for file in self.files() {
+            self.each_use(file, &|name| names.contains(name), &mut |found, location| {
+                uses.extend(found.symbols().any(|it| it.id() == symbol.id()).then_some(location));
+            });
+        }
+        uses
+    }
+
+    /// Some names, and all that imports and re-exports turn something of such a name into.
+    pub(crate) fn spellings<'n>(
+        &'n self,
+        names: impl IntoIterator<Item = &'n SmolStr>,
+    ) -> BTreeSet<SmolStr> {
+        let mut aliases: HashMap<&SmolStr, Vec<&SmolStr>> = HashMap::new();
+        for import in self.files().flat_map(|it| &it.facts.imports) {
+            if let (Some(taken), Binds::Name(bound)) = (import.names.last(), &import.binds)
+                && taken != bound
+            {
+                aliases.entry(taken).or_default().push(bound);
+            }
+        }
+        let (mut all, mut pending) = (BTreeSet::new(), Vec::from_iter(names));
+        while let Some(next) = pending.pop() {
+            if all.insert(next.clone()) {
+                pending.extend(aliases.get(next).into_iter().flatten());
+            }
+        }
+        all
+    }
+
+    fn each_use<'a>(
+        &'a self,
+        file: &'a File,
+        is_wanted: &dyn Fn(&SmolStr) -> bool,
+        visit: &mut dyn FnMut(&Found<'a>, Location),
+    ) {
+        for (import, target) in
+            file.imports().filter(|(it, _)| it.names.last().is_some_and(is_wanted))
+        {
+            visit(&self.target(target), file.location(import.range));
+        }
+        let mut roots: HashMap<&SmolStr, Found<'a>> = HashMap::new();
+        for reference in file
+            .facts
+            .references
+            .iter()
+            .filter(|it| it.segments.iter().any(|it| is_wanted(&it.name)))
+        {
+            let name = &reference.segments[0].name;
+            let first = roots.entry(name).or_insert_with(|| self.in_scope(file, name)).clone();
+            for (found, segment) in self.follow(first, reference).iter().zip(&reference.segments) {
+                if !segment.range.is_empty() && is_wanted(&segment.name) {
+                    visit(found, file.location(segment.range));
+                }
+            }
+        }
+    }
+}
+
+fn written(file: &File) -> impl Iterator<Item = &[Arc<Path>]> {
+    file.imports().filter(|(it, _)| !it.is_implied).map(|(_, target)| target.files())
+}
+
+impl Graph {
+    pub fn users_of(&self, path: &Path) -> impl Iterator<Item = &Arc<Path>> {
+        self.0.get(path).into_iter().flatten()
+    }
+
+    /// Every file that depends on these, each with its distance: 1 for those that use one directly.
+    pub fn dependents<'p>(
+        &self,
+        paths: impl IntoIterator<Item = &'p Path>,
+    ) -> BTreeMap<Arc<Path>, usize> {
+        let mut distances: BTreeMap<Arc<Path>, usize> =
+            paths.into_iter().map(|it| (it.into(), 0)).collect();
+        let mut edge: Vec<Arc<Path>> = distances.keys().cloned().collect();
+        for distance in 1.. {
+            let next: BTreeSet<&Arc<Path>> = edge.iter().flat_map(|it| self.users_of(it)).collect();
+            edge = next.into_iter().filter(|it| !distances.contains_key(*it)).cloned().collect();
+            if edge.is_empty() {
+                break;
+            }
+            distances.extend(edge.iter().map(|it| (it.clone(), distance)));
+        }
+        distances.retain(|_, distance| *distance > 0);
+        distances
+    }
+}
