@@ -13,6 +13,7 @@ mod index;
 mod language;
 mod languages;
 mod lower;
+pub mod manifests;
 mod node;
 mod text;
 
