@@ -27,7 +27,7 @@ pub use index::{
 pub use language::Language;
 pub use languages::{Calling, Implicit, Package, Surroundings, Target};
 pub use node::{Call, Class, Entry, Function, Kind, Node, Parameter, Takes};
-pub use text::Text;
+pub use text::{Escapes, Text};
 
 #[derive(Debug)]
 pub struct Program {

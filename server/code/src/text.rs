@@ -11,7 +11,7 @@ pub struct Text {
 
 /// What a backslash means in a literal.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Escapes {
+pub enum Escapes {
     None,
     /// Only before a quote or another backslash.
     Quotes,
@@ -66,12 +66,7 @@ impl Text {
     }
 
     /// `doubles_braces` is for Python's f-strings, where `{{` stands for `{`.
-    pub(crate) fn read(
-        file: &str,
-        range: TextRange,
-        escapes: Escapes,
-        doubles_braces: bool,
-    ) -> Self {
+    pub fn read(file: &str, range: TextRange, escapes: Escapes, doubles_braces: bool) -> Self {
         let (mut text, mut copied, mut at) = (Self::default(), range.start, range.start);
         while let Some(char) = file[at..range.end].chars().next() {
             let rest = &file[at + char.len_utf8()..range.end];

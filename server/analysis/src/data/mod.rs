@@ -106,9 +106,8 @@ impl Usage {
         let files: Vec<&DataFile> = code.data_files().filter(|it| is_relevant(&it.path)).collect();
         let facts: Vec<_> = files.par_iter().map(|it| (&it.path, it.facts())).collect();
         let mut usage = Self::default();
-        for (path, (queries, _)) in &facts {
-            sql::resolve(path, queries, tables, &mut usage);
-        }
+        let of_queries: Vec<_> = facts.iter().map(|(path, (facts, _))| (*path, facts)).collect();
+        sql::resolve(&of_queries, tables, &mut usage);
         let of_orms: Vec<_> = facts.iter().map(|(path, (_, facts))| (*path, facts)).collect();
         orm::resolve(&code.index, &of_orms, tables, &mut usage);
         let place = |it: &Location| (it.path.clone(), it.range);

@@ -35,12 +35,25 @@ impl Tables {
         alike.iter().find(|it| it.name == name).or(alike.first())
     }
 
+    /// The only table of that name outside the default schema, which a search path may reach.
+    pub fn in_other_schema(&self, name: &str) -> Option<&Table> {
+        let mut all = self
+            .iter()
+            .filter(|it| it.name.len() > name.len() && it.bare_name().eq_ignore_ascii_case(name));
+        all.next().filter(|_| all.next().is_none())
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Table> {
         self.all.values().flatten()
     }
 }
 
 impl Table {
+    /// Without its schema.
+    pub fn bare_name(&self) -> &str {
+        self.name.split_once('.').map_or(&self.name, |it| it.1)
+    }
+
     /// In the same letter case, or else in any.
     pub fn column(&self, name: &str) -> Option<&SmolStr> {
         let mut all = self.columns.iter();
