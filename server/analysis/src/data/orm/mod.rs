@@ -1,6 +1,10 @@
 //! Models, and the code that names them. Each ORM's reader states them in the same terms.
 
+mod diesel;
+mod flow;
+mod prisma;
 mod resolve;
+mod script;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -23,13 +27,25 @@ pub enum Orm {
 }
 
 /// Each looks at the text first, and leaves alone a file that cannot concern it.
-const READERS: &[fn(&Parsed<'_>, &mut Facts)] = &[];
+const READERS: &[fn(&Parsed<'_>, &mut Facts)] = &[diesel::read, script::read];
 
 #[derive(Debug, Default)]
 pub(super) struct Facts {
     models: Vec<Model>,
     accesses: Vec<Access>,
     creations: Vec<Creation>,
+    flow: flow::Flow,
+    makers: Vec<Maker>,
+    /// Models, each with the maker of its table.
+    made_by: Vec<(SmolStr, SmolStr)>,
+}
+
+/// A schema or table creator of Drizzle's, with what it puts around the names of its tables.
+#[derive(Debug)]
+struct Maker {
+    name: SmolStr,
+    before: SmolStr,
+    after: SmolStr,
 }
 
 #[derive(Debug)]
@@ -113,6 +129,10 @@ pub(super) fn in_code(file: &Parsed<'_>) -> Facts {
     facts
 }
 
-pub(super) fn in_text(_path: &Path, _text: &Arc<str>) -> Facts {
-    Facts::default()
+pub(super) fn in_text(path: &Path, text: &Arc<str>) -> Facts {
+    let mut facts = Facts::default();
+    if reads(path) {
+        prisma::read(text, &mut facts);
+    }
+    facts
 }
