@@ -4,10 +4,20 @@ use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::facts::{DefinitionKind, Visibility};
-use crate::{Found, Index, Package, Symbol};
+use smol_str::SmolStr;
 
-type Names = HashMap<(Arc<Path>, usize), String>;
+use super::successor::successor;
+use crate::facts::{DefinitionKind, Visibility};
+use crate::{File, Found, Index, Meaning, Package, Symbol};
+
+type Names = HashMap<(Arc<Path>, usize), Way>;
+
+/// A module that other people may import, and the names that lead on from it.
+#[derive(Clone)]
+struct Way {
+    module: Arc<Path>,
+    names: Vec<SmolStr>,
+}
 
 pub struct Baseline {
     pub index: Index,
@@ -22,6 +32,21 @@ impl Baseline {
 
     /// The shortest way to it from a module that its package's users may import.
     pub fn public_name(&self, symbol: Symbol<'_>) -> Option<String> {
+        let way = self.way(symbol)?;
+        let module = self.index.file(&way.module)?.surroundings.public_name.clone()?;
+        Some([vec![module], way.names].concat().join("."))
+    }
+
+    /// Whether that way leads to something in the new code.
+    pub(super) fn is_still_offered(&self, symbol: Symbol<'_>, new: &Index) -> bool {
+        let follow = |way: Way| {
+            let module = successor(&self.index, new, self.index.file(&way.module)?);
+            way.names.iter().fold(module, |owner, name| new.member(&owner, name)).visibility
+        };
+        self.way(symbol).and_then(follow) == Some(Visibility::Public)
+    }
+
+    fn way(&self, symbol: Symbol<'_>) -> Option<Way> {
         let package = &symbol.file.surroundings.package;
         let mut public = self.public.lock().unwrap_or_else(PoisonError::into_inner);
         let manifest = package.as_ref().map(|it| it.manifest.clone());
@@ -34,39 +59,42 @@ impl Baseline {
             .index
             .files()
             .filter(|it| it.surroundings.package == *package && !it.facts.is_test);
-        let modules = own.filter_map(|file| {
-            Some((
-                file.surroundings.public_name.as_ref()?.to_string(),
+        let mut modules: Vec<&File> =
+            own.filter(|it| it.surroundings.public_name.is_some()).collect();
+        modules.sort_by_key(|it| it.surroundings.public_name.as_ref().map(SmolStr::len));
+        let start = |file: &File| {
+            (
+                Way { module: file.path.clone(), names: Vec::new() },
                 Found::module([file.path.clone()].into()),
-            ))
-        });
-        let mut pending: Vec<(String, Found<'_>)> = modules.collect();
-        pending.sort_by_key(|(name, _)| name.len());
-        let (mut pending, mut names) = (VecDeque::from(pending), Names::new());
+            )
+        };
+        let (mut pending, mut names) =
+            (VecDeque::from_iter(modules.into_iter().map(start)), Names::new());
         let mut modules_seen = Vec::new();
-        while let Some((prefix, owner)) = pending.pop_front() {
+        while let Some((outer, owner)) = pending.pop_front() {
             for name in self.index.member_names(&owner) {
                 let found = self.index.member(&owner, &name);
                 if found.visibility != Some(Visibility::Public) {
                     continue;
                 }
-                let (name, mut is_new) = (format!("{prefix}.{name}"), false);
+                let (mut way, mut is_new) = (outer.clone(), false);
+                way.names.push(name);
                 for meaning in &found.meanings {
                     is_new |= match meaning {
-                        crate::Meaning::Definition(it) => {
+                        Meaning::Definition(it) => {
                             let key = (it.file.path.clone(), it.index);
                             let is_first = !names.contains_key(&key);
-                            names.entry(key).or_insert_with(|| name.clone());
+                            names.entry(key).or_insert_with(|| way.clone());
                             is_first && it.definition().kind != DefinitionKind::Function
                         }
-                        crate::Meaning::Module(files) => {
+                        Meaning::Module(files) => {
                             let is_first = !modules_seen.contains(files);
                             modules_seen.extend(is_first.then(|| files.clone()));
                             is_first
                         }
                     };
                 }
-                pending.extend(is_new.then_some((name, found)));
+                pending.extend(is_new.then_some((way, found)));
             }
         }
         names

@@ -3,9 +3,15 @@
 mod baseline;
 mod callers;
 mod fit;
+mod hierarchy;
+mod requests;
 mod routes;
+mod served;
 mod signature;
+mod successor;
 mod surface;
+mod types;
+mod usages;
 mod wording;
 
 use std::path::Path;
@@ -98,16 +104,14 @@ pub fn changes(baseline: &Baseline, new: &Index, path: &Path) -> Vec<Change> {
         return Vec::new();
     }
     let differences = surface::differences(&baseline.index, new, before);
-    let usages = callers::Usages::of(&baseline.index, new, before, &differences);
+    let usages = usages::Usages::of(&baseline.index, new, before, &differences);
     let change = |difference: &Difference<'_>| {
         let (broken, possible) = usages.affected_by(difference);
+        let change = wording::change(baseline, new, before, difference);
         // A name that was never promised matters only to those who use it all the same.
-        let matters = !broken.is_empty() || (difference.is_public && !before.facts.is_test);
-        matters.then(|| Change {
-            broken,
-            possible,
-            ..wording::change(baseline, before, after, difference)
-        })
+        let is_promised = difference.is_public || change.public_name.is_some();
+        let matters = !broken.is_empty() || (is_promised && !before.facts.is_test);
+        matters.then_some(Change { broken, possible, ..change })
     };
     let mut changes: Vec<Change> = differences.iter().filter_map(change).collect();
     changes.extend(routes::changes(&baseline.index, new, before));

@@ -1,119 +1,175 @@
 //! Routes that are gone, or no longer check who is asking.
 
-use forewarn_base::{Related, TextRange};
+use std::collections::HashMap;
 
+use forewarn_base::TextRange;
+
+use super::requests::{pattern, requests};
+use super::served::{Served, Site};
 use super::wording::where_it_stood;
 use super::{Change, ChangeKind};
-use crate::facts::Route;
+use crate::facts::{Definition, Facts, Mount, Route, UNKNOWN_PATH};
 use crate::{File, Index};
 
+struct Comparison<'a> {
+    old: &'a Index,
+    new: &'a Index,
+    changed: &'a File,
+    was: Site<'a>,
+    now: Site<'a>,
+}
+
+/// What the change to one file does, to its own routes and to those of other files.
 pub(super) fn changes(old: &Index, new: &Index, before: &File) -> Vec<Change> {
-    let after = new.file(&before.path);
-    if before.facts.is_test
-        || after.is_some_and(|it| it.facts.errors.len() > before.facts.errors.len())
-    {
+    let is_unreadable =
+        new.file(&before.path).is_some_and(|it| it.facts.errors.len() > before.facts.errors.len());
+    if before.facts.is_test || is_unreadable || !routes_differently(before, new) {
         return Vec::new();
     }
-    let change = |route: &Route| {
-        let subject = format!("{} {}", route.method, route.path);
-        let mut change = Change {
-            kind: ChangeKind::RouteRemoved,
-            message: format!("removes the route `{subject}`"),
+    let sites = Comparison { old, new, changed: before, was: Site::of(old), now: Site::of(new) };
+    let mut by_path: HashMap<Vec<Option<&str>>, Vec<&Served<'_>>> = HashMap::new();
+    for served in &sites.now.served {
+        by_path.entry(pattern(&served.path)).or_default().push(served);
+    }
+    let change = |was: &Served<'_>| {
+        let alike = by_path.get(&pattern(&was.path)).map_or(&[][..], Vec::as_slice);
+        sites.change(was, alike)
+    };
+    sites.was.served.iter().filter_map(change).collect()
+}
+
+/// Whether a file now says anything else about routes, routers or guards.
+fn routes_differently(before: &File, new: &Index) -> bool {
+    fn said(facts: &Facts) -> impl PartialEq {
+        let nowhere = TextRange::default();
+        let routes = facts.routes.iter().map(|it| Route { range: nowhere, ..it.clone() });
+        let mounts = facts.mounts.iter().map(|it| Mount { range: nowhere, ..it.clone() });
+        let has_say = |it: &&Definition| {
+            !it.guards.is_empty() || !it.bases.is_empty() || it.replaces_default_guards
+        };
+        let handlers =
+            facts.definitions.iter().filter(has_say).map(|it| (&it.name, &it.guards, &it.bases));
+        (Vec::from_iter(routes), Vec::from_iter(mounts), Vec::from_iter(handlers))
+    }
+    let nothing = Facts::default();
+    said(&before.facts) != said(new.file(&before.path).map_or(&nothing, |it| &it.facts))
+}
+
+impl<'a> Comparison<'a> {
+    fn change(&self, was: &Served<'a>, alike: &[&Served<'a>]) -> Option<Change> {
+        match self.successor(was, alike) {
+            Some(now) => self.opening(was, now),
+            None if self.now.served.iter().any(|it| self.may_be_same(was, it)) => None,
+            None => self.removal(was),
+        }
+    }
+
+    /// The same route in its file, or in another that did not have it.
+    fn successor<'s>(&self, was: &Served<'a>, alike: &[&'s Served<'a>]) -> Option<&'s Served<'a>> {
+        let candidates = alike.iter().copied().filter(|it| takes_method(it.route, was.route));
+        // Routers of one file may share a path, and differ by a prefix that is given elsewhere.
+        let likeness = |it: &&Served<'a>| {
+            (
+                it.file.path == was.file.path,
+                it.route.handler == was.route.handler,
+                it.route.guards == was.route.guards,
+            )
+        };
+        candidates
+            .filter(|it| it.file.path == was.file.path || self.is_new(it))
+            .max_by_key(likeness)
+    }
+
+    fn is_new(&self, now: &Served<'a>) -> bool {
+        let is_it = |it: &Route| {
+            takes_method(it, now.route) && pattern(&it.path) == pattern(&now.route.path)
+        };
+        self.old.file(&now.file.path).is_none_or(|it| !it.facts.routes.iter().any(is_it))
+    }
+
+    /// Whether the same handler is served under a prefix that cannot be compared.
+    fn may_be_same(&self, was: &Served<'a>, now: &Served<'a>) -> bool {
+        let handler = was.route.handler.last().filter(|it| now.route.handler.last() == Some(it));
+        if handler.is_none() || !takes_method(now.route, was.route) {
+            return false;
+        }
+        let (old, new) = (pattern(&was.route.path), pattern(&now.route.path));
+        let unknowns = |it: &Served<'a>| it.path.matches(UNKNOWN_PATH).count();
+        match now.file.path == was.file.path {
+            true => {
+                unknowns(was) != unknowns(now) || old == new && now.mounts.len() != was.mounts.len()
+            }
+            false => (old.ends_with(&new) || new.ends_with(&old)) && self.is_new(now),
+        }
+    }
+
+    fn removal(&self, was: &Served<'a>) -> Option<Change> {
+        let mounts = was.mounts.iter().map(|(file, it)| (*file, it.range));
+        let range = self.blame([(was.file, was.route.range)].into_iter().chain(mounts))?;
+        let change = self.told(ChangeKind::RouteRemoved, was, range);
+        Some(Change {
+            message: format!("removes the route `{}`", change.subject),
             advice: "keep serving it, or redirect it, until its clients have moved".into(),
-            location: where_it_stood(before, after, route.range),
-            before: before.text[route.range.start..route.range.end]
-                .lines()
-                .next()
-                .map(str::to_owned),
+            possible: requests(self.new, was.route),
+            ..change
+        })
+    }
+
+    fn opening(&self, was: &Served<'a>, now: &Served<'a>) -> Option<Change> {
+        let before = self.was.guards(was);
+        let after = if before.is_empty() { return None } else { self.now.guards(now) };
+        // One guard in the place of another is no opening.
+        if after.len() >= before.len()
+            || self.now.is_dangling(now)
+                && !self.was.is_dangling(was)
+                && was.route.guards == now.route.guards
+        {
+            return None;
+        }
+        let mut lost = before.iter().filter(|old| after.iter().all(|it| it.name != old.name));
+        let lost = lost.find(|it| !self.now.has_by_default(now, it.name))?;
+        let mut change =
+            self.told(ChangeKind::GuardRemoved, was, self.blame(lost.way.iter().copied())?);
+        let name = lost.name;
+        change.message = format!("`{}` is no longer guarded by `{name}`", change.subject);
+        change.advice =
+            format!("put `{name}` back, or confirm that the route is meant to be more open");
+        change.after = first_line(now);
+        if now.file.path == self.changed.path {
+            change.location = now.file.location(now.route.range);
+        }
+        Some(change)
+    }
+
+    /// A change is told once: with the first of its places whose file routes differently.
+    fn blame(&self, mut places: impl Iterator<Item = (&'a File, TextRange)>) -> Option<TextRange> {
+        let (file, range) = places.find(|it| routes_differently(it.0, self.new))?;
+        (file.path == self.changed.path).then_some(range)
+    }
+
+    fn told(&self, kind: ChangeKind, was: &Served<'a>, range: TextRange) -> Change {
+        let subject = format!("{} {}", was.route.method, was.path);
+        Change {
+            kind,
+            message: String::new(),
+            advice: String::new(),
+            location: where_it_stood(self.changed, self.new.file(&self.changed.path), range),
+            before: first_line(was),
             after: None,
             broken: Vec::new(),
             possible: Vec::new(),
             public_name: Some(subject.clone()),
             is_published: false,
             subject,
-        };
-        let Some((file, now)) = successor(old, new, before, route) else {
-            return Some(Change { possible: requests(new, route), ..change });
-        };
-        // One guard in the place of another is no opening.
-        let lost = route
-            .guards
-            .iter()
-            .find(|it| !now.guards.contains(it))
-            .filter(|_| now.guards.len() < route.guards.len())?;
-        change.message = format!("`{}` is no longer guarded by `{lost}`", change.subject);
-        change.advice =
-            format!("put `{lost}` back, or confirm that the route is meant to be more open");
-        change.after = file.text[now.range.start..now.range.end].lines().next().map(str::to_owned);
-        let location =
-            if file.path == before.path { file.location(now.range) } else { change.location };
-        Some(Change { kind: ChangeKind::GuardRemoved, location, ..change })
-    };
-    before.facts.routes.iter().filter_map(change).collect()
-}
-
-/// The same route in its file, or in another that did not have it.
-fn successor<'a>(
-    old: &Index,
-    new: &'a Index,
-    before: &File,
-    route: &Route,
-) -> Option<(&'a File, &'a Route)> {
-    let serves = |it: &&Route| {
-        (it.method == route.method || it.method == "ANY")
-            && pattern(&it.path) == pattern(&route.path)
-    };
-    let in_file = |file: &'a File| {
-        let all = file.facts.routes.iter().filter(serves);
-        // Routers of one file may share a path, and differ by a prefix that is given elsewhere.
-        all.max_by_key(|it| (it.handler == route.handler, it.guards == route.guards))
-            .map(|it| (file, it))
-    };
-    let is_new_to = |file: &&File| {
-        old.file(&file.path).is_none_or(|it| !it.facts.routes.iter().any(|it| serves(&it)))
-    };
-    new.file(&before.path)
-        .and_then(in_file)
-        .or_else(|| new.files().filter(is_new_to).find_map(in_file))
-}
-
-/// A path's parts, with nothing for a parameter, however its framework or a template spells one.
-fn pattern(path: &str) -> Vec<Option<&str>> {
-    let parts = path.split('?').next().unwrap_or_default().split('/').filter(|it| !it.is_empty());
-    parts.map(|it| (!it.contains([':', '{', '<', '[', '*', '$', '%'])).then_some(it)).collect()
-}
-
-/// Strings that spell the route. A prefix may be added elsewhere, so none is certain.
-fn requests(index: &Index, route: &Route) -> Vec<Related> {
-    let wanted = pattern(&route.path);
-    let Some(word) = wanted.iter().flatten().max_by_key(|it| it.len()) else { return Vec::new() };
-    let (needle, mut found) = (format!("/{word}"), Vec::new());
-    let ends = |it: char| it.is_whitespace() || "\"'`".contains(it);
-    for file in index.files() {
-        for (at, _) in file.text.match_indices(&needle) {
-            let start = file.text[..at].trim_end_matches(|it| !ends(it)).len();
-            let end = at + file.text[at..].find(ends).unwrap_or(0);
-            let (range, given) = (TextRange::new(start, end), pattern(&file.text[start..end]));
-            let is_alike = given.len() >= wanted.len()
-                && given.iter().rev().zip(wanted.iter().rev()).all(|(a, b)| b.is_none() || a == b);
-            let is_string = file.text[..start].ends_with(['"', '\'', '`']);
-            let mut own = file
-                .facts
-                .routes
-                .iter()
-                .map(|it| it.range)
-                .chain(file.facts.imports.iter().map(|it| it.range));
-            if is_alike
-                && is_string
-                && !file.text[start..].starts_with(['.', '@'])
-                && !own.any(|it| it.contains(range))
-            {
-                found.push(Related {
-                    location: file.location(range),
-                    message: format!("`{}` is named here", &file.text[start..end]),
-                });
-            }
         }
     }
-    found
+}
+
+fn takes_method(route: &Route, other: &Route) -> bool {
+    route.method == other.method || route.method == "ANY"
+}
+
+fn first_line(served: &Served<'_>) -> Option<String> {
+    let range = served.route.range;
+    served.file.text[range.start..range.end].lines().next().map(str::to_owned)
 }

@@ -3,10 +3,10 @@
 use smol_str::SmolStr;
 
 use super::ChangeKind;
+use super::types::{holds, is_same_value};
 use crate::facts::{Parameter, Passed, Signature};
 use crate::{Calling, Found};
 
-const ANYTHING: [&str; 6] = ["any", "unknown", "Any", "object", "Object", "interface{}"];
 const NOTHING: [&str; 4] = ["void", "None", "undefined", "Promise<void>"];
 
 pub(super) struct Mismatch {
@@ -96,7 +96,8 @@ fn between(old: &Signature, new: &Signature, calling: Calling) -> Vec<Mismatch> 
             }
             continue;
         };
-        if was.has_name() && was.name != now.name && !takes(new, Passed::OtherNames) {
+        let takes_old_name = takes(new, Passed::OtherNames) && !now.is_required();
+        if was.has_name() && was.name != now.name && !takes_old_name {
             note(ParameterRenamed, &was.name, [&None, &Some(now.name.clone())]);
         } else if (was.has_position() && !now.has_position()) || (was.has_name() && !now.has_name())
         {
@@ -139,40 +140,4 @@ fn between(old: &Signature, new: &Signature, calling: Calling) -> Vec<Mismatch> 
         note(ReturnType, &SmolStr::default(), [&old.returns, &new.returns]);
     }
     found
-}
-
-/// Whether every value of `narrow` is one of `wide`, as far as their spelling tells.
-pub(super) fn holds(wide: &str, narrow: &str) -> bool {
-    let wide = alternatives(wide);
-    wide.iter().any(|it| ANYTHING.contains(&it.as_str()))
-        || alternatives(narrow).iter().all(|it| wide.contains(it))
-}
-
-pub(super) fn is_same_type(one: &str, other: &str) -> bool {
-    holds(one, other) && holds(other, one)
-}
-
-pub(super) fn is_same_value(one: &str, other: &str) -> bool {
-    plain(one) == plain(other)
-}
-
-/// Without what a formatter may change.
-fn plain(text: &str) -> String {
-    let text: String = text.chars().filter(|it| !it.is_whitespace()).collect();
-    let text = text.replace('\'', "\"").replace(';', ",");
-    [")", "]", "}", ">"].iter().fold(text, |text, close| text.replace(&format!(",{close}"), close))
-}
-
-fn alternatives(ty: &str) -> Vec<String> {
-    let (ty, mut all, mut depth) =
-        (plain(ty).replace("=>", "→").replace("->", "→"), vec![String::new()], 0);
-    for letter in ty.chars() {
-        depth += i32::from("([{<".contains(letter)) - i32::from(")]}>".contains(letter));
-        match all.last_mut() {
-            Some(last) if letter != '|' || depth > 0 => last.push(letter),
-            _ => all.push(String::new()),
-        }
-    }
-    all.retain(|it| !it.is_empty());
-    all
 }

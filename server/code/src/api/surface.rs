@@ -1,12 +1,11 @@
 //! Pairs what a file offered with what it offers now.
 
-use std::path::Path;
-use std::sync::Arc;
-
 use smol_str::SmolStr;
 
-use super::{ChangeKind, Difference, signature};
-use crate::facts::{Binds, Definition, DefinitionKind, Visibility};
+use super::hierarchy::ancestor_names;
+use super::successor::{renamed, successor};
+use super::{ChangeKind, Difference, signature, types};
+use crate::facts::{Definition, DefinitionKind, Overrides, Visibility};
 use crate::{File, Found, Index, Symbol};
 
 /// Types can hold themselves through their bases.
@@ -33,7 +32,7 @@ pub(super) fn differences<'a>(
     file: &'a File,
 ) -> Vec<Difference<'a>> {
     let was = Found::module([file.path.clone()].into());
-    let module = Owner { names: Vec::new(), was, now: successor(new, file), is_public: true };
+    let module = Owner { names: Vec::new(), was, now: successor(old, new, file), is_public: true };
     let mut pairing = Pairing { old, new, file, found: Vec::new() };
     if module.now.meanings.is_empty() {
         let is_offered =
@@ -55,18 +54,6 @@ pub(super) fn differences<'a>(
         pairing.found.retain(|it| !is_unreadable || is_sound(it));
     }
     pairing.found
-}
-
-/// The file as it is now, with the rest of its package, to which a name may have moved.
-fn successor<'a>(new: &'a Index, file: &File) -> Found<'a> {
-    let siblings = file.surroundings.implicit.iter().filter(|it| it.binds == Binds::All);
-    let siblings =
-        siblings.filter(|it| it.visibility == Visibility::Public).flat_map(|it| it.target.files());
-    let files: Vec<Arc<Path>> = match new.file(&file.path) {
-        Some(_) => vec![file.path.clone()],
-        None => siblings.filter(|it| new.file(it).is_some()).cloned().collect(),
-    };
-    if files.is_empty() { Found::default() } else { Found::module(files.into()) }
 }
 
 impl<'a> Owner<'a> {
@@ -112,13 +99,14 @@ impl<'a> Pairing<'a> {
         for member in members.iter().filter(|it| it.was.visibility > Some(Visibility::Private)) {
             let was = member.was.symbols().next();
             let holder = owner.now.symbols().next();
-            let is_own = was.is_some_and(|it| self.is_own(it, &member.names));
-            // What is re-exported or inherited is told where it is defined, unless only the way to it is gone.
-            let is_told_elsewhere = !is_own && was.is_some_and(|it| !self.survives(it));
+            let is_own = was.is_some_and(|it| self.is_own(it, owner, &member.names));
+            let is_told_elsewhere = || !is_own && was.is_some_and(|it| self.is_told_at_home(it));
             if member.now.visibility.is_none() {
                 // An unknown base may have the name, but a member that was written here is still gone.
-                let may_be_there = member.now.is_open && !(is_own && self.is_as_open(owner));
-                if is_told_elsewhere || may_be_there {
+                let is_override = was.is_some_and(|it| it.definition().overrides == Overrides::Yes);
+                let is_gone =
+                    !member.now.is_open || is_own && !is_override && self.is_as_open(owner, member);
+                if !is_gone || is_told_elsewhere() {
                     continue;
                 }
                 let now = was.and_then(|it| renamed(it, &lost, &gained));
@@ -127,12 +115,16 @@ impl<'a> Pairing<'a> {
                 new_names.push(part.clone());
                 self.found.push(Difference { now, holder, part, ..member.difference(kind) });
             } else if member.now.visibility < member.was.visibility {
-                self.found.extend(
-                    (is_own || !is_told_elsewhere)
-                        .then(|| Difference { holder, ..member.difference(ChangeKind::Hidden) }),
-                );
-            } else if let (Some(was), Some(now)) = (was, member.now.symbols().next())
-                && (is_own || !is_same_place(was, now) && self.survives(was))
+                if !is_told_elsewhere() {
+                    self.found.push(Difference { holder, ..member.difference(ChangeKind::Hidden) });
+                }
+            }
+            // What is re-exported or inherited is compared where it is defined, unless it is now another.
+            if let (Some(was), Some(now)) = (was, member.now.symbols().next())
+                && member.now.visibility >= member.was.visibility
+                && (is_own
+                    || !is_same_place(was, now)
+                        && self.now_at(was).symbols().all(|it| it.id() != now.id()))
             {
                 self.definition(member, was, now);
             }
@@ -187,31 +179,38 @@ impl<'a> Pairing<'a> {
             return note(ChangeKind::KindChanged, "", [before.kind.noun(), after.kind.noun()]);
         }
         let Some(calling) = now.file.calling() else { return };
-        for it in signature::differences(
-            &signature::all(&member.was),
-            &signature::all(&member.now),
-            calling,
-        ) {
-            note(it.kind, &it.parameter, [&it.values[0], &it.values[1]]);
+        let may_be_alike = |old: &str, new: &str| {
+            !calling.checks_types
+                && types::may_hold((self.old, was.file, old), (self.new, now.file, new))
+        };
+        let signatures = [&member.was, &member.now].map(signature::all);
+        for it in signature::differences(&signatures[0], &signatures[1], calling) {
+            let [old, new] = &it.values;
+            if it.kind != ChangeKind::ReturnType || !may_be_alike(old, new) {
+                note(it.kind, &it.parameter, [old, new]);
+            }
         }
         if let (Some(old), Some(new)) = (&before.ty, &after.ty)
-            && !signature::is_same_type(old, new)
-            && !(before.kind == DefinitionKind::Alias && signature::holds(new, old))
+            && !types::is_same_type(old, new)
+            && !may_be_alike(old, new)
+            && !(before.kind == DefinitionKind::Alias && types::holds(new, old))
         {
             note(ChangeKind::TypeChanged, "", [old, new]);
         } else if let (Some(old), Some(new)) = (&before.value, &after.value)
-            && !signature::is_same_value(old, new)
+            && !types::is_same_value(old, new)
         {
             note(ChangeKind::ValueChanged, "", [old, new]);
         }
-        if after.is_required && !before.is_required {
+        // A class becomes abstract through a member, which is told.
+        if after.is_required && !before.is_required && after.kind != DefinitionKind::Class {
             note(ChangeKind::MemberRequired, "", ["", ""]);
         }
-        let ancestors = ancestors(self.new, &member.now);
-        for base in
-            before.bases.iter().filter_map(|it| it.last()).filter(|it| !ancestors.contains(it))
-        {
-            note(ChangeKind::BaseRemoved, base, ["", ""]);
+        // A variable in a class's place may hold anything.
+        let ancestors = ancestor_names(self.new, &member.now);
+        for base in before.bases.iter().filter_map(|it| it.last()) {
+            if !ancestors.contains(&base) && after.kind != DefinitionKind::Variable {
+                note(ChangeKind::BaseRemoved, base, ["", ""]);
+            }
         }
         if member.names.len() < MOST_DEPTH
             && !matches!(before.kind, DefinitionKind::Function | DefinitionKind::Method)
@@ -220,24 +219,46 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    fn is_own(&self, symbol: Symbol<'a>, names: &[SmolStr]) -> bool {
-        symbol.file.path == self.file.path && symbol.file.facts.names_of(symbol.index) == names
+    /// Whether it is written in this file under these names, or in the body of its owner.
+    fn is_own(&self, symbol: Symbol<'a>, owner: &Owner<'a>, names: &[SmolStr]) -> bool {
+        let parent = symbol.definition().parent.map(|index| Symbol { index, ..symbol });
+        let is_owner = |parent: Symbol<'a>| owner.was.symbols().any(|it| it.id() == parent.id());
+        if symbol.file.path == self.file.path {
+            parent.is_some_and(is_owner) || symbol.file.facts.names_of(symbol.index) == names
+        } else {
+            parent.is_some_and(|it| is_owner(it) && !is_same_place_as(it, &owner.now))
+        }
     }
 
-    /// Whether its unknown bases are the ones that it had before.
-    fn is_as_open(&self, owner: &Owner<'a>) -> bool {
+    /// Whether its loss is told with the file that defined it. If all of that file is gone, only
+    /// that is told, which says nothing to those who never saw the file.
+    fn is_told_at_home(&self, symbol: Symbol<'a>) -> bool {
+        let is_named = symbol.file.surroundings.public_name.is_some()
+            || self.file.surroundings.public_name.is_none();
+        !self.survives(symbol)
+            && (is_named || successor(self.old, self.new, symbol.file).visibility.is_some())
+    }
+
+    /// Whether what cannot be seen of a member's owner is as it was, and nothing there spells the name.
+    fn is_as_open(&self, owner: &Owner<'a>, member: &Owner<'a>) -> bool {
         let marks = |found: &Found<'a>| {
             found.symbols().next().map(|it| (&it.definition().bases, it.definition().is_open))
         };
-        marks(&owner.was).is_some() && marks(&owner.was) == marks(&owner.now)
+        if marks(&owner.was).is_some() {
+            return marks(&owner.was) == marks(&owner.now);
+        }
+        let is_silent = |after: &File| {
+            after.facts.is_open && member.names.iter().all(|it| !after.text.contains(it.as_str()))
+        };
+        self.file.facts.is_open && self.new.file(&self.file.path).is_some_and(is_silent)
     }
 
     /// What now stands where an old definition did.
     fn now_at(&self, symbol: Symbol<'a>) -> Found<'a> {
         let names = symbol.file.facts.names_of(symbol.index);
-        names
-            .iter()
-            .fold(successor(self.new, symbol.file), |owner, name| self.new.member(&owner, name))
+        names.iter().fold(successor(self.old, self.new, symbol.file), |owner, name| {
+            self.new.member(&owner, name)
+        })
     }
 
     fn survives(&self, symbol: Symbol<'a>) -> bool {
@@ -249,51 +270,21 @@ fn is_same_place(was: Symbol<'_>, now: Symbol<'_>) -> bool {
     was.file.path == now.file.path && was.label() == now.label()
 }
 
+fn is_same_place_as(was: Symbol<'_>, now: &Found<'_>) -> bool {
+    now.symbols().any(|it| is_same_place(was, it))
+}
+
 /// A variable may hold anything, so only kinds that are surely used differently differ.
 fn is_alike(before: &Definition, after: &Definition) -> bool {
     use DefinitionKind::*;
     let group = |it: &Definition| match it.kind {
         Function | Method | Constructor => Some(Function),
         Field if !it.signatures.is_empty() => Some(Function),
+        Field if it.is_open => None,
         Variable if it.value.is_some() => Some(Field),
         Variable | Alias => None,
         Variant => Some(Field),
         kind => Some(kind),
     };
     group(before).zip(group(after)).is_none_or(|(old, new)| old == new)
-}
-
-/// The new definition with the same body, or else the one newcomer that is declared alike.
-fn renamed<'a>(was: Symbol<'a>, lost: &[Symbol<'a>], gained: &[Symbol<'a>]) -> Option<Symbol<'a>> {
-    let before = was.definition();
-    let of_kind = |all: &[Symbol<'a>]| -> Vec<Symbol<'a>> {
-        all.iter().filter(|it| it.definition().kind == before.kind).copied().collect()
-    };
-    let gained = of_kind(gained);
-    let is_declared_alike = |it: &&Symbol<'a>| {
-        let after = it.definition();
-        (&after.signatures, &after.ty, &after.value)
-            == (&before.signatures, &before.ty, &before.value)
-    };
-    let has_body = |it: &&Symbol<'a>| before.shape != 0 && it.definition().shape == before.shape;
-    let is_telling =
-        before.shape == 0 || before.signatures.iter().any(|it| !it.parameters.is_empty());
-    let only =
-        gained.first().filter(|_| is_telling && gained.len() == 1 && of_kind(lost).len() == 1);
-    gained.iter().find(has_body).or(only.filter(is_declared_alike)).copied()
-}
-
-/// The last name of every base, at any height.
-fn ancestors(index: &Index, found: &Found<'_>) -> Vec<SmolStr> {
-    let (mut names, mut seen) = (Vec::new(), Vec::new());
-    let mut pending: Vec<Symbol<'_>> = found.symbols().collect();
-    while let Some(next) = pending.pop() {
-        if !seen.contains(&next.id()) {
-            seen.push(next.id());
-            names.push(next.definition().name.clone());
-            names.extend(next.definition().bases.iter().filter_map(|it| it.last()).cloned());
-            pending.extend(index.bases(next).iter().flat_map(Found::symbols));
-        }
-    }
-    names
 }

@@ -3,19 +3,20 @@
 use forewarn_base::{Location, TextRange};
 
 use super::{Baseline, Change, ChangeKind, Difference};
-use crate::facts::DefinitionKind;
-use crate::{File, Grammar, Symbol};
+use crate::facts::{Binds, DefinitionKind, Import};
+use crate::{File, Grammar, Index, Symbol};
 
 const LONGEST_VALUE: usize = 60;
 const MOST_HEADER_LINES: usize = 20;
 
 pub(super) fn change(
     baseline: &Baseline,
+    new: &Index,
     before: &File,
-    after: Option<&File>,
     difference: &Difference<'_>,
 ) -> Change {
     let Difference { kind, was, now, .. } = *difference;
+    let after = new.file(&before.path);
     let module = before.path.strip_prefix(&baseline.index.root).unwrap_or(&before.path);
     let subject = if difference.names.is_empty() {
         module.to_string_lossy().replace('\\', "/")
@@ -24,7 +25,7 @@ pub(super) fn change(
     };
     let in_file = |it: &Symbol<'_>| it.file.path == before.path;
     let imported = |file: &File| {
-        let binds = |it: &&crate::facts::Import| matches!(&it.binds, crate::facts::Binds::Name(name) if Some(name) == difference.names.first());
+        let binds = |it: &&Import| matches!(&it.binds, Binds::Name(name) if Some(name) == difference.names.first());
         file.facts.imports.iter().find(binds).map(|it| it.range)
     };
     let stood = || {
@@ -35,19 +36,7 @@ pub(super) fn change(
         .filter(in_file)
         .or(difference.holder.filter(in_file))
         .map_or_else(stood, |it| it.location());
-    let in_module = || {
-        Some(
-            [before.surroundings.public_name.as_ref()?.clone()]
-                .iter()
-                .chain(&difference.names)
-                .map(|it| it.as_str())
-                .collect::<Vec<_>>()
-                .join("."),
-        )
-    };
-    let public_name = in_module()
-        .or_else(|| baseline.public_name(was.filter(in_file)?))
-        .filter(|_| difference.is_public);
+    let public_name = public_name(baseline, new, before, difference);
     Change {
         kind,
         message: message(difference, &subject),
@@ -62,6 +51,26 @@ pub(super) fn change(
             && before.surroundings.package.as_ref().is_some_and(|it| it.is_published),
         public_name,
     }
+}
+
+/// How other people's code names what changed: in its own module, or else through a re-export or
+/// a subtype.
+fn public_name(
+    baseline: &Baseline,
+    new: &Index,
+    before: &File,
+    difference: &Difference<'_>,
+) -> Option<String> {
+    if let Some(module) = before.surroundings.public_name.as_ref().filter(|_| difference.is_public)
+    {
+        let names = [module].into_iter().chain(&difference.names);
+        return Some(names.map(|it| it.as_str()).collect::<Vec<&str>>().join("."));
+    }
+    let was = difference.was.filter(|it| it.file.path == before.path && !before.facts.is_test)?;
+    let is_gone =
+        matches!(difference.kind, ChangeKind::Removed | ChangeKind::Renamed | ChangeKind::Hidden);
+    // It may have moved behind a re-export that still leads to it.
+    baseline.public_name(was).filter(|_| !is_gone || !baseline.is_still_offered(was, new))
 }
 
 /// The line that now follows whatever preceded a range of the old text.

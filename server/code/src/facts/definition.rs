@@ -33,6 +33,13 @@ pub struct Definition {
     pub is_required: bool,
     /// It may have members that are not spelt out.
     pub is_open: bool,
+    pub overrides: Overrides,
+    /// The decorators that may change the way to call it.
+    pub wrappers: Vec<SmolStr>,
+    /// What checks who is asking, when it or its parent serves a route.
+    pub guards: Vec<SmolStr>,
+    /// Those guards stand in the place of the project's default ones.
+    pub replaces_default_guards: bool,
     /// `shape_of` its body, which tells a rename from a removal. Zero without a body.
     pub shape: u64,
 }
@@ -67,6 +74,14 @@ pub enum Visibility {
     /// Its package can use it, but it is no promise to anyone else.
     Internal,
     Public,
+}
+
+/// Whether a base has a member of the same name, as far as the member's own file tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overrides {
+    No,
+    Maybe,
+    Yes,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -119,6 +134,10 @@ impl Definition {
             is_static: false,
             is_required: false,
             is_open: false,
+            overrides: Overrides::No,
+            wrappers: Vec::new(),
+            guards: Vec::new(),
+            replaces_default_guards: false,
             shape: 0,
         }
     }

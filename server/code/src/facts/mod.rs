@@ -3,13 +3,15 @@
 mod definition;
 mod locals;
 mod reference;
+mod route;
 
 pub use definition::{
-    Definition, DefinitionKind, Parameter, Passed, Signature, Visibility, shape_of,
+    Definition, DefinitionKind, Overrides, Parameter, Passed, Signature, Visibility, shape_of,
 };
 use forewarn_base::TextRange;
 pub(crate) use locals::Locals;
 pub use reference::{Arguments, Reference, Segment, Then};
+pub use route::{Mount, Mounted, Route, UNKNOWN_PATH, is_guard};
 use smol_str::SmolStr;
 
 #[derive(Clone, Debug, Default)]
@@ -19,6 +21,9 @@ pub struct Facts {
     pub imports: Vec<Import>,
     pub references: Vec<Reference>,
     pub routes: Vec<Route>,
+    pub mounts: Vec<Mount>,
+    /// The guards that it sets for every route of the project.
+    pub default_guards: Vec<SmolStr>,
     /// The package that the file declares itself to be in.
     pub namespace: Option<SmolStr>,
     pub is_test: bool,
@@ -42,6 +47,8 @@ pub struct Import {
     pub is_type_only: bool,
     /// Inside a function, or dynamic: it does not run as the file loads.
     pub is_lazy: bool,
+    /// Its file goes on without it, if it fails.
+    pub is_optional: bool,
     /// It only binds a name for another import, so it is no edge of its own.
     pub is_implied: bool,
 }
@@ -52,19 +59,6 @@ pub enum Binds {
     Name(SmolStr),
     /// Every name that it offers.
     All,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Route {
-    /// In upper case, or `ANY`.
-    pub method: SmolStr,
-    /// As written, after the prefixes that the same file gives it.
-    pub path: SmolStr,
-    pub range: TextRange,
-    /// The function that serves it, by its names in the file's scope.
-    pub handler: Vec<SmolStr>,
-    /// What checks who is asking: middleware, decorators, annotations or extractors, as written.
-    pub guards: Vec<SmolStr>,
 }
 
 impl Facts {
@@ -100,35 +94,8 @@ impl Import {
             range,
             is_type_only: false,
             is_lazy: false,
+            is_optional: false,
             is_implied: false,
         }
     }
-}
-
-/// Whether a decorator, middleware, annotation or parameter type is named like a check of who asks.
-pub fn is_guard(name: &str) -> bool {
-    const MARKS: [&str; 17] = [
-        "auth",
-        "login_required",
-        "loginrequired",
-        "logged",
-        "permission",
-        "jwt",
-        "protect",
-        "guard",
-        "secured",
-        "rolesallowed",
-        "role_required",
-        "roles_required",
-        "requirerole",
-        "current_user",
-        "currentuser",
-        "admin",
-        "verifytoken",
-    ];
-    const OPEN: [&str; 8] =
-        ["noauth", "no_auth", "skip", "optional", "unauth", "csrf", "allowany", "throttle"];
-    // An author is no authority, but `authorize` is.
-    let name = name.to_lowercase().replace("authori", "auth").replace("author", "");
-    MARKS.iter().any(|it| name.contains(it)) && !OPEN.iter().any(|it| name.contains(it))
 }

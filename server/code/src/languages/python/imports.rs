@@ -1,81 +1,116 @@
-//! Imports, and which names a module means to offer.
+//! Imports, and the blocks that make them conditional.
 
 use tree_sitter::Node;
 
 use super::Reader;
+use super::syntax::Call;
 use crate::facts::{Binds, Import, Visibility};
 use crate::{parts, range};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Condition {
+    /// `if TYPE_CHECKING:`
+    Checking,
+    /// `if __name__ == "__main__":`
+    Script,
+    /// A `try` that expects an import to fail.
+    Attempt,
+}
+
 impl<'a> Reader<'a> {
+    pub(super) fn condition(&mut self, node: Node<'a>) {
+        let test = node.child_by_field_name("condition").map_or("", |it| self.file.text_of(it));
+        let catches_import = |clause: &Node<'_>| {
+            let caught = self.file.text_of(*clause).split(':').next().unwrap_or_default();
+            caught.contains("ImportError") || caught.contains("ModuleNotFoundError")
+        };
+        let condition = match node.kind() {
+            "try_statement" if parts(node).iter().skip(1).any(catches_import) => Condition::Attempt,
+            _ if test.ends_with("TYPE_CHECKING") && !test.starts_with("not") => Condition::Checking,
+            _ if test.starts_with("__name__ ==") && test.contains("__main__") => Condition::Script,
+            _ => return,
+        };
+        let block = node.child_by_field_name("consequence").or(node.child_by_field_name("body"));
+        self.conditions.extend(block.map(|it| (range(it), condition)));
+    }
+
+    pub(super) fn is_under(&self, condition: Condition) -> bool {
+        self.conditions.iter().any(|it| it.1 == condition)
+    }
+
+    fn new_import(&self, specifier: &str, binds: Binds, node: Node<'_>) -> Import {
+        let specifier: String = specifier.split([' ', '\\', '\r', '\n', '\t']).collect();
+        Import {
+            is_type_only: self.is_under(Condition::Checking),
+            is_optional: self.is_under(Condition::Attempt),
+            is_lazy: self.function_body().is_some() || self.is_under(Condition::Script),
+            ..Import::new(&specifier, binds, range(node))
+        }
+    }
+
     pub(super) fn import(&mut self, node: Node<'a>) {
         let module = node.child_by_field_name("module_name");
-        let is_checking = |it: Node<'_>| {
-            it.child_by_field_name("condition")
-                .is_some_and(|it| self.file.text_of(it).ends_with("TYPE_CHECKING"))
-        };
-        let is_type_only = node.parent().and_then(|it| it.parent()).is_some_and(is_checking);
-        let is_lazy = !self.around.is_empty();
+        let from = module.map(|it| self.file.text_of(it));
         for item in parts(node).into_iter().filter(|it| Some(*it) != module) {
             let name = item.child_by_field_name("name").unwrap_or(item);
-            let (text, alias) = (
-                self.file.text_of(name),
-                item.child_by_field_name("alias").map(|it| self.file.text_of(it)),
-            );
-            let mut import = Import {
-                is_type_only,
-                is_lazy,
-                ..Import::new(text, Binds::Name(alias.unwrap_or(text).into()), range(name))
+            let alias = item.child_by_field_name("alias");
+            let (text, bound) = (self.file.text_of(name), alias.unwrap_or(name));
+            let binds = match self.file.text_of(bound) {
+                "*" => Binds::All,
+                bound => Binds::Name(bound.into()),
             };
+            let mut import = self.new_import(from.unwrap_or(text), binds, name);
+            import.names.extend((from.is_some() && text != "*").then(|| text.into()));
+            let bound = self.file.text_of(bound);
             // `import a as a` is the convention for a re-export.
-            import.visibility = match (is_lazy, alias) {
-                (true, _) => Visibility::Private,
-                (_, Some(alias)) if alias == text => Visibility::Public,
-                _ => Visibility::Internal,
+            let is_offered =
+                alias.is_some() && bound == text || from.is_some_and(|it| self.gathers(it));
+            import.visibility = match is_offered {
+                _ if import.is_lazy => Visibility::Private,
+                true => self.visibility(bound),
+                false => Visibility::Internal,
             };
-            match (module, text.split_once('.')) {
-                (Some(module), _) if item.kind() == "wildcard_import" => {
-                    (import.specifier, import.binds) =
-                        (self.file.text_of(module).into(), Binds::All);
-                }
-                (Some(module), _) => {
-                    (import.specifier, import.names) =
-                        (self.file.text_of(module).into(), vec![text.into()])
-                }
-                // It loads `a.b`, but binds `a`.
-                (None, Some((top, _))) if alias.is_none() => {
-                    self.facts.imports.push(Import {
-                        specifier: top.into(),
-                        binds: Binds::Name(top.into()),
-                        is_implied: true,
-                        ..import.clone()
-                    });
-                    import.binds = Binds::Nothing;
-                }
-                (None, _) => {}
+            if self.holder().is_some() {
+                self.store(alias.unwrap_or(name), Vec::new());
+            }
+            // `import a.b` binds `a`. The whole is a name too, since `a` may be a bare folder.
+            if let Some((top, _)) = bound.split_once('.') {
+                let (specifier, binds) = (top.into(), Binds::Name(top.into()));
+                let implied = Import { specifier, binds, is_implied: true, ..import.clone() };
+                self.facts.imports.push(implied);
+                import.visibility = Visibility::Private;
             }
             self.facts.imports.push(import);
         }
     }
 
-    pub(super) fn list(&mut self, names: Option<Node<'_>>) {
-        let items = names.filter(|it| matches!(it.kind(), "list" | "tuple")).map(parts);
-        self.listed =
-            items.map(|items| items.iter().filter_map(|it| self.names(*it).pop()).collect());
+    /// Whether this is a package's `__init__` that takes names from its own modules.
+    fn gathers(&self, module: &str) -> bool {
+        let mut path = self.file.path.iter().rev();
+        let is_package = path.next().is_some_and(|it| it == "__init__.py" || it == "__init__.pyi");
+        let is_inside = |package| module.split('.').rev().skip(1).any(|it| package == it);
+        let is_child = module.starts_with('.') && !module.starts_with("..");
+        is_package && (is_child || path.next().is_some_and(is_inside))
     }
 
-    /// With `__all__`, it alone says what is public.
-    pub(super) fn apply_listing(&mut self) {
-        let Some(listed) = &self.listed else { return };
-        let of =
-            |name| if listed.contains(name) { Visibility::Public } else { Visibility::Internal };
-        for definition in self.facts.definitions.iter_mut().filter(|it| it.parent.is_none()) {
-            definition.visibility = of(&definition.name);
+    pub(super) fn dynamic_import(&mut self, call: &Call<'a>) {
+        if !matches!(call.name, "import_module" | "__import__") {
+            return;
         }
-        for import in self.facts.imports.iter_mut().filter(|it| !it.is_lazy) {
-            if let Binds::Name(name) = &import.binds {
-                import.visibility =
-                    if listed.contains(name) { Visibility::Public } else { Visibility::Internal };
+        let Some(node) = call.argument(0, "name") else { return };
+        let Some(name) = self.string(node).filter(|it| !it.is_empty()) else { return };
+        let specifier = match call.argument(1, "package") {
+            _ if !name.starts_with('.') => name.to_owned(),
+            Some(it) if self.file.text_of(it) == "__package__" => name.to_owned(),
+            Some(it) if self.file.text_of(it) == "__name__" => {
+                if self.file.path.ends_with("__init__.py") { name.to_owned() } else { return }
             }
-        }
+            package => match package.and_then(|it| self.string(it)) {
+                Some(package) if !name.starts_with("..") => format!("{package}{name}"),
+                _ => return,
+            },
+        };
+        let import = Import { is_lazy: true, ..self.new_import(&specifier, Binds::Nothing, node) };
+        self.facts.imports.push(import);
     }
 }

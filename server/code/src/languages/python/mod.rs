@@ -1,13 +1,25 @@
 //! Python.
 
-mod definitions;
+mod annotations;
+mod assignments;
+mod classes;
+mod exports;
+mod functions;
+mod guards;
 mod imports;
+mod manifest;
 mod references;
 mod resolve;
+mod routes;
+mod scopes;
+mod standard;
+mod syntax;
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
+use forewarn_base::TextRange;
 use smol_str::SmolStr;
 use tree_sitter::{Node, Query};
 
@@ -26,38 +38,41 @@ struct Reader<'a> {
     facts: Facts,
     locals: Locals,
     /// The functions and classes around the node at hand, outermost first.
-    around: Vec<Node<'a>>,
-    /// `__all__`, if the file has one.
-    listed: Option<Vec<SmolStr>>,
+    around: Vec<scopes::Scope<'a>>,
+    /// The blocks around it that run only sometimes.
+    conditions: Vec<(TextRange, imports::Condition)>,
+    /// The body of every function and class, in order, with the class if it is a definition.
+    bodies: Vec<(TextRange, Option<usize>)>,
+    /// The first definition of each name, by its parent.
+    defined: HashMap<(Option<usize>, SmolStr), usize>,
+    /// By the id of the function or class under them.
+    decorators: HashMap<usize, Vec<Node<'a>>>,
+    /// The ids of the nodes that start no reference: declared names, and parts of a longer chain.
+    settled: HashSet<usize>,
+    listing: Option<exports::Listing>,
+    routing: routes::Routing,
 }
 
 impl Support for Python {
     fn read(&self, file: &Parsed<'_>) -> Facts {
-        let facts = Facts { is_test: is_test(file.path), ..Facts::default() };
-        let mut reader =
-            Reader { file, facts, locals: Locals::default(), around: Vec::new(), listed: None };
+        let mut reader = Reader {
+            file,
+            facts: Facts { is_test: is_test(file.path, file.text), ..Facts::default() },
+            locals: Locals::default(),
+            around: Vec::new(),
+            conditions: Vec::new(),
+            bodies: Vec::new(),
+            defined: HashMap::new(),
+            decorators: HashMap::new(),
+            settled: HashSet::new(),
+            listing: None,
+            routing: routes::Routing::default(),
+        };
         let captures = file.captures(&QUERY);
-        for &(capture, node) in &captures {
-            reader.around.retain(|it| it.end_byte() > node.start_byte());
-            match capture {
-                "function" | "lambda" => reader.function(node),
-                "class" => reader.class(node),
-                "assignment" => reader.assignment(node),
-                "alias" => reader.alias(node),
-                "import" => reader.import(node),
-                "binding" => reader.bind(node, Vec::new()),
-                _ => {}
-            }
-        }
+        captures.iter().for_each(|&(capture, node)| reader.visit(capture, node));
         reader.apply_listing();
         // A function's locals are known only once all of it is read.
-        for (capture, node) in captures {
-            match capture {
-                "name" => reader.name(node),
-                "receiver" => reader.receiver(node),
-                _ => {}
-            }
-        }
+        reader.references(&captures);
         reader.facts
     }
 
@@ -75,37 +90,45 @@ impl Support for Python {
     }
 }
 
-impl Reader<'_> {
-    /// The names of `a.b`, `"a.b"`, `a.b[c]` or `a.b | None`. Nothing for any other expression.
-    fn names(&self, node: Node<'_>) -> Vec<SmolStr> {
-        let text = self.file.text_of(node).trim_matches(['"', '\'']);
-        let text = text.strip_prefix("Optional[").map_or(text, |it| it.trim_end_matches(']'));
-        let dotted = text.trim_end_matches(" | None").split('[').next().unwrap_or_default();
-        let is_name =
-            |it: &str| !it.is_empty() && it.chars().all(|it| it.is_alphanumeric() || it == '_');
-        if dotted.split('.').all(is_name) {
-            dotted.split('.').map(Into::into).collect()
-        } else {
-            Vec::new()
+impl<'a> Reader<'a> {
+    fn visit(&mut self, capture: &str, node: Node<'a>) {
+        while self.around.pop_if(|it| it.body.end <= node.start_byte()).is_some() {}
+        while self.conditions.pop_if(|it| it.0.end <= node.start_byte()).is_some() {}
+        match capture {
+            "decorated" => {
+                let mut all = parts(node);
+                let holder = all.pop().map(|it| it.id());
+                let expressions = all.iter().filter_map(|it| it.named_child(0)).collect();
+                self.decorators.extend(holder.map(|it| (it, expressions)));
+            }
+            "function" => self.function(node),
+            "class" => self.class(node),
+            "alias" => self.alias(node),
+            "assignment" => self.assignment(node),
+            "import" => self.import(node),
+            "global" => self.global(node),
+            "if" | "try" => self.condition(node),
+            "binding" => self.binding(node),
+            "comprehension" => self.comprehension(node),
+            "label" => drop(self.settled.insert(node.id())),
+            "call" => {
+                if let Some(call) = self.call(node) {
+                    self.dynamic_import(&call);
+                    self.dynamic_names(&call);
+                    self.routing_call(&call);
+                }
+            }
+            _ => {}
         }
-    }
-
-    /// The last name of each decorator.
-    fn decorators(&self, definition: Node<'_>) -> Vec<SmolStr> {
-        let holder = definition.parent().filter(|it| it.kind() == "decorated_definition");
-        let all =
-            holder.map(parts).unwrap_or_default().into_iter().filter(|it| it.kind() == "decorator");
-        let callees = all
-            .filter_map(|it| it.named_child(0))
-            .map(|it| it.child_by_field_name("function").unwrap_or(it));
-        callees.filter_map(|it| self.names(it).pop()).collect()
     }
 }
 
-fn is_test(path: &Path) -> bool {
+fn is_test(path: &Path, text: &str) -> bool {
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let is_in_tests = path.iter().rev().skip(1).take(3).any(|it| it == "tests" || it == "test");
-    is_in_tests
+    let is_in = |folder: &str| path.iter().rev().skip(1).take(3).any(|it| it == folder);
+    // A folder named `test` may be a library's tools for its users' tests.
+    is_in("tests")
+        || is_in("test") && text.contains("def test_")
         || name.starts_with("test_")
         || name.ends_with("_test")
         || name == "conftest"

@@ -1,0 +1,52 @@
+//! The types above and below a type.
+
+use smol_str::SmolStr;
+
+use crate::{Found, Index, Symbol};
+
+/// Some types and their bases, at any height.
+pub(super) fn lineage<'a>(index: &'a Index, found: &Found<'a>) -> Vec<Symbol<'a>> {
+    let (mut all, mut pending) = (Vec::<Symbol<'a>>::new(), Vec::from_iter(found.symbols()));
+    while let Some(next) = pending.pop() {
+        if all.iter().all(|it| it.id() != next.id()) {
+            all.push(next);
+            pending.extend(index.bases(next).iter().flat_map(Found::symbols));
+        }
+    }
+    all
+}
+
+/// The last name of each in the lineage, and of the bases that are not in the project.
+pub(super) fn ancestor_names<'a>(index: &'a Index, found: &Found<'a>) -> Vec<&'a SmolStr> {
+    let names = |it: Symbol<'a>| {
+        let definition = it.definition();
+        definition.bases.iter().filter_map(|it| it.last()).chain([&definition.name])
+    };
+    lineage(index, found).into_iter().flat_map(names).collect()
+}
+
+/// The types that name it as a base.
+pub(super) fn children<'a>(index: &'a Index, parent: Symbol<'a>) -> Vec<Symbol<'a>> {
+    let name = &parent.definition().name;
+    let all = index.files().flat_map(|file| {
+        (0..file.facts.definitions.len()).map(move |index| Symbol { file, index })
+    });
+    let extends = |it: &Symbol<'a>| {
+        it.definition().bases.iter().any(|it| it.last() == Some(name))
+            && index.bases(*it).iter().flat_map(Found::symbols).any(|it| it.id() == parent.id())
+    };
+    all.filter(extends).collect()
+}
+
+/// The types that extend it, at any depth, as far as one keystroke has time for.
+pub(super) fn descendants<'a>(index: &'a Index, ancestor: Symbol<'a>) -> Vec<Symbol<'a>> {
+    const MOST_PARENTS: usize = 200;
+    let mut all = vec![ancestor];
+    for at in 0..MOST_PARENTS {
+        let Some(&parent) = all.get(at) else { break };
+        for child in children(index, parent) {
+            all.extend(all.iter().all(|it| it.id() != child.id()).then_some(child));
+        }
+    }
+    all.split_off(1)
+}
