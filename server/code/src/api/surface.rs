@@ -130,7 +130,10 @@ impl<'a> Pairing<'a> {
             }
         }
         let is_own = |it: &&Symbol<'a>| {
-            it.file.path == self.file.path && !new_names.contains(&it.definition().name)
+            // What a base that it had before now requires is told with that base.
+let parent = it.definition().parent.map(|at| &it.file.facts.definitions[at].name);
+let is_inherited = |name| owner.names.last() != Some(name) && ancestor_names(self.old, &owner.was).contains(&name);
+it.file.path == self.file.path && !new_names.contains(&it.definition().name) && !parent.is_some_and(is_inherited)
         };
         for member in gained.iter().filter(is_own).filter(|it| it.definition().is_required) {
             let part = member.definition().name.clone();
@@ -248,7 +251,7 @@ impl<'a> Pairing<'a> {
             return marks(&owner.was) == marks(&owner.now);
         }
         let is_silent = |after: &File| {
-            after.facts.is_open && member.names.iter().all(|it| !after.text.contains(it.as_str()))
+            after.facts.is_open && member.names.iter().all(|it| !spells(&after.text, it))
         };
         self.file.facts.is_open && self.new.file(&self.file.path).is_some_and(is_silent)
     }
@@ -264,6 +267,11 @@ impl<'a> Pairing<'a> {
     fn survives(&self, symbol: Symbol<'a>) -> bool {
         self.now_at(symbol).visibility >= Some(symbol.definition().visibility)
     }
+}
+
+fn spells(text: &str, name: &str) -> bool {
+    let is_letter = |it: char| it.is_alphanumeric() || it == '_';
+    text.match_indices(name).any(|(at, _)| !text[..at].ends_with(is_letter) && !text[at + name.len()..].starts_with(is_letter))
 }
 
 fn is_same_place(was: Symbol<'_>, now: Symbol<'_>) -> bool {

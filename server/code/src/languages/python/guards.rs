@@ -5,7 +5,7 @@ use tree_sitter::Node;
 
 use super::Reader;
 use super::syntax::items;
-use crate::facts::{Definition, DefinitionKind, is_guard};
+use crate::facts::{Definition, DefinitionKind, Overrides, is_guard};
 use crate::parts;
 
 /// They take guards as their arguments.
@@ -89,7 +89,7 @@ impl<'a> Reader<'a> {
         match definition.name.as_str() {
             "permission_classes" if is_field => {
                 definition.guards = self.permissions(value);
-                definition.replaces_default_guards = true;
+                definition.replaces_default_guards = true; definition.overrides = Overrides::Yes;
             }
             "decorators" | "method_decorators" if is_field => {
                 definition.guards = self.guards(value)

@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
             "Mount" => return self.enclose(call),
             "path" | "re_path" | "url" if call.positional.len() > 1 && is_django() => {
                 let view = call.positional[1];
-                if self.last_name(view) == "include" || matches!(self.last_name(view), "urls" | "")
+                if matches!(self.last_name(view), "include" | "urls") || items(view) != [view]
                 {
                     return self.enclose(call);
                 }
@@ -134,7 +134,7 @@ impl<'a> Reader<'a> {
             }
             "add_url_rule" => {
                 let view = call.argument(2, "view_func");
-                let is_class = view.is_some_and(|it| self.last_name(it) == "as_view");
+                let is_class = view.is_some_and(|it| self.file.text_of(it).contains(".as_view("));
                 (
                     self.methods(call, if is_class { "ANY" } else { "GET" }),
                     call.argument(0, "rule"),
