@@ -2,6 +2,7 @@
 
 use smol_str::SmolStr;
 
+use crate::facts::{DefinitionKind, is_bare_base};
 use crate::{Found, Index, Symbol};
 
 /// Some types and their bases, at any height.
@@ -23,6 +24,26 @@ pub(super) fn ancestor_names<'a>(index: &'a Index, found: &Found<'a>) -> Vec<&'a
         definition.bases.iter().filter_map(|it| it.last()).chain([&definition.name])
     };
     lineage(index, found).into_iter().flat_map(names).collect()
+}
+
+/// The names of what may give a type members that no file spells: bases outside the project, and
+/// those in its lineage that make members as they run.
+pub(super) fn unseen<'a>(index: &'a Index, found: &Found<'a>) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    for symbol in lineage(index, found) {
+        let definition = symbol.definition();
+        let is_open = definition.is_open
+            || definition.kind == DefinitionKind::Variable
+            || !definition.yields.is_empty();
+        names.extend(is_open.then_some(definition.name.as_str()));
+        let bases = definition.bases.iter().zip(index.bases(symbol)).filter(|(_, it)| it.is_open);
+        names.extend(
+            bases
+                .map(|(it, _)| it.last().map_or("", SmolStr::as_str))
+                .filter(|it| !is_bare_base(it)),
+        );
+    }
+    names
 }
 
 /// The types that name it as a base.

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod callers;
+mod declaration;
 mod fit;
 mod hierarchy;
 mod requests;

@@ -11,7 +11,8 @@ const NOTHING: [&str; 4] = ["void", "None", "undefined", "Promise<void>"];
 
 pub(super) struct Mismatch {
     pub kind: ChangeKind,
-    pub parameter: SmolStr,
+    /// The parameter or base that it is about.
+    pub part: SmolStr,
     pub values: [SmolStr; 2],
 }
 
@@ -29,7 +30,7 @@ pub(super) fn differences(
         |old: &&Signature| new.iter().map(|new| between(old, new, calling)).min_by_key(Vec::len);
     let mut all: Vec<Mismatch> = Vec::new();
     for next in old.iter().filter_map(nearest).flatten() {
-        let is_new = !all.iter().any(|it| it.kind == next.kind && it.parameter == next.parameter);
+        let is_new = !all.iter().any(|it| it.kind == next.kind && it.part == next.part);
         all.extend(is_new.then_some(next));
     }
     all
@@ -73,7 +74,7 @@ fn between(old: &Signature, new: &Signature, calling: Calling) -> Vec<Mismatch> 
     let mut note = |kind, parameter: &SmolStr, values: [&Option<SmolStr>; 2]| {
         found.push(Mismatch {
             kind,
-            parameter: parameter.clone(),
+            part: parameter.clone(),
             values: values.map(|it| it.clone().unwrap_or_default()),
         });
     };
@@ -96,9 +97,23 @@ fn between(old: &Signature, new: &Signature, calling: Calling) -> Vec<Mismatch> 
             }
             continue;
         };
-        let takes_old_name = takes(new, Passed::OtherNames) && !now.is_required();
+        // Other names that are newly taken may be there for the old one.
+        let takes_old_name = takes(new, Passed::OtherNames)
+            && !takes(old, Passed::OtherNames)
+            && was.default == now.default
+            && !now.is_required();
         if was.has_name() && was.name != now.name && !takes_old_name {
-            note(ParameterRenamed, &was.name, [&None, &Some(now.name.clone())]);
+            // With another default, it is rather another parameter.
+            let is_another = was
+                .default
+                .as_ref()
+                .zip(now.default.as_ref())
+                .is_some_and(|(a, b)| !is_same_value(a, b));
+            let kind = if is_another { ParameterRemoved } else { ParameterRenamed };
+            note(kind, &was.name, [&None, &Some(now.name.clone())]);
+            if is_another {
+                continue;
+            }
         } else if (was.has_position() && !now.has_position()) || (was.has_name() && !now.has_name())
         {
             let how = if now.has_name() { "name" } else { "position" };

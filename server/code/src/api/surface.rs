@@ -2,10 +2,12 @@
 
 use smol_str::SmolStr;
 
-use super::hierarchy::ancestor_names;
+use super::declaration::{self, Version};
+use super::hierarchy::{ancestor_names, unseen};
+use super::signature::Mismatch;
 use super::successor::{renamed, successor};
-use super::{ChangeKind, Difference, signature, types};
-use crate::facts::{Definition, DefinitionKind, Overrides, Visibility};
+use super::{ChangeKind, Difference};
+use crate::facts::{Binds, DefinitionKind, Overrides, Visibility};
 use crate::{File, Found, Index, Symbol};
 
 /// Types can hold themselves through their bases.
@@ -89,61 +91,84 @@ impl<'a> Pairing<'a> {
         let gained = after.iter().filter(|it| before.binary_search(it).is_err());
         let gained: Vec<Symbol<'a>> =
             gained.filter_map(|it| self.new.member(&owner.now, it).symbols().next()).collect();
-        let members: Vec<Owner<'a>> = before.iter().map(|name| self.member(owner, name)).collect();
-        let lost: Vec<Symbol<'a>> = members
+        let (lost, kept): (Vec<Owner<'a>>, Vec<Owner<'a>>) = before
             .iter()
-            .filter(|it| it.now.visibility.is_none())
-            .filter_map(|it| it.was.symbols().next())
-            .collect();
-        let mut new_names = Vec::new();
-        for member in members.iter().filter(|it| it.was.visibility > Some(Visibility::Private)) {
-            let was = member.was.symbols().next();
-            let holder = owner.now.symbols().next();
-            let is_own = was.is_some_and(|it| self.is_own(it, owner, &member.names));
-            let is_told_elsewhere = || !is_own && was.is_some_and(|it| self.is_told_at_home(it));
-            if member.now.visibility.is_none() {
-                // An unknown base may have the name, but a member that was written here is still gone.
-                let is_override = was.is_some_and(|it| it.definition().overrides == Overrides::Yes);
-                let is_gone =
-                    !member.now.is_open || is_own && !is_override && self.is_as_open(owner, member);
-                if !is_gone || is_told_elsewhere() {
-                    continue;
-                }
-                let now = was.and_then(|it| renamed(it, &lost, &gained));
+            .map(|name| self.member(owner, name))
+            .partition(|it| it.now.visibility.is_none());
+        let lost_symbols: Vec<Symbol<'a>> =
+            lost.iter().filter_map(|it| it.was.symbols().next()).collect();
+        let (holder, mut new_names) = (owner.now.symbols().next(), Vec::new());
+        let was_seen = |it: &&Owner<'a>| it.was.visibility > Some(Visibility::Private);
+        for member in lost.iter().filter(was_seen) {
+            if self.is_lost_here(owner, member) {
+                let now =
+                    member.was.symbols().next().and_then(|it| renamed(it, &lost_symbols, &gained));
                 let kind = if now.is_some() { ChangeKind::Renamed } else { ChangeKind::Removed };
                 let part = now.map(|it| it.definition().name.clone()).unwrap_or_default();
                 new_names.push(part.clone());
                 self.found.push(Difference { now, holder, part, ..member.difference(kind) });
-            } else if member.now.visibility < member.was.visibility {
-                if !is_told_elsewhere() {
-                    self.found.push(Difference { holder, ..member.difference(ChangeKind::Hidden) });
-                }
             }
+        }
+        kept.iter().filter(was_seen).for_each(|it| self.kept(owner, it));
+        for member in gained.into_iter().filter(|it| it.definition().is_required) {
+            let part = member.definition().name.clone();
+            if !new_names.contains(&part) && self.is_required_here(owner, member) {
+                let difference = owner.difference(ChangeKind::MemberRequired);
+                self.found.push(Difference { part, holder, now: Some(member), ..difference });
+            }
+        }
+    }
+
+    /// Whether a member that is no longer found is gone, and is for this file to tell.
+    fn is_lost_here(&self, owner: &Owner<'a>, member: &Owner<'a>) -> bool {
+        let Some(was) = member.was.symbols().next() else { return !member.now.is_open };
+        let is_own = self.is_own(was, owner, &member.names);
+        // What cannot be seen may have the name, but a member that was spelt out is still gone.
+        let is_spelt_out = match was.definition().overrides {
+            Overrides::No => is_own || was.definition().parent.is_some(),
+            Overrides::Maybe => is_own,
+            Overrides::Yes => false,
+        };
+        (!member.now.is_open || is_spelt_out && self.is_as_open(owner, member))
+            && (is_own || !self.is_told_at_home(was))
+    }
+
+    fn kept(&mut self, owner: &Owner<'a>, member: &Owner<'a>) {
+        let [was, now] = [&member.was, &member.now].map(|it| it.symbols().next());
+        let is_own = was.is_some_and(|it| self.is_own(it, owner, &member.names));
+        // A definition that gave way to a plain import can be imported from here as before.
+        let is_passed_on = is_own
+            && member.now.visibility == Some(Visibility::Internal)
+            && self.file.surroundings.circle.is_none()
+            && self.new.file(&self.file.path).zip(member.names.first()).is_some_and(
+                |(after, name)| {
+                    after.facts.imports.iter().any(|it| it.binds == Binds::Name(name.clone()))
+                        && member.names.len() == 1
+                },
+            );
+        if member.now.visibility < member.was.visibility && !is_passed_on {
+            if is_own || !was.is_some_and(|it| self.is_told_at_home(it)) {
+                let holder = owner.now.symbols().next();
+                self.found.push(Difference { holder, ..member.difference(ChangeKind::Hidden) });
+            }
+        } else if let Some((was, now)) = was.zip(now) {
             // What is re-exported or inherited is compared where it is defined, unless it is now another.
-            if let (Some(was), Some(now)) = (was, member.now.symbols().next())
-                && member.now.visibility >= member.was.visibility
-                && (is_own
-                    || !is_same_place(was, now)
-                        && self.now_at(was).symbols().all(|it| it.id() != now.id()))
-            {
+            let is_another = || {
+                !is_same_place(was, now) && self.now_at(was).symbols().all(|it| it.id() != now.id())
+            };
+            if is_own || is_another() {
                 self.definition(member, was, now);
             }
         }
-        let is_own = |it: &&Symbol<'a>| {
-            // What a base that it had before now requires is told with that base.
-let parent = it.definition().parent.map(|at| &it.file.facts.definitions[at].name);
-let is_inherited = |name| owner.names.last() != Some(name) && ancestor_names(self.old, &owner.was).contains(&name);
-it.file.path == self.file.path && !new_names.contains(&it.definition().name) && !parent.is_some_and(is_inherited)
-        };
-        for member in gained.iter().filter(is_own).filter(|it| it.definition().is_required) {
-            let part = member.definition().name.clone();
-            self.found.push(Difference {
-                part,
-                holder: owner.now.symbols().next(),
-                now: Some(*member),
-                ..owner.difference(ChangeKind::MemberRequired)
-            });
-        }
+    }
+
+    /// What a base that it had before now requires is told with that base.
+    fn is_required_here(&self, owner: &Owner<'a>, member: Symbol<'a>) -> bool {
+        let Some(parent) = member.definition().parent else { return false };
+        let parent = &member.file.facts.definitions[parent].name;
+        member.file.path == self.file.path
+            && (owner.names.last() == Some(parent)
+                || !ancestor_names(self.old, &owner.was).contains(&parent))
     }
 
     /// The members that this file gives to types of other files.
@@ -172,52 +197,16 @@ it.file.path == self.file.path && !new_names.contains(&it.definition().name) && 
     }
 
     fn definition(&mut self, member: &Owner<'a>, was: Symbol<'a>, now: Symbol<'a>) {
-        let (before, after) = (was.definition(), now.definition());
-        let mut note = |kind, part: &str, values: [&str; 2]| {
-            let (part, values) = (part.into(), values.map(SmolStr::from));
+        let old = Version { index: self.old, found: &member.was, first: was };
+        let new = Version { index: self.new, found: &member.now, first: now };
+        let mismatches = declaration::differences(old, new);
+        let has_members =
+            !matches!(was.definition().kind, DefinitionKind::Function | DefinitionKind::Method)
+                && mismatches.iter().all(|it| it.kind != ChangeKind::KindChanged);
+        for Mismatch { kind, part, values } in mismatches {
             self.found.push(Difference { part, values, ..member.difference(kind) });
-        };
-        let has_same_kind = member.now.symbols().any(|it| is_alike(before, it.definition()));
-        if !has_same_kind {
-            return note(ChangeKind::KindChanged, "", [before.kind.noun(), after.kind.noun()]);
         }
-        let Some(calling) = now.file.calling() else { return };
-        let may_be_alike = |old: &str, new: &str| {
-            !calling.checks_types
-                && types::may_hold((self.old, was.file, old), (self.new, now.file, new))
-        };
-        let signatures = [&member.was, &member.now].map(signature::all);
-        for it in signature::differences(&signatures[0], &signatures[1], calling) {
-            let [old, new] = &it.values;
-            if it.kind != ChangeKind::ReturnType || !may_be_alike(old, new) {
-                note(it.kind, &it.parameter, [old, new]);
-            }
-        }
-        if let (Some(old), Some(new)) = (&before.ty, &after.ty)
-            && !types::is_same_type(old, new)
-            && !may_be_alike(old, new)
-            && !(before.kind == DefinitionKind::Alias && types::holds(new, old))
-        {
-            note(ChangeKind::TypeChanged, "", [old, new]);
-        } else if let (Some(old), Some(new)) = (&before.value, &after.value)
-            && !types::is_same_value(old, new)
-        {
-            note(ChangeKind::ValueChanged, "", [old, new]);
-        }
-        // A class becomes abstract through a member, which is told.
-        if after.is_required && !before.is_required && after.kind != DefinitionKind::Class {
-            note(ChangeKind::MemberRequired, "", ["", ""]);
-        }
-        // A variable in a class's place may hold anything.
-        let ancestors = ancestor_names(self.new, &member.now);
-        for base in before.bases.iter().filter_map(|it| it.last()) {
-            if !ancestors.contains(&base) && after.kind != DefinitionKind::Variable {
-                note(ChangeKind::BaseRemoved, base, ["", ""]);
-            }
-        }
-        if member.names.len() < MOST_DEPTH
-            && !matches!(before.kind, DefinitionKind::Function | DefinitionKind::Method)
-        {
+        if has_members && member.names.len() < MOST_DEPTH {
             self.members(member);
         }
     }
@@ -244,11 +233,10 @@ it.file.path == self.file.path && !new_names.contains(&it.definition().name) && 
 
     /// Whether what cannot be seen of a member's owner is as it was, and nothing there spells the name.
     fn is_as_open(&self, owner: &Owner<'a>, member: &Owner<'a>) -> bool {
-        let marks = |found: &Found<'a>| {
-            found.symbols().next().map(|it| (&it.definition().bases, it.definition().is_open))
-        };
-        if marks(&owner.was).is_some() {
-            return marks(&owner.was) == marks(&owner.now);
+        if owner.was.symbols().next().is_some() {
+            let before = unseen(self.old, &owner.was);
+            return !owner.now.is_open
+                && unseen(self.new, &owner.now).iter().all(|it| before.contains(it));
         }
         let is_silent = |after: &File| {
             after.facts.is_open && member.names.iter().all(|it| !spells(&after.text, it))
@@ -271,7 +259,9 @@ it.file.path == self.file.path && !new_names.contains(&it.definition().name) && 
 
 fn spells(text: &str, name: &str) -> bool {
     let is_letter = |it: char| it.is_alphanumeric() || it == '_';
-    text.match_indices(name).any(|(at, _)| !text[..at].ends_with(is_letter) && !text[at + name.len()..].starts_with(is_letter))
+    text.match_indices(name).any(|(at, _)| {
+        !text[..at].ends_with(is_letter) && !text[at + name.len()..].starts_with(is_letter)
+    })
 }
 
 fn is_same_place(was: Symbol<'_>, now: Symbol<'_>) -> bool {
@@ -280,19 +270,4 @@ fn is_same_place(was: Symbol<'_>, now: Symbol<'_>) -> bool {
 
 fn is_same_place_as(was: Symbol<'_>, now: &Found<'_>) -> bool {
     now.symbols().any(|it| is_same_place(was, it))
-}
-
-/// A variable may hold anything, so only kinds that are surely used differently differ.
-fn is_alike(before: &Definition, after: &Definition) -> bool {
-    use DefinitionKind::*;
-    let group = |it: &Definition| match it.kind {
-        Function | Method | Constructor => Some(Function),
-        Field if !it.signatures.is_empty() => Some(Function),
-        Field if it.is_open => None,
-        Variable if it.value.is_some() => Some(Field),
-        Variable | Alias => None,
-        Variant => Some(Field),
-        kind => Some(kind),
-    };
-    group(before).zip(group(after)).is_none_or(|(old, new)| old == new)
 }

@@ -115,7 +115,11 @@ impl<'a> Usages<'a> {
                 self.new.follow(self.new.in_scope(file, root), reference),
             );
             let is_as_before = before.is_some_and(|it| {
-                it.text == file.text || it.facts.references.iter().any(|it| is_same(it, reference))
+                let is_it = |earlier: &Reference| {
+                    is_same(earlier, reference)
+                        && written_arguments(it, earlier).eq(written_arguments(file, reference))
+                };
+                it.text == file.text || it.facts.references.iter().any(is_it)
             });
             for (at, segment) in reference.segments.iter().enumerate() {
                 if segment.range.is_empty() || !names.contains(&segment.name) {
@@ -174,6 +178,19 @@ fn without_receiver(call: &Arguments, callee: &Found<'_>, is_on_type: bool) -> A
         positional: call.positional.iter().skip(skipped).cloned().collect(),
         ..call.clone()
     }
+}
+
+/// The letters between the brackets of a chain's calls, which facts know only by their names.
+fn written_arguments(file: &File, reference: &Reference) -> impl Iterator<Item = char> {
+    const MOST_LETTERS: usize = 2000;
+    reference.segments.iter().filter(|it| it.arguments().is_some()).flat_map(|it| {
+        let after = file.text.get(it.range.end..).unwrap_or_default().chars().take(MOST_LETTERS);
+        let inside = after.scan(0, |depth, letter| {
+            *depth += i32::from(letter == '(') - i32::from(letter == ')');
+            (*depth > 0).then_some(letter)
+        });
+        inside.filter(|it| !it.is_whitespace() && *it != ',')
+    })
 }
 
 fn is_same(one: &Reference, other: &Reference) -> bool {

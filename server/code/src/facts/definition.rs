@@ -176,6 +176,12 @@ impl Parameter {
     }
 }
 
+/// Whether a language's own base only marks a type, and brings no member that one would define.
+pub fn is_bare_base(name: &str) -> bool {
+    ["ABC", "Enum", "Generic", "NamedTuple", "Protocol", "Serializable", "TypedDict"]
+        .contains(&name)
+}
+
 /// The same for two bodies that differ only in layout and in their own name.
 pub fn shape_of(body: &str, name: &str) -> u64 {
     let mut hasher = DefaultHasher::new();

@@ -6,7 +6,8 @@ mod reference;
 mod route;
 
 pub use definition::{
-    Definition, DefinitionKind, Overrides, Parameter, Passed, Signature, Visibility, shape_of,
+    Definition, DefinitionKind, Overrides, Parameter, Passed, Signature, Visibility, is_bare_base,
+    shape_of,
 };
 use forewarn_base::TextRange;
 pub(crate) use locals::Locals;
@@ -63,7 +64,7 @@ pub enum Binds {
 
 impl Facts {
     /// Adds a definition under the innermost one whose range holds it. Add outer ones first.
-    pub(crate) fn define(&mut self, definition: Definition) -> usize {
+    pub fn define(&mut self, definition: Definition) -> usize {
         let parent = self.holder(definition.range);
         self.definitions.push(Definition { parent, ..definition });
         self.definitions.len() - 1

@@ -6,11 +6,9 @@ use tree_sitter::Node;
 use super::Reader;
 use super::scopes::Scope;
 use super::syntax::Call;
-use crate::facts::{Definition, DefinitionKind, Parameter, Passed, Signature};
+use crate::facts::{Definition, DefinitionKind, Parameter, Passed, Signature, is_bare_base};
 use crate::{parts, range};
 
-/// Bases that bring no member that a class would define again.
-const BARE_BASES: [&str; 6] = ["ABC", "Enum", "Generic", "NamedTuple", "Protocol", "TypedDict"];
 const RECORDS: [&str; 6] = ["dataclass", "define", "frozen", "mutable", "s", "attrs"];
 
 impl<'a> Reader<'a> {
@@ -52,7 +50,7 @@ impl<'a> Reader<'a> {
     }
 
     fn real_bases(&self, class: usize) -> impl Iterator<Item = &Vec<SmolStr>> {
-        let is_bare = |name: &SmolStr| BARE_BASES.contains(&name.as_str());
+        let is_bare = |name: &SmolStr| is_bare_base(name);
         self.facts.definitions[class].bases.iter().filter(move |it| !it.last().is_some_and(is_bare))
     }
 

@@ -89,7 +89,8 @@ impl<'a> Reader<'a> {
         match definition.name.as_str() {
             "permission_classes" if is_field => {
                 definition.guards = self.permissions(value);
-                definition.replaces_default_guards = true; definition.overrides = Overrides::Yes;
+                definition.replaces_default_guards = true;
+                definition.overrides = Overrides::Yes;
             }
             "decorators" | "method_decorators" if is_field => {
                 definition.guards = self.guards(value)

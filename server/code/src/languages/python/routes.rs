@@ -120,8 +120,7 @@ impl<'a> Reader<'a> {
             "Mount" => return self.enclose(call),
             "path" | "re_path" | "url" if call.positional.len() > 1 && is_django() => {
                 let view = call.positional[1];
-                if matches!(self.last_name(view), "include" | "urls") || items(view) != [view]
-                {
+                if matches!(self.last_name(view), "include" | "urls") || items(view) != [view] {
                     return self.enclose(call);
                 }
                 (any(), call.argument(0, "route"), Some(view))

@@ -1,0 +1,79 @@
+//! How one declaration differs from the one before it, leaving its members aside.
+
+use smol_str::SmolStr;
+
+use super::hierarchy::ancestor_names;
+use super::signature::{self, Mismatch};
+use super::{ChangeKind, types};
+use crate::facts::{Definition, DefinitionKind};
+use crate::{Found, Index, Symbol};
+
+/// What a name means in the old code, or in the new.
+#[derive(Clone, Copy)]
+pub(super) struct Version<'a> {
+    pub index: &'a Index,
+    pub found: &'a Found<'a>,
+    pub first: Symbol<'a>,
+}
+
+pub(super) fn differences(was: Version<'_>, now: Version<'_>) -> Vec<Mismatch> {
+    let (before, after) = (was.first.definition(), now.first.definition());
+    let mismatch = |kind, part: &str, values: [&str; 2]| Mismatch {
+        kind,
+        part: part.into(),
+        values: values.map(SmolStr::from),
+    };
+    if !now.found.symbols().any(|it| is_alike(before, it.definition())) {
+        return vec![mismatch(
+            ChangeKind::KindChanged,
+            "",
+            [before.kind.noun(), after.kind.noun()],
+        )];
+    }
+    let Some(calling) = now.first.file.calling() else { return Vec::new() };
+    let may_hold = |old: &str, new: &str| {
+        !calling.checks_types
+            && types::may_hold((was.index, was.first.file, old), (now.index, now.first.file, new))
+    };
+    let mut all =
+        signature::differences(&signature::all(was.found), &signature::all(now.found), calling);
+    all.retain(|it| it.kind != ChangeKind::ReturnType || !may_hold(&it.values[0], &it.values[1]));
+    if let (Some(old), Some(new)) = (&before.ty, &after.ty)
+        && !types::is_same_type(old, new)
+        && !may_hold(old, new)
+        && !(before.kind == DefinitionKind::Alias && types::holds(new, old))
+    {
+        all.push(mismatch(ChangeKind::TypeChanged, "", [old, new]));
+    } else if let (Some(old), Some(new)) = (&before.value, &after.value)
+        && !types::is_same_value(old, new)
+    {
+        all.push(mismatch(ChangeKind::ValueChanged, "", [old, new]));
+    }
+    // A class becomes abstract through a member, which is told.
+    if after.is_required && !before.is_required && after.kind != DefinitionKind::Class {
+        all.push(mismatch(ChangeKind::MemberRequired, "", ["", ""]));
+    }
+    // A variable in a class's place may hold anything.
+    if !before.bases.is_empty() && after.kind != DefinitionKind::Variable {
+        let ancestors = ancestor_names(now.index, now.found);
+        let lost =
+            before.bases.iter().filter_map(|it| it.last()).filter(|it| !ancestors.contains(it));
+        all.extend(lost.map(|it| mismatch(ChangeKind::BaseRemoved, it, ["", ""])));
+    }
+    all
+}
+
+/// A variable may hold anything, so only kinds that are surely used differently differ.
+fn is_alike(before: &Definition, after: &Definition) -> bool {
+    use DefinitionKind::*;
+    let group = |it: &Definition| match it.kind {
+        Function | Method | Constructor => Some(Function),
+        Field if !it.signatures.is_empty() => Some(Function),
+        Field if it.is_open => None,
+        Variable if it.value.is_some() => Some(Field),
+        Variable | Alias => None,
+        Variant => Some(Field),
+        kind => Some(kind),
+    };
+    group(before).zip(group(after)).is_none_or(|(old, new)| old == new)
+}
