@@ -9,7 +9,9 @@ use rayon::prelude::*;
 use smol_str::SmolStr;
 
 use super::{File, Found, Index, Symbol};
+use crate::Grammar;
 use crate::facts::Binds;
+use crate::languages::javascript::DEFAULT;
 
 type Edges = BTreeMap<Arc<Path>, BTreeSet<Arc<Path>>>;
 
@@ -51,13 +53,16 @@ impl Index {
     /// The imports and references that certainly mean this definition, in the order of their files.
     pub fn uses(&self, symbol: Symbol<'_>) -> Vec<Location> {
         let names = self.spellings([&symbol.definition().name]);
-        let mut uses = Vec::new();
-        for file in self.files() {
+        let in_file = |file: &Arc<File>| {
+            let mut uses = Vec::new();
             self.each_use(file, &|name| names.contains(name), &mut |found, location| {
                 uses.extend(found.symbols().any(|it| it.id() == symbol.id()).then_some(location));
             });
-        }
-        uses
+            uses
+        };
+        let kin =
+            self.files.par_iter().filter(|it| it.grammar.family() == symbol.file.grammar.family());
+        kin.flat_map_iter(in_file).collect()
     }
 
     /// Some names, and all that imports and re-exports turn something of such a name into.
@@ -66,11 +71,17 @@ impl Index {
         names: impl IntoIterator<Item = &'n SmolStr>,
     ) -> BTreeSet<SmolStr> {
         let mut aliases: HashMap<&SmolStr, Vec<&SmolStr>> = HashMap::new();
-        for import in self.files().flat_map(|it| &it.facts.imports) {
-            if let (Some(taken), Binds::Name(bound)) = (import.names.last(), &import.binds)
-                && taken != bound
-            {
-                aliases.entry(taken).or_default().push(bound);
+        static WHOLE: SmolStr = SmolStr::new_static(DEFAULT);
+        for file in self.files() {
+            // What `require` returns may be the default export.
+            let module = (file.grammar.family() == Grammar::JavaScript).then_some(&WHOLE);
+            for import in &file.facts.imports {
+                if let (Some(taken), Binds::Name(bound)) =
+                    (import.names.last().or(module), &import.binds)
+                    && taken != bound
+                {
+                    aliases.entry(taken).or_default().push(bound);
+                }
             }
         }
         let (mut all, mut pending) = (BTreeSet::new(), Vec::from_iter(names));

@@ -1,105 +1,20 @@
 //! What a name means: through imports, re-exports, packages, base types and declared types.
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use forewarn_base::Location;
 use smol_str::SmolStr;
 
-use super::{File, Index};
-use crate::facts::{Binds, Definition, DefinitionKind, Reference, Then, Visibility};
+use super::{File, Found, Index, Meaning, Symbol};
+use crate::Grammar;
+use crate::facts::{Binds, DefinitionKind, Reference, Then, Visibility};
 use crate::languages::Target;
+use crate::languages::javascript::{DEFAULT, WHOLE};
 
 /// A module of more files than this is searched through the table of names.
 const FEW_FILES: usize = 8;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Symbol<'a> {
-    pub file: &'a File,
-    pub index: usize,
-}
-
-#[derive(Clone, Debug)]
-pub enum Meaning<'a> {
-    Definition(Symbol<'a>),
-    Module(Arc<[Arc<Path>]>),
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Found<'a> {
-    /// Several for overloads, merged declarations and reopened classes.
-    pub meanings: Vec<Meaning<'a>>,
-    /// The most that any of them shows where it was found. A re-export has its own.
-    pub visibility: Option<Visibility>,
-    /// The name may also come from somewhere that cannot be seen.
-    pub is_open: bool,
-}
-
-impl<'a> Symbol<'a> {
-    pub fn definition(&self) -> &'a Definition {
-        &self.file.facts.definitions[self.index]
-    }
-
-    pub fn location(&self) -> Location {
-        self.file.location(self.definition().name_range)
-    }
-
-    /// `Class.method`.
-    pub fn label(&self) -> String {
-        self.file.facts.names_of(self.index).join(".")
-    }
-
-    /// The same in every index that holds the same text of its file.
-    pub fn id(&self) -> (&'a Path, usize) {
-        (&self.file.path, self.index)
-    }
-
-    fn children(self) -> impl Iterator<Item = Self> {
-        let all = self.file.facts.definitions.iter().enumerate().skip(self.index);
-        all.filter(move |(_, it)| it.parent == Some(self.index))
-            .map(move |(index, _)| Self { index, ..self })
-    }
-}
-
-impl<'a> Found<'a> {
-    fn open() -> Self {
-        Self { is_open: true, ..Self::default() }
-    }
-
-    pub fn of(symbol: Symbol<'a>) -> Self {
-        let visibility = Some(symbol.definition().visibility);
-        Self { meanings: vec![Meaning::Definition(symbol)], visibility, is_open: false }
-    }
-
-    pub fn module(files: Arc<[Arc<Path>]>) -> Self {
-        Self {
-            meanings: vec![Meaning::Module(files)],
-            visibility: Some(Visibility::Public),
-            is_open: false,
-        }
-    }
-
-    pub fn symbols(&self) -> impl Iterator<Item = Symbol<'a>> {
-        self.meanings
-            .iter()
-            .filter_map(|it| if let Meaning::Definition(it) = it { Some(*it) } else { None })
-    }
-
-    /// The name is certainly not there.
-    pub fn is_missing(&self) -> bool {
-        self.visibility.is_none() && !self.is_open
-    }
-
-    fn add(&mut self, other: Self) {
-        for meaning in other.meanings {
-            let is_known = matches!(&meaning, Meaning::Definition(new) if self.symbols().any(|it| it.id() == new.id()));
-            self.meanings.extend((!is_known).then_some(meaning));
-        }
-        self.visibility = self.visibility.max(other.visibility);
-        self.is_open |= other.is_open;
-    }
-}
+/// What is found behind more globs than this is remembered.
+const FEW_GLOBS: usize = 8;
 
 impl Index {
     /// What a name means inside a file.
@@ -143,45 +58,35 @@ impl Index {
     pub fn bases<'a>(&'a self, symbol: Symbol<'a>) -> Vec<Found<'a>> {
         Lookup::new(self).bases(symbol)
     }
-
-    fn files_naming(&self, name: &str) -> &[Arc<Path>] {
-        let table = self.by_name.get_or_init(|| {
-            let mut table: HashMap<SmolStr, Vec<Arc<Path>>> = HashMap::new();
-            for file in self.files() {
-                let tops = file.facts.definitions.iter().filter(|it| it.parent.is_none());
-                for name in tops.map(|it| &it.name).collect::<HashSet<_>>() {
-                    table.entry(name.clone()).or_default().push(file.path.clone());
-                }
-            }
-            table
-        });
-        table.get(name).map_or(&[], Vec::as_slice)
-    }
 }
 
 /// One question. It remembers the way that it came, since imports and bases can form cycles.
 struct Lookup<'a> {
     index: &'a Index,
-    pending: Vec<(&'a Path, Option<usize>, SmolStr)>,
+    pending: Vec<(*const File, Option<usize>, SmolStr)>,
     /// Re-exports can branch at every step, so the steps are counted too.
     steps_left: usize,
+    /// How often it has turned back. What it then finds depends on the way that it came.
+    turns: usize,
 }
 
 impl<'a> Lookup<'a> {
     fn new(index: &'a Index) -> Self {
-        Self { index, pending: Vec::new(), steps_left: 20_000 }
+        Self { index, pending: Vec::new(), steps_left: 20_000, turns: 0 }
     }
 
     fn once(
         &mut self,
-        key: (&'a Path, Option<usize>, &str),
+        key: (&'a File, Option<usize>, &str),
         find: impl FnOnce(&mut Self) -> Found<'a>,
     ) -> Found<'a> {
-        let key = (key.0, key.1, SmolStr::from(key.2));
+        let key = (std::ptr::from_ref(key.0), key.1, SmolStr::from(key.2));
         if self.pending.contains(&key) {
+            self.turns += 1;
             return Found::default();
         }
         if self.steps_left == 0 || self.pending.len() > 100 {
+            self.turns += 1;
             return Found::open();
         }
         self.steps_left -= 1;
@@ -196,31 +101,37 @@ impl<'a> Lookup<'a> {
         if name.is_empty() {
             return Found::open();
         }
-        let mut found = Found::default();
-        for (index, it) in file.facts.definitions.iter().enumerate() {
-            if it.parent.is_none() && it.name == name && it.kind != DefinitionKind::Extension {
-                found.add(Found::of(Symbol { file, index }));
-            }
+        let is_remembered = !is_inside && file.globs().len() > FEW_GLOBS;
+        if is_remembered && let Some(found) = self.index.recall(file, name) {
+            return found;
         }
-        found.add(self.once((&file.path, None, name), |this| {
-            let written =
-                file.imports().map(|(it, target)| (&it.binds, target, it.visibility, true));
-            let implicit = file
-                .surroundings
-                .implicit
-                .iter()
-                .map(|it| (&it.binds, &it.target, it.visibility, false));
-            let links: Vec<_> = written.chain(implicit).collect();
-            this.through(&links, name, is_inside, found.visibility)
-        }));
+        let (mut found, turns) = (Found::default(), self.turns);
+        let defined = file.children_named(None, name).iter().map(|&index| Symbol { file, index });
+        defined
+            .filter(|it| it.definition().kind != DefinitionKind::Extension)
+            .for_each(|it| found.add(Found::of(it)));
+        if file.globs().len() > 0 || file.links_named(name).next().is_some() {
+            let linked = self.once((file, None, name), |this| {
+                this.through(file, name, is_inside, found.visibility)
+            });
+            // What JavaScript exports under a name has nothing to do with a private namesake.
+            let is_offered = |it: &Found<'_>| it.visibility > Some(Visibility::Private);
+            if !is_inside && is_script(file) && is_offered(&linked) && !is_offered(&found) {
+                found = Found::default();
+            }
+            found.add(linked);
+        }
         found.is_open |= found.visibility.is_none() && file.facts.is_open;
+        if is_remembered && turns == self.turns {
+            self.index.remember(file, name, &found);
+        }
         found
     }
 
     /// Names that are spelt out come before those of a glob, and both before implicit ones.
     fn through(
         &mut self,
-        links: &[(&Binds, &Target, Visibility, bool)],
+        file: &'a File,
         name: &str,
         is_inside: bool,
         defined: Option<Visibility>,
@@ -234,13 +145,18 @@ impl<'a> Lookup<'a> {
             if (is_glob || !is_written) && !merges && is_enough(found.visibility.max(defined)) {
                 continue;
             }
-            for &(binds, target, visibility, _) in links.iter().filter(|it| it.3 == is_written) {
-                let next = match binds {
-                    Binds::Name(bound) if !is_glob && bound == name => {
+            // `export *` binds nothing in its own file, and leaves the default out.
+            let has_globs = is_glob && !(is_script(file) && (is_inside || name == DEFAULT));
+            let named = (!is_glob).then(|| file.links_named(name)).into_iter().flatten();
+            let links = named.chain(has_globs.then(|| file.globs()).into_iter().flatten());
+            for link in links.filter(|it| it.is_written == is_written) {
+                let (target, visibility) = (link.target, link.visibility);
+                let next = match link.binds {
+                    Binds::Name(_) => {
                         let next = self.target(target);
                         Found { visibility: (!next.is_missing()).then_some(visibility), ..next }
                     }
-                    Binds::All if is_glob && (is_inside || visibility > Visibility::Private) => {
+                    Binds::All if is_inside || visibility > Visibility::Private => {
                         let module = self.target(target);
                         let next = self.member(&module, name);
                         match next.visibility {
@@ -262,9 +178,17 @@ impl<'a> Lookup<'a> {
 
     fn target(&mut self, target: &Target) -> Found<'a> {
         match target {
-            Target::Module { files, names } => names
-                .iter()
-                .fold(Found::module(files.clone()), |owner, name| self.member(&owner, name)),
+            Target::Module { files, names } => {
+                let mut module = Found::module(files.clone());
+                if let [path] = &files[..]
+                    && names.first().is_none_or(|it| it != DEFAULT)
+                    && let Some(file) = self.index.file(path)
+                    && file.links_named(WHOLE).next().is_some()
+                {
+                    module.meanings.extend(self.in_file(file, DEFAULT, false).meanings);
+                }
+                names.iter().fold(module, |owner, name| self.member(&owner, name))
+            }
             Target::External(_) => Found::open(),
             Target::Missing => Found::default(),
         }
@@ -284,11 +208,15 @@ impl<'a> Lookup<'a> {
     fn in_module(&mut self, files: &[Arc<Path>], name: &str) -> Found<'a> {
         let index = self.index;
         let mut found = Found::default();
-        let candidates = if files.len() > FEW_FILES { index.files_naming(name) } else { files };
-        for path in candidates
-            .iter()
-            .filter(|it| files.len() <= FEW_FILES || files.binary_search(it).is_ok())
-        {
+        if files.len() > FEW_FILES {
+            for file in
+                index.files_defining(name).filter(|it| files.binary_search(&it.path).is_ok())
+            {
+                found.add(self.in_file(file, name, false));
+            }
+            return found;
+        }
+        for path in files {
             found.add(
                 index.file(path).map_or_else(Found::open, |file| self.in_file(file, name, false)),
             );
@@ -297,14 +225,14 @@ impl<'a> Lookup<'a> {
     }
 
     fn in_definition(&mut self, owner: Symbol<'a>, name: &str) -> Found<'a> {
-        self.once((&owner.file.path, Some(owner.index), name), |this| {
+        self.once((owner.file, Some(owner.index), name), |this| {
             let mut found = Found::default();
             let parts = this.with_extensions(owner);
-            let own =
-                parts.iter().flat_map(|it| it.children()).filter(|it| it.definition().name == name);
+            let own = parts.iter().flat_map(|it| it.children_named(name));
             own.filter(|it| it.definition().kind != DefinitionKind::Extension)
                 .for_each(|it| found.add(Found::of(it)));
-            for inherited in parts.iter().flat_map(|it| this.beyond(*it)).collect::<Vec<_>>() {
+            let heirs = parts.iter().filter(|_| found.visibility.is_none());
+            for inherited in heirs.flat_map(|it| this.beyond(*it)).collect::<Vec<_>>() {
                 if found.visibility.is_none() {
                     found.add(this.member(&inherited, name));
                 }
@@ -337,12 +265,9 @@ impl<'a> Lookup<'a> {
     fn names_near(&mut self, symbol: Symbol<'a>, names: &[SmolStr]) -> Found<'a> {
         let Some((first, rest)) = names.split_first() else { return Found::open() };
         let parent = |it: &Symbol<'a>| it.definition().parent.map(|index| Symbol { index, ..*it });
-        let nested =
-            std::iter::successors(parent(&symbol), parent).flat_map(Symbol::children).find(|it| {
-                it.definition().name == *first
-                    && it.index != symbol.index
-                    && it.children().next().is_some()
-            });
+        let nested = std::iter::successors(parent(&symbol), parent)
+            .flat_map(|it| it.children_named(first))
+            .find(|it| it.index != symbol.index && it.children().next().is_some());
         let start = nested.map_or_else(|| self.in_file(symbol.file, first, true), Found::of);
         let found = rest.iter().fold(start, |owner, name| self.member(&owner, name));
         if found.meanings.is_empty() { Found::open() } else { found }
@@ -351,12 +276,8 @@ impl<'a> Lookup<'a> {
     fn with_extensions(&mut self, owner: Symbol<'a>) -> Vec<Symbol<'a>> {
         let (index, name) = (self.index, &owner.definition().name);
         let mut parts = vec![owner];
-        let files = index
-            .files_naming(name)
-            .iter()
-            .filter(|it| **it != owner.file.path)
-            .filter_map(|it| index.file(it));
-        for file in files.chain([owner.file]) {
+        let others = index.files_extending(name).filter(|it| it.path != owner.file.path);
+        for file in others.chain(owner.file.table().has_extensions.then_some(owner.file)) {
             let all = (0..file.facts.definitions.len()).map(|index| Symbol { file, index });
             for it in all.filter(|it| {
                 it.definition().kind == DefinitionKind::Extension && it.definition().name == *name
@@ -381,7 +302,7 @@ impl<'a> Lookup<'a> {
         for meaning in &owner.meanings {
             match meaning {
                 Meaning::Definition(symbol) => {
-                    drop(self.once((&symbol.file.path, Some(symbol.index), ""), |this| {
+                    drop(self.once((symbol.file, Some(symbol.index), ""), |this| {
                         for part in this.with_extensions(*symbol) {
                             names.extend(part.children().map(|it| it.definition().name.clone()));
                             this.bases(part).iter().for_each(|base| this.names(base, names));
@@ -391,7 +312,7 @@ impl<'a> Lookup<'a> {
                 }
                 Meaning::Module(files) => {
                     for file in files.iter().filter_map(|it| index.file(it)) {
-                        self.once((&file.path, None, ""), |this| {
+                        self.once((file, None, ""), |this| {
                             this.names_in_file(file, names);
                             Found::default()
                         });
@@ -420,4 +341,8 @@ impl<'a> Lookup<'a> {
             }
         }
     }
+}
+
+fn is_script(file: &File) -> bool {
+    file.grammar.family() == Grammar::JavaScript
 }

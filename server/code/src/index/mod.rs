@@ -1,19 +1,21 @@
 //! Every source file's facts, with its imports resolved. Cloning an index is cheap.
 
 mod dependents;
+mod found;
 mod lookup;
+mod memo;
 mod skipped;
+mod table;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use dependents::Graph;
 use forewarn_base::{Location, Snapshot, TextRange};
-pub use lookup::{Found, Meaning, Symbol};
+pub use found::{Found, Meaning, Symbol};
 use rayon::prelude::*;
 pub use skipped::{MAX_SOURCE_BYTES, is_generated, is_vendored};
-use smol_str::SmolStr;
 
 use crate::facts::{Facts, Import};
 use crate::languages::{Calling, Layout, Surroundings, Target, support};
@@ -35,14 +37,17 @@ pub struct File {
     /// One for each import.
     pub targets: Vec<Target>,
     pub surroundings: Surroundings,
+    table: OnceLock<table::Table>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Index {
     pub root: PathBuf,
-    files: Arc<BTreeMap<Arc<Path>, Arc<File>>>,
-    /// The files that define or import each name at their top, worked out on first use.
-    by_name: Arc<OnceLock<HashMap<SmolStr, Vec<Arc<Path>>>>>,
+    /// Sorted by path.
+    files: Arc<[Arc<File>]>,
+    places: Arc<HashMap<Arc<Path>, usize>>,
+    tops: Arc<memo::Tops>,
+    offers: Arc<memo::Offers>,
 }
 
 impl Source {
@@ -83,62 +88,78 @@ impl Index {
     /// Resolves the imports of all the sources, in parallel.
     pub fn link(files: &dyn Snapshot, root: &Path, mut sources: Vec<Arc<Source>>) -> Self {
         sources.sort_by(|a, b| (a.grammar.family(), &a.path).cmp(&(b.grammar.family(), &b.path)));
+        let sources: Vec<&Arc<Source>> = sources.iter().collect();
         let families = sources.chunk_by(|a, b| a.grammar.family() == b.grammar.family());
-        let linked = families.flat_map(|family| link(files, root, family, family));
-        Self::of(root, linked.map(|it| (it.path.clone(), Arc::new(it))).collect())
+        Self::of(root, families.flat_map(|family| link(files, root, family, family)).collect())
     }
 
     /// With another text for one file. Only that file's imports are resolved again.
     pub fn with_source(&self, files: &dyn Snapshot, source: Arc<Source>) -> Self {
         let kin = self.files().filter(|it| it.grammar.family() == source.grammar.family());
-        let mut family: Vec<Arc<Source>> = kin.map(|it| it.source.clone()).collect();
+        let mut family: Vec<&Arc<Source>> = kin.map(|it| &it.source).collect();
         match family.binary_search_by(|it| it.path.cmp(&source.path)) {
-            Ok(at) => family[at] = source.clone(),
-            Err(at) => family.insert(at, source.clone()),
+            Ok(at) => family[at] = &source,
+            Err(at) => family.insert(at, &source),
         }
-        let mut all = (*self.files).clone();
-        let linked = link(files, &self.root, &family, &[source]);
-        all.extend(linked.into_iter().map(|it| (it.path.clone(), Arc::new(it))));
-        Self::of(&self.root, all)
+        let mut linked = link(files, &self.root, &family, &[&source]);
+        let mut all = self.files.to_vec();
+        let Some((&at, file)) =
+            self.places.get(&source.path).and_then(|at| Some((at, linked.pop()?)))
+        else {
+            return Self::of(&self.root, [all, linked].concat());
+        };
+        let has_same_names = memo::top_names(&all[at]).eq(memo::top_names(&file));
+        let tops = if has_same_names { self.tops.clone() } else { Arc::default() };
+        all[at] = file;
+        Self { files: all.into(), tops, offers: Arc::default(), ..self.clone() }
     }
 
-    fn of(root: &Path, files: BTreeMap<Arc<Path>, Arc<File>>) -> Self {
-        Self { root: root.to_owned(), files: Arc::new(files), by_name: Arc::default() }
+    fn of(root: &Path, mut files: Vec<Arc<File>>) -> Self {
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        let places = files.iter().enumerate().map(|(at, it)| (it.path.clone(), at)).collect();
+        let (files, places) = (files.into(), Arc::new(places));
+        Self { root: root.to_owned(), files, places, tops: Arc::default(), offers: Arc::default() }
     }
 
     pub fn file(&self, path: &Path) -> Option<&File> {
-        self.files.get(path).map(|it| &**it)
+        self.places.get(path).map(|&at| &*self.files[at])
     }
 
     /// Sorted by path.
     pub fn files(&self) -> impl Iterator<Item = &File> {
-        self.files.values().map(|it| &**it)
+        self.files.iter().map(|it| &**it)
     }
 }
 
 fn link(
     files: &dyn Snapshot,
     root: &Path,
-    family: &[Arc<Source>],
-    chosen: &[Arc<Source>],
-) -> Vec<File> {
+    family: &[&Arc<Source>],
+    chosen: &[&Arc<Source>],
+) -> Vec<Arc<File>> {
     let Some(support) = family.first().and_then(|it| support(it.grammar)) else {
         return Vec::new();
     };
     let sources: Vec<(&Arc<Path>, &Facts)> =
         family.iter().map(|it| (&it.path, &it.facts)).collect();
     let resolver = support.resolver(Layout { files, root, sources: &sources });
-    let file = |source: &Arc<Source>| {
+    let file = |&source: &&Arc<Source>| {
         let target = |import: &Import| match import.specifier.is_empty() {
             true => Target::file(source.path.clone(), import.names.clone()),
             false => resolver.resolve(&source.path, import),
         };
         let targets = source.facts.imports.iter().map(target).collect();
-        File {
+        Arc::new(File {
             source: source.clone(),
             targets,
             surroundings: resolver.surroundings(&source.path, &source.facts),
-        }
+            table: OnceLock::new(),
+        })
     };
-    chosen.par_iter().map(file).collect()
+    // One file must not wait for a pool that is busy with a whole project.
+    if chosen.len() == 1 {
+        chosen.iter().map(file).collect()
+    } else {
+        chosen.par_iter().map(file).collect()
+    }
 }

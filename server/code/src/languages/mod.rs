@@ -1,5 +1,6 @@
 //! What differs between languages: how a file is read, and where its imports lead.
 
+pub(crate) mod javascript;
 mod python;
 
 use std::path::Path;
@@ -22,6 +23,7 @@ pub(crate) trait Support: Sync {
 
 pub(crate) fn support(grammar: Grammar) -> Option<&'static dyn Support> {
     match grammar.family() {
+        Grammar::JavaScript => Some(&javascript::JavaScript),
         Grammar::Python => Some(&python::Python),
         _ => None,
     }

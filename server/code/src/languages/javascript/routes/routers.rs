@@ -1,0 +1,284 @@
+//! Express, Fastify, Koa and Hono, which all add routes by calling a router's methods.
+
+use std::collections::HashMap;
+
+use forewarn_base::TextRange;
+use smol_str::SmolStr;
+use tree_sitter::Node;
+
+use super::super::Reader;
+use super::super::syntax::{DEEPEST, arguments, bare, callee, field, is_function};
+use super::{join, method};
+use crate::facts::Route;
+use crate::{parts, range};
+
+const MAKERS: [&str; 8] =
+    ["express", "Router", "KoaRouter", "Koa", "fastify", "Fastify", "Hono", "OpenAPIHono"];
+const VERBS: [&str; 7] = ["use", "route", "on", "addHook", "register", "prefix", "del"];
+const HOOKS: [&str; 4] = ["onRequest", "preHandler", "preValidation", "preParsing"];
+/// The most calls that are followed in `app.get(…).post(…)`.
+const LONGEST_CHAIN: usize = 200;
+
+/// What a call of a method is made on.
+#[derive(Default)]
+struct Receiver<'a> {
+    name: &'a str,
+    prefix: SmolStr,
+    /// It is `router.route("/a")`, whose methods take no path.
+    is_route: bool,
+    /// This file shows that it is a router.
+    is_made: bool,
+}
+
+/// Middleware, for the routes that are added after it and lie under its path.
+struct Layer<'a> {
+    router: &'a str,
+    path: SmolStr,
+    from: usize,
+    /// That of the function which adds it, since the name may mean another router elsewhere.
+    within: TextRange,
+    guards: Vec<SmolStr>,
+}
+
+#[derive(Default)]
+struct Routers<'a> {
+    /// With their prefixes.
+    made: HashMap<&'a str, SmolStr>,
+    routes: Vec<(&'a str, Route)>,
+    layers: Vec<Layer<'a>>,
+    /// By the router that is mounted: where, and with the guards that are given there.
+    mounts: HashMap<&'a str, Layer<'a>>,
+    /// Fastify's, that are written in place, with their prefixes.
+    plugins: Vec<(TextRange, &'a str)>,
+}
+
+fn is_router_name(name: &str) -> bool {
+    let name = name.rsplit('.').next().unwrap_or(name).to_lowercase();
+    matches!(name.as_str(), "app" | "server" | "fastify")
+        || ["router", "routes", "route"].iter().any(|it| name.ends_with(it))
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn router_routes(&mut self, captures: &[(&str, Node<'a>)]) {
+        let (mut routers, mut functions) = (Routers::default(), Vec::<TextRange>::new());
+        let may_make = MAKERS.iter().any(|it| self.file.text.contains(it));
+        for &(capture, node) in captures {
+            while functions.pop_if(|it| it.end <= node.start_byte()).is_some() {}
+            match capture {
+                "function" => functions.push(range(node)),
+                "variables" if may_make => {
+                    for declarator in parts(node) {
+                        let made = field(declarator, "value").map(|it| self.receiver(it, &routers));
+                        if let Some((name, made)) =
+                            field(declarator, "name").zip(made.filter(|it| it.is_made))
+                        {
+                            routers.made.insert(self.text(name), made.prefix);
+                        }
+                    }
+                }
+                "call" => {
+                    let within = functions.last().copied().unwrap_or(TextRange::of(self.file.text));
+                    self.router_call(node, within, &mut routers);
+                }
+                _ => {}
+            }
+        }
+        let routes = std::mem::take(&mut routers.routes);
+        self.facts
+            .routes
+            .extend(routes.into_iter().map(|(name, route)| routers.placed(name, route)));
+    }
+
+    fn receiver(&self, node: Node<'a>, routers: &Routers<'a>) -> Receiver<'a> {
+        let (mut node, mut found) = (bare(node), Receiver::default());
+        for _ in 0..LONGEST_CHAIN {
+            let Some(function) = callee(node) else {
+                found.name = if self.dotted(node).is_empty() { "" } else { self.text(node) };
+                let prefix = routers.made.get(found.name);
+                found.is_made = prefix.is_some();
+                found.prefix = join(prefix.map_or("", |it| it.as_str()), &found.prefix);
+                break;
+            };
+            let (name, given) = (self.last_name(function), arguments(node));
+            let is_loaded = self.loaded(function).is_some_and(|it| {
+                it.import.specifier.contains("router")
+                    || MAKERS.contains(&it.import.specifier.as_str())
+            });
+            if MAKERS.contains(&name) || is_loaded {
+                let prefix =
+                    given.first().and_then(|it| self.string(self.property(*it, "prefix")?));
+                found.prefix = join(prefix.unwrap_or_default(), &found.prefix);
+                found.is_made = true;
+                break;
+            }
+            if let ("route" | "basePath", [path]) = (name, &given[..]) {
+                found.prefix = join(self.string(*path).unwrap_or_default(), &found.prefix);
+                found.is_route |= name == "route";
+            } else if method(name).is_none() && !VERBS.contains(&name) && name != "withTypeProvider"
+            {
+                break;
+            }
+            let Some(inner) = field(function, "object") else { break };
+            node = bare(inner);
+        }
+        found
+    }
+
+    fn router_call(
+        &self,
+        call: Node<'a>,
+        within: TextRange,
+        routers: &mut Routers<'a>,
+    ) -> Option<()> {
+        let function = callee(call)?;
+        let property = field(function, "property")?;
+        let verb = self.text(property);
+        if method(verb).is_none() && !VERBS.contains(&verb) {
+            return None;
+        }
+        let (on, given) = (self.receiver(field(function, "object")?, routers), arguments(call));
+        let last = *given.last()?;
+        // A client has the same methods, and is given data where a router is given a function.
+        let is_served = matches!(on.name, "api" | "r" | "instance") && is_function(last);
+        if !on.is_made && !is_router_name(on.name) && !is_served {
+            return None;
+        }
+        let at = TextRange::new(
+            if callee(field(function, "object")?).is_some() {
+                property.start_byte()
+            } else {
+                call.start_byte()
+            },
+            call.end_byte(),
+        );
+        let mut add =
+            |method: &str, paths: Vec<&str>, middleware: &[Node<'a>], handler: Node<'a>| {
+                let (handler, wrappers) = self.handler(handler);
+                let hooks = middleware
+                    .iter()
+                    .flat_map(|it| HOOKS.iter().filter_map(|hook| self.property(*it, hook)));
+                let guards =
+                    [self.guards(middleware), self.guards(&hooks.collect::<Vec<_>>()), wrappers]
+                        .concat();
+                routers.routes.extend(paths.into_iter().map(|path| {
+                    let (method, path) = (method.to_uppercase().into(), join(&on.prefix, path));
+                    (
+                        on.name,
+                        Route {
+                            method,
+                            path,
+                            range: at,
+                            handler: handler.clone(),
+                            guards: guards.clone(),
+                        },
+                    )
+                }));
+            };
+        let paths = |node: Node<'a>| {
+            let mut all = self.strings(node);
+            all.retain(|it| it.starts_with(['/', '*', ':']) || (it.is_empty() && on.is_made));
+            all
+        };
+        match (verb, &given[..]) {
+            ("route", [options]) if options.kind() == "object" => {
+                let path = self.property(*options, "url").or(self.property(*options, "path"))?;
+                for method in self.strings(self.property(*options, "method")?) {
+                    add(method, paths(path), &given, self.property(*options, "handler")?);
+                }
+            }
+            ("on", [methods, path, middleware @ .., handler]) => {
+                let methods = self.strings(*methods).into_iter().filter_map(method);
+                methods.for_each(|it| add(it, paths(*path), middleware, *handler));
+            }
+            ("use" | "route" | "addHook", _) => {
+                let path = paths(given[0]).first().copied();
+                let layer = |guards| Layer {
+                    router: on.name,
+                    path: join(&on.prefix, path.unwrap_or_default()),
+                    from: at.start,
+                    within,
+                    guards,
+                };
+                // Koa mounts `router.routes()`.
+                let inner = callee(last)
+                    .filter(|it| self.last_name(*it) == "routes")
+                    .and_then(|it| field(it, "object"))
+                    .unwrap_or(last);
+                let middleware = &given[..given.len() - 1];
+                if routers.made.contains_key(self.text(inner)) {
+                    routers.mounts.insert(self.text(inner), layer(self.guards(middleware)));
+                } else if is_router_name(self.last_name(inner))
+                    || self.loaded(inner).is_some()
+                    || (verb == "route" && given.len() == 2)
+                {
+                    add("ANY", vec![path?], middleware, inner);
+                } else {
+                    routers.layers.push(layer(self.guards(&given)));
+                }
+            }
+            ("register", [plugin, options]) if is_function(*plugin) => {
+                routers
+                    .plugins
+                    .push((range(*plugin), self.string(self.property(*options, "prefix")?)?));
+            }
+            ("prefix", [path]) => drop(routers.made.insert(on.name, self.string(*path)?.into())),
+            (_, [middleware @ .., handler]) if on.is_route => {
+                add(method(verb)?, vec![""], middleware, *handler)
+            }
+            (_, [path, .., options]) if options.kind() == "object" => {
+                add(method(verb)?, paths(*path), &given[1..], self.property(*options, "handler")?);
+            }
+            (_, [path, middleware @ .., handler]) => {
+                add(
+                    method(if verb == "del" { "delete" } else { verb })?,
+                    paths(*path),
+                    middleware,
+                    *handler,
+                );
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// One string, or a list of them.
+    pub(super) fn strings(&self, node: Node<'a>) -> Vec<&'a str> {
+        let all = if node.kind() == "array" { parts(node) } else { vec![node] };
+        all.into_iter().filter_map(|it| self.string(it)).collect()
+    }
+}
+
+impl Routers<'_> {
+    /// With the prefixes and the guards of its router, and of those that it is mounted on.
+    fn placed(&self, router: &str, mut route: Route) -> Route {
+        let (mut router, mut at) = (router, route.range);
+        for _ in 0..DEEPEST {
+            let covers = |it: &&Layer<'_>| {
+                let rest = route.path.strip_prefix(it.path.trim_end_matches(['*', '/']));
+                // A plugin has the hooks of the server that it is registered on, whatever it calls it.
+                let is_inherited = self
+                    .plugins
+                    .iter()
+                    .any(|(plugin, _)| plugin.contains(at) && it.from < plugin.start);
+                (it.router == router || is_inherited)
+                    && it.from < at.start
+                    && it.within.contains(at)
+                    && rest.is_some_and(|it| it.is_empty() || it.starts_with('/'))
+            };
+            let outer = self.layers.iter().filter(covers).flat_map(|it| &it.guards);
+            route.guards = outer.chain(&route.guards).cloned().collect();
+            let Some(mount) = self.mounts.get(router).filter(|it| it.router != router) else {
+                break;
+            };
+            route.path = join(&mount.path, &route.path);
+            route.guards = [&mount.guards[..], &route.guards].concat();
+            (router, at) = (mount.router, TextRange::new(mount.from, mount.from));
+        }
+        for (_, prefix) in self.plugins.iter().rev().filter(|it| it.0.contains(route.range)) {
+            route.path = join(prefix, &route.path);
+        }
+        let mut seen = std::collections::HashSet::new();
+        route.guards.retain(|it| seen.insert(it.clone()));
+        route
+    }
+}
