@@ -44,6 +44,8 @@ struct Layer<'a> {
 struct Routers<'a> {
     /// With their prefixes.
     made: HashMap<&'a str, SmolStr>,
+    /// The last to be declared, whose routes may be chained to its making.
+    newest: (&'a str, TextRange),
     routes: Vec<(&'a str, Route)>,
     layers: Vec<Layer<'a>>,
     /// By the router that is mounted: where, and with the guards that are given there.
@@ -73,6 +75,7 @@ impl<'a> Reader<'a> {
                             field(declarator, "name").zip(made.filter(|it| it.is_made))
                         {
                             routers.made.insert(self.text(name), made.prefix);
+                            routers.newest = (self.text(name), range(declarator));
                         }
                     }
                 }
@@ -109,6 +112,9 @@ impl<'a> Reader<'a> {
                     given.first().and_then(|it| self.string(self.property(*it, "prefix")?));
                 found.prefix = join(prefix.unwrap_or_default(), &found.prefix);
                 found.is_made = true;
+                if routers.newest.1.contains(range(node)) {
+                    found.name = routers.newest.0;
+                }
                 break;
             }
             if let ("route" | "basePath", [path]) = (name, &given[..]) {
@@ -139,7 +145,8 @@ impl<'a> Reader<'a> {
         let (on, given) = (self.receiver(field(function, "object")?, routers), arguments(call));
         let last = *given.last()?;
         // A client has the same methods, and is given data where a router is given a function.
-        let is_served = matches!(on.name, "api" | "r" | "instance") && is_function(last);
+        let is_served =
+            verb == "addHook" || (matches!(on.name, "api" | "r" | "instance") && is_function(last));
         if !on.is_made && !is_router_name(on.name) && !is_served {
             return None;
         }
