@@ -158,7 +158,7 @@ impl Walk<'_, '_> {
             "else" | "mut" | "return" | "move" | "async" | "in" => {
                 return (Value::default(), at + 1);
             }
-            _ if tokens.is_word(at) => self.named(at),
+            _ if tokens.is_word(at) => self.named(at, end),
             _ => return (Value::default(), at + 1),
         };
         self.chain(value, next, end)
@@ -278,13 +278,22 @@ impl Walk<'_, '_> {
             "(" => of.member(&format!("{}()", self.tokens.text(at))),
             _ => of.member(self.tokens.text(at)),
         };
-        (first + 2..=last).step_by(2).fold(self.scopes.get(self.tokens.text(first)), member)
+        let (first, root) = match self.tokens.text(first) {
+            "crate" | "super" => {
+                let at = (first..last).find(|it| self.tokens.is_type(*it)).unwrap_or(last);
+                (at, Value::new(Form::InCrate(self.tokens.text(at).into())))
+            }
+            name => (first, self.scopes.get(name)),
+        };
+        (first + 2..=last).step_by(2).fold(root, member)
     }
 
-    fn named(&mut self, at: usize) -> (Value, usize) {
+    fn named(&mut self, at: usize, end: usize) -> (Value, usize) {
         let (tokens, last) = (self.tokens, self.tokens.path_end(at));
         let value = self.path(at, last);
         match (tokens.text(last), tokens.text(last + 1)) {
+            // The brace after a condition opens no struct.
+            _ if last + 1 >= end => (value, last + 1),
             (name, "!") if matches!(tokens.text(last + 2), "(" | "[" | "{") => {
                 let inner = self.block(tokens.inside(last + 2));
                 (if name == "vec" { inner } else { Value::default() }, tokens.next(last + 2))

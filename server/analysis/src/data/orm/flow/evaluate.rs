@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use forewarn_code::facts::Binds;
-use forewarn_code::{Found, Meaning, Target};
+use forewarn_code::{Found, Grammar, Meaning, Target};
 use smol_str::SmolStr;
 
 use super::{Flow, Form, Record, Role, Value};
@@ -29,14 +29,34 @@ pub(super) enum Thing<'a> {
     /// Only as the direct answer of `member`: a copy of a column's value is no use of it.
     Field(Placed<'a>),
     Module(Found<'a>),
+    /// What is named through it is only a possible use.
+    Loose(Box<Self>),
     /// A record, tuple, function, typed value or part, which is looked into when it is asked.
     Written(Place<'a>, &'a Form),
+}
+
+impl Thing<'_> {
+    fn loosely(self) -> Option<Self> {
+        match self {
+            Self::Unknown => None,
+            Self::Loose(_) => Some(self),
+            _ => Some(Self::Loose(Box::new(self))),
+        }
+    }
+
+    /// And whether it is certain.
+    pub fn bare(&self) -> (&Self, bool) {
+        if let Self::Loose(inner) = self { (inner, false) } else { (self, true) }
+    }
 }
 
 pub(super) struct Evaluator<'a> {
     pub models: &'a Models<'a>,
     pub flows: HashMap<&'a Path, (Place<'a>, &'a Flow)>,
     relations: HashMap<(&'a Path, &'a str), Vec<(Place<'a>, &'a Value)>>,
+    in_rust: HashMap<&'a str, Vec<(Place<'a>, &'a Value)>>,
+    /// The rows that are passed where a type is written out.
+    passed: HashMap<*const Record, Vec<Placed<'a>>>,
     known: HashMap<*const Form, Vec<Thing<'a>>>,
     names: HashMap<(&'a Path, &'a str), Vec<Thing<'a>>>,
     depth: usize,
@@ -49,12 +69,19 @@ impl<'a> Evaluator<'a> {
             models,
             flows: flows.iter().map(|it| (&**it.0, *it)).collect(),
             relations: HashMap::new(),
+            in_rust: HashMap::new(),
+            passed: HashMap::new(),
             known: HashMap::new(),
             names: HashMap::new(),
             depth: 0,
             steps: 0,
         };
         for &(path, flow) in flows {
+            if Grammar::of(path) == Some(Grammar::Rust) {
+                for (name, value) in &flow.names {
+                    this.in_rust.entry(name).or_default().push((path, value));
+                }
+            }
             for (table, targets) in &flow.relations {
                 for thing in this.things(path, table) {
                     if let Thing::Row(it, _) = thing {
@@ -64,9 +91,31 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
-        this.known.clear();
-        this.names.clear();
+        this.forget();
+        for &(path, flow) in flows {
+            flow.passes.iter().for_each(|(ty, given)| this.pass(path, ty, given));
+        }
+        this.forget();
         this
+    }
+
+    fn forget(&mut self) {
+        self.known.clear();
+        self.names.clear();
+    }
+
+    fn pass(&mut self, path: Place<'a>, ty: &'a Value, given: &'a Value) {
+        for thing in self.things(path, given) {
+            let Thing::Row(row, Role::Row) = thing else { continue };
+            for ty in self.things(path, ty) {
+                if let Thing::Written(_, Form::Record(record)) = ty {
+                    let rows = self.passed.entry(record).or_default();
+                    if !rows.iter().any(|it| std::ptr::eq(it.model, row.model)) {
+                        rows.push(row);
+                    }
+                }
+            }
+        }
     }
 
     /// Nothing once a question has gone too deep, or on for too long.
@@ -102,6 +151,10 @@ impl<'a> Evaluator<'a> {
     fn of_form(&mut self, path: Place<'a>, form: &'a Form) -> Vec<Thing<'a>> {
         match form {
             Form::Name(name) => self.named(path, name),
+            Form::InCrate(name) => match self.in_rust.get(name.as_str()).map(Vec::as_slice) {
+                Some(&[(path, value)]) => self.things(path, value),
+                _ => vec![Thing::Unknown],
+            },
             Form::Model(orm, name) => {
                 let capital = || self.models.nearest(*orm, &prisma::capitalised(name), path);
                 let found = self.models.nearest(*orm, name, path);
@@ -111,7 +164,7 @@ impl<'a> Evaluator<'a> {
             Form::PrismaType(name) => vec![self.prisma_type(path, name)],
             Form::Member(of, name) => {
                 let mut found = self.member_of(path, of, name);
-                let fields = found.iter_mut().filter(|it| matches!(it, Thing::Field(_)));
+                let fields = found.iter_mut().filter(|it| matches!(it.bare().0, Thing::Field(_)));
                 fields.for_each(|it| *it = Thing::Unknown);
                 found
             }
@@ -136,6 +189,19 @@ impl<'a> Evaluator<'a> {
                 _ => Vec::new(),
             }),
             Form::Either(all) => all.iter().flat_map(|it| self.things(path, it)).collect(),
+            Form::Loose(of) => self
+                .things(path, of)
+                .into_iter()
+                .filter_map(Thing::loosely)
+                .chain([Thing::Unknown])
+                .collect(),
+            Form::Otherwise(first, second) => {
+                let things = self.things(path, first);
+                let is_blank = |it: &Thing<'_>| {
+                    matches!(it, Thing::Unknown | Thing::Written(_, Form::Function { .. }))
+                };
+                if things.iter().all(is_blank) { self.things(path, second) } else { things }
+            }
             Form::Function { gives, .. } => {
                 [self.things(path, gives), vec![Thing::Written(path, form)]].concat()
             }
@@ -208,6 +274,9 @@ impl<'a> Evaluator<'a> {
         let found = self.bounded(|this| match *thing {
             Thing::Unknown | Thing::Field(_) => vec![Thing::Unknown],
             Thing::Row(placed, role) => this.in_row(placed, role, name),
+            Thing::Loose(ref inner) => {
+                this.member(inner, name).into_iter().filter_map(Thing::loosely).collect()
+            }
             Thing::Module(ref module) => {
                 this.of_found(&this.models.index.member(module, name.trim_end_matches("()")))
             }
@@ -216,7 +285,18 @@ impl<'a> Evaluator<'a> {
                 Form::Tuple(all) => {
                     all.iter().flat_map(|it| this.member_of(path, it, name)).collect()
                 }
-                Form::Typed { ty, .. } => this.member_of(path, ty, name),
+                Form::Typed { ty, given } => {
+                    let mut found = this.member_of(path, ty, name);
+                    // A type of the project's own can be filled with rows as they are.
+                    if !found.iter().any(|it| matches!(it, Thing::Field(_) | Thing::Row(..))) {
+                        found.extend(
+                            this.member_of(path, given, name)
+                                .into_iter()
+                                .filter_map(Thing::loosely),
+                        );
+                    }
+                    found
+                }
                 Form::Part { of, names, is_kept }
                     if names.contains(&SmolStr::new(name)) == *is_kept =>
                 {
@@ -230,7 +310,16 @@ impl<'a> Evaluator<'a> {
 
     fn in_record(&mut self, path: Place<'a>, record: &'a Record, name: &str) -> Vec<Thing<'a>> {
         match record.entries.iter().rfind(|it| it.name == name) {
-            Some(entry) => self.things(path, &entry.value),
+            Some(entry) => {
+                let mut found = self.things(path, &entry.value);
+                for row in self.passed.get(&std::ptr::from_ref(record)).cloned().unwrap_or_default()
+                {
+                    found.extend(
+                        self.in_row(row, Role::Row, name).into_iter().filter_map(Thing::loosely),
+                    );
+                }
+                found
+            }
             None => record.spreads.iter().flat_map(|it| self.member_of(path, it, name)).collect(),
         }
     }

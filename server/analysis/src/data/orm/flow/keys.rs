@@ -56,8 +56,8 @@ pub(in crate::data::orm) fn resolve<'a>(
     for &(path, flow) in flows {
         for read in flow.reads.iter().filter(|it| fields.contains(&*it.name)) {
             for thing in walk.values.member_of(path, &read.of, &read.name) {
-                if let Thing::Field(placed) = thing {
-                    let is_certain = !OF_COLLECTIONS.contains(&&*read.name);
+                if let (&Thing::Field(placed), is_certain) = thing.bare() {
+                    let is_certain = is_certain && !OF_COLLECTIONS.contains(&&*read.name);
                     walk.report(placed, Some(&read.name), path, read.range, is_certain);
                 }
             }
@@ -156,6 +156,7 @@ impl<'a> Walk<'a, '_> {
                     Thing::Field(placed) => {
                         self.report(placed, Some(&entry.name), path, entry.range, true)
                     }
+                    Thing::Loose(_) => {}
                     _ if entry.value.has_literal() => {
                         self.shape(&inner, path, &entry.value, origin, depth + 1)
                     }

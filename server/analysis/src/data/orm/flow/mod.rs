@@ -19,6 +19,8 @@ pub(super) struct Flow {
     pub imports: Vec<Import>,
     pub reads: Vec<Read>,
     pub fits: Vec<Fit>,
+    /// The type of a parameter, and a value that a call in the same file gives it.
+    pub passes: Vec<(Value, Value)>,
     /// A Drizzle table, and a record of the tables that it leads to.
     pub relations: Vec<(Value, Value)>,
     pub foreign_keys: Vec<ForeignKey>,

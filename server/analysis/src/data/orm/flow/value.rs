@@ -28,6 +28,8 @@ struct Known {
 pub enum Form {
     /// Declared or imported at the top of the file.
     Name(SmolStr),
+    /// Declared at the top of one Rust file of the project, whichever that is.
+    InCrate(SmolStr),
     Model(Orm, SmolStr),
     /// `UserWhereInput`, in the namespace `Prisma`.
     PrismaType(SmolStr),
@@ -35,6 +37,10 @@ pub enum Form {
     Item(Value, usize),
     Parameter(Value, usize),
     Either(Vec<Value>),
+    /// The second only if nothing is known of the first.
+    Otherwise(Value, Value),
+    /// Passed through something that may have given it other keys.
+    Loose(Value),
     Tuple(Vec<Value>),
     Record(Record),
     Function {
@@ -92,13 +98,14 @@ impl From<Record> for Value {
 impl Value {
     pub fn new(form: Form) -> Self {
         let parts: Vec<&Self> = match &form {
-            Form::Name(_) | Form::Model(..) | Form::PrismaType(_) => Vec::new(),
+            Form::Name(_) | Form::InCrate(_) | Form::Model(..) | Form::PrismaType(_) => Vec::new(),
             Form::Member(of, _) | Form::Item(of, _) | Form::Parameter(of, _) => vec![of],
-            Form::Part { of, .. } => vec![of],
+            Form::Part { of, .. } | Form::Loose(of) => vec![of],
             Form::Either(all) | Form::Tuple(all) => all.iter().collect(),
             Form::Record(it) => it.entries.iter().map(|it| &it.value).chain(&it.spreads).collect(),
             Form::Function { takes, gives } => takes.iter().chain([gives]).collect(),
             Form::Typed { ty, given } => vec![ty, given],
+            Form::Otherwise(first, second) => vec![first, second],
         };
         let known = || parts.iter().filter_map(|it| it.0.as_deref());
         let depth = known().map(|it| it.depth + 1).max().unwrap_or(0);
@@ -144,6 +151,10 @@ impl Value {
 
     pub fn or(self, other: Self) -> Self {
         Self::either([self, other])
+    }
+
+    pub fn loosely(self) -> Self {
+        Self::new(Form::Loose(self))
     }
 
     pub fn member(&self, name: &str) -> Self {

@@ -100,6 +100,13 @@ pub(super) struct Call<'a, 'c> {
     pub arguments: &'c [Node<'a>],
 }
 
+/// Or handed on, to be awaited by the caller.
+fn is_awaited(call: Node<'_>) -> bool {
+    call.parent().is_some_and(|it| {
+        matches!(it.kind(), "await_expression" | "return_statement" | "arrow_function")
+    })
+}
+
 impl<'a> Walk<'a, '_> {
     pub(super) fn call(&mut self, node: Node<'a>) -> Value {
         let Some(mut callee) = field(node, "function") else { return self.children(node) };
@@ -133,6 +140,12 @@ impl<'a> Walk<'a, '_> {
         all.iter().map(value).collect()
     }
 
+    fn pass(&mut self, function: &Value, at: usize, given: &Value) {
+        if let Some(Form::Name(name)) = function.form().filter(|_| given.is_known()) {
+            self.passed.push((name.clone(), at, given.clone()));
+        }
+    }
+
     fn function_call(
         &mut self,
         node: Node<'a>,
@@ -149,6 +162,11 @@ impl<'a> Walk<'a, '_> {
             let expected = Value::new(Form::Parameter(function.clone(), at));
             self.facts.flow.fit(&expected, value, Role::Row, range(node));
         }
+        for (at, value) in given.iter().enumerate() {
+            self.pass(&function, at, value);
+        }
+        let work =
+            arguments.iter().zip(&given).rfind(|(it, _)| is_function(**it)).map(|it| it.1.clone());
         let first = given.into_iter().next().unwrap_or_default();
         match (name, ty) {
             ("$queryRaw" | "$queryRawUnsafe", Some(ty)) => ty,
@@ -164,7 +182,11 @@ impl<'a> Walk<'a, '_> {
             ("", _) if field(node, "function").is_some_and(|it| it.kind() == "call_expression") => {
                 Value::default()
             }
-            _ => function,
+            // `await retry(() => …)` gives what its work does.
+            _ => match work.filter(|it| it.is_known() && is_awaited(node)) {
+                Some(work) => Value::new(Form::Otherwise(function, work)),
+                None => function,
+            },
         }
     }
 
@@ -174,6 +196,9 @@ impl<'a> Walk<'a, '_> {
             return value;
         }
         let of = self.value(object);
+        if let Some(value) = self.validator(call, &of) {
+            return value;
+        }
         let first = |all: Vec<Value>| all.into_iter().next().unwrap_or_default();
         let has_function = arguments.last().is_some_and(|it| is_function(*it));
         match (last_name(self.file, object), method) {
@@ -206,7 +231,11 @@ impl<'a> Walk<'a, '_> {
             (_, "entries") if arguments.is_empty() => {
                 Value::new(Form::Tuple(vec![Value::default(), of]))
             }
-            (_, "map" | "flatMap" | "then") => first(self.arguments(arguments, &[of])),
+            (_, "map" | "flatMap" | "then") => {
+                let function = first(self.arguments(arguments, std::slice::from_ref(&of)));
+                self.pass(&function, 0, &of);
+                function
+            }
             // A procedure of tRPC, and the hooks that call one.
             (_, "query" | "mutation") if has_function => first(self.arguments(arguments, &[])),
             (_, "useQuery" | "useMutation") => {

@@ -55,6 +55,12 @@ impl<'a> Walk<'a, '_> {
                 }
                 Some(Value::default())
             }
+            "createInsertSchema" | "createSelectSchema" | "createUpdateSchema" => {
+                let (table, refined) =
+                    (self.value(*first), Value::either(self.arguments(rest, &[])));
+                self.facts.flow.fit(&table, &refined, Role::Row, range(*first));
+                Some(table)
+            }
             "one" | "many" => self.arguments(arguments, &[]).into_iter().next(),
             _ => None,
         }
@@ -65,6 +71,9 @@ impl<'a> Walk<'a, '_> {
         let first = call.arguments.first().copied();
         let earlier = field(call.object, "function").map_or("", |it| last_name(self.file, it));
         let is_join = call.method.ends_with("Join") && !earlier.is_empty();
+        if first.is_none() && call.method != "returning" {
+            return None;
+        }
         Some(match (earlier, call.method) {
             ("insert" | "ignore", "values" | "select") | ("update", "set") => {
                 let (table, at) = self.written_table(call.object)?;

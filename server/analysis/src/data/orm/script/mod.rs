@@ -5,8 +5,10 @@ mod drizzle_queries;
 mod drizzle_tables;
 mod expressions;
 mod types;
+mod validators;
 
 use forewarn_code::{Grammar, Parsed, parts, range};
+use smol_str::SmolStr;
 use tree_sitter::Node;
 
 use super::Facts;
@@ -22,6 +24,8 @@ struct Walk<'a, 'f> {
     is_at_top: bool,
     /// What the function that is being walked returns.
     returned: Vec<Value>,
+    /// A function's name, an argument's place, and its value.
+    passed: Vec<(SmolStr, usize, Value)>,
 }
 
 /// Any file can get rows from a function in another, so its text rules none out.
@@ -37,8 +41,19 @@ pub(super) fn read(file: &Parsed<'_>, facts: &mut Facts) {
         depth: 0,
         is_at_top: true,
         returned: Vec::new(),
+        passed: Vec::new(),
     };
     walk.children(file.tree.root_node());
+    for (name, at, given) in walk.passed {
+        if let Some(Form::Function { takes, .. }) =
+            facts.flow.names.get(&name).and_then(Value::form)
+        {
+            facts
+                .flow
+                .passes
+                .extend(takes.get(at).filter(|it| it.is_known()).map(|it| (it.clone(), given)));
+        }
+    }
     facts.flow.reads.shrink_to_fit();
 }
 

@@ -31,6 +31,7 @@ const WRAPPERS: &[&str] = &[
     "Set",
     "inferProcedureOutput",
     "inferRouterOutputs",
+    "infer",
 ];
 
 impl<'a> Walk<'a, '_> {
