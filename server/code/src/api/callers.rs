@@ -8,6 +8,7 @@ use super::hierarchy::{children, descendants};
 use super::usages::{Usage, Usages, is_type};
 use super::{ChangeKind, Difference, fit, signature};
 use crate::facts::{DefinitionKind, Overrides, Visibility};
+use crate::languages::ruby;
 use crate::{File, Found, Meaning, Symbol};
 
 enum Verdict {
@@ -116,6 +117,9 @@ impl<'a> Usages<'a> {
                 Some(Verdict::Possible(used()))
             }
             Removed | Renamed => Some(Verdict::Broken(used())),
+            Hidden if ruby::is_refused(usage.file, usage.location.range, new) => {
+                Some(Verdict::Broken(used()))
+            }
             Hidden => (!can_see(usage.file, new)).then(|| Verdict::Broken(used())),
             MemberRequired => {
                 let call =
@@ -200,6 +204,7 @@ fn judge_call(
     use ChangeKind::*;
     let (call, calling) = (usage.call.as_ref()?, difference.now?.file.calling()?);
     let (before, after) = (signature::all(old), signature::all(new));
+    let call = &ruby::as_passed(call, usage.file.grammar, [&before, &after]);
     let fitted = before.iter().find(|it| fit::refusal(call, it, calling).is_none());
     let fits = after.iter().find(|it| fit::refusal(call, it, calling).is_none());
     let about = |clause: &str| format!("the call of `{}` {clause}", usage.name);

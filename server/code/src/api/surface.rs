@@ -89,6 +89,7 @@ impl<'a> Pairing<'a> {
         let (before, after) =
             (self.old.member_names(&owner.was), self.new.member_names(&owner.now));
         let gained = after.iter().filter(|it| before.binary_search(it).is_err());
+        let gained = gained.filter(|it| self.old.member(&owner.was, it).meanings.is_empty());
         let gained: Vec<Symbol<'a>> =
             gained.filter_map(|it| self.new.member(&owner.now, it).symbols().next()).collect();
         let (lost, kept): (Vec<Owner<'a>>, Vec<Owner<'a>>) = before
@@ -110,7 +111,9 @@ impl<'a> Pairing<'a> {
             }
         }
         kept.iter().filter(was_seen).for_each(|it| self.kept(owner, it));
-        for member in gained.into_iter().filter(|it| it.definition().is_required) {
+        for member in gained.into_iter().filter(|it| {
+            it.definition().is_required && it.definition().kind != DefinitionKind::Class
+        }) {
             let part = member.definition().name.clone();
             if !new_names.contains(&part) && self.is_required_here(owner, member) {
                 let difference = owner.difference(ChangeKind::MemberRequired);

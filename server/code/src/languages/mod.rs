@@ -1,7 +1,10 @@
 //! What differs between languages: how a file is read, and where its imports lead.
 
+mod java;
 pub(crate) mod javascript;
+mod nearest;
 mod python;
+pub(crate) mod ruby;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -25,6 +28,8 @@ pub(crate) fn support(grammar: Grammar) -> Option<&'static dyn Support> {
     match grammar.family() {
         Grammar::JavaScript => Some(&javascript::JavaScript),
         Grammar::Python => Some(&python::Python),
+        Grammar::Java => Some(&java::Java),
+        Grammar::Ruby => Some(&ruby::Ruby),
         _ => None,
     }
 }

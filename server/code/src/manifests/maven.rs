@@ -49,6 +49,11 @@ impl<'t> Pom<'t> {
         self.0.iter().find(|it| it.path == path)?.text
     }
 
+    /// Whether any element has this name or this text.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|it| it.path.last() == Some(&name) || it.text == Some(name))
+    }
+
     /// Through the properties that it names.
     fn resolved(&self, value: &'t str) -> &'t str {
         let next =

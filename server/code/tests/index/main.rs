@@ -8,6 +8,8 @@
 //! the answer's lines
 //! ```
 
+mod manifests;
+
 use std::path::Path;
 use std::sync::Arc;
 

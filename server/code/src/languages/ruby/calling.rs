@@ -1,0 +1,39 @@
+//! Where Ruby takes or refuses a call by rules of its own.
+
+use forewarn_base::TextRange;
+
+use crate::facts::{Arguments, Passed, Signature, Visibility};
+use crate::{File, Found, Grammar};
+
+/// Keywords reach a method that takes none as one more argument, a hash.
+pub(crate) fn as_passed(
+    call: &Arguments,
+    grammar: Grammar,
+    versions: [&[&Signature]; 2],
+) -> Arguments {
+    let takes_names = |it: &&Signature| {
+        it.parameters.iter().any(|it| it.has_name() || it.passed == Passed::OtherNames)
+    };
+    let has_room = |it: &&Signature| {
+        it.parameters.len() > call.positional.len()
+            || it.parameters.iter().any(|it| it.passed == Passed::Rest)
+    };
+    let [before, after] = versions;
+    let is_packed = !after.iter().any(takes_names)
+        && (!before.iter().any(takes_names) || after.iter().any(has_room));
+    let mut call = call.clone();
+    if grammar == Grammar::Ruby && is_packed && !call.named.is_empty() {
+        call.named.clear();
+        call.positional.push(Default::default());
+    }
+    call
+}
+
+/// What is private may be used from any file, but with no receiver.
+pub(crate) fn is_refused(user: &File, name: TextRange, found: &Found<'_>) -> bool {
+    let before = user.text[..name.start].trim_end_matches(' ');
+    user.grammar == Grammar::Ruby
+        && found.visibility == Some(Visibility::Internal)
+        && found.symbols().all(|it| it.file.path != user.path)
+        && (before.ends_with("::") || (before.ends_with('.') && !before.ends_with("self.")))
+}
