@@ -83,7 +83,10 @@ pub(super) fn of(
         let own = fit(dependency, registry, import, package);
         let best =
             || all.iter().filter(is_rival).map(|it| fit(it, registry, import, package)).max();
-        !import.is_implied && own > 0 && best().is_none_or(|it| it < own || (it == own && !is_gone))
+        // In these, several packages can offer one module.
+        let is_replaceable = is_gone && matches!(registry, Registry::PyPi | Registry::Maven);
+        let is_beaten = |it| it > own || (is_gone && it == own) || (is_replaceable && it > 0);
+        !import.is_implied && own > 0 && !best().is_some_and(is_beaten)
     };
     let mut found: Vec<Location> = Vec::new();
     for file in index.files().filter(|it| governs(manifest, dependency, registry, it)) {
