@@ -10,6 +10,7 @@ pub mod api;
 pub mod facts;
 mod grammar;
 mod index;
+pub mod inflect;
 mod language;
 mod languages;
 mod lower;

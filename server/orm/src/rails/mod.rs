@@ -10,7 +10,6 @@ mod copying;
 mod defaults;
 mod definition;
 mod indexes;
-mod inflect;
 mod models;
 mod names;
 mod objects;

@@ -46,7 +46,7 @@ impl Pruning {
                 column.strip_suffix("_id").or(column.strip_suffix("_type")).unwrap_or(column);
             let is_implied = ["id", "created_at", "updated_at"].contains(&column);
             is_implied
-                || [column, stem, &super::inflect::plural(stem)]
+                || [column, stem, &forewarn_code::inflect::plural(stem)]
                     .iter()
                     .any(|it| mentioned.contains(it))
         };

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use forewarn_code::inflect;
+
+use super::Version;
 use super::sender::Sender;
-use super::{Version, inflect};
 use crate::File;
 
 #[derive(Clone, Debug, Default)]

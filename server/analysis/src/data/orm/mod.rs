@@ -1,8 +1,13 @@
 //! Models, and the code that names them. Each ORM's reader states them in the same terms.
 
+mod active_record;
 mod diesel;
 mod flow;
+mod gorm;
+mod jpa;
 mod prisma;
+mod python;
+mod reading;
 mod resolve;
 mod script;
 
@@ -27,7 +32,8 @@ pub enum Orm {
 }
 
 /// Each looks at the text first, and leaves alone a file that cannot concern it.
-const READERS: &[fn(&Parsed<'_>, &mut Facts)] = &[diesel::read, script::read];
+const READERS: &[fn(&Parsed<'_>, &mut Facts)] =
+    &[active_record::read, gorm::read, jpa::read, python::read, diesel::read, script::read];
 
 #[derive(Debug, Default)]
 pub(super) struct Facts {

@@ -108,14 +108,14 @@ fn consonant_stem<'w>(word: &'w str, ending: &str) -> Option<&'w str> {
     (stem.ends_with("qu") || !stem.ends_with(['a', 'e', 'i', 'o', 'u', 'y'])).then_some(stem)
 }
 
-pub(super) fn plural(word: &str) -> String {
+pub fn plural(word: &str) -> String {
     irregular(word, |pair| pair.1)
         .or_else(|| respell(word, &TO_PLURAL))
         .or_else(|| consonant_stem(word, "y").map(|stem| format!("{stem}ies")))
         .unwrap_or_else(|| format!("{word}s"))
 }
 
-pub(super) fn singular(word: &str) -> String {
+pub fn singular(word: &str) -> String {
     let greek = || {
         let stem = word.strip_suffix("ses").or_else(|| word.strip_suffix("sis"))?;
         GREEK.iter().any(|it| stem.ends_with(it)).then(|| format!("{stem}sis"))
