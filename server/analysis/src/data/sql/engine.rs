@@ -57,6 +57,8 @@ impl Engines {
                 || line.contains("= require(")
         };
         let imports = text.lines().take(300).map(str::trim_start).filter(is_import);
+        // Code for several engines imports a name for each, from a module of its own.
+        let imports = imports.map(|it| it.split_once(" import ").map_or(it, |it| it.0));
         let names = path.iter().rev().take(2).filter_map(|it| it.to_str());
         Self::named_in(&imports.chain(names).collect::<Vec<_>>().join(" "))
     }

@@ -26,6 +26,20 @@ struct File<'a, 's> {
     aliases: HashMap<String, Vec<(&'s Relation<'a>, Trust)>>,
     /// Those that name a table, by where they first do.
     whole: Vec<(usize, &'s Statement<'a>)>,
+    /// For an alias that only other files bind, the tables that suit this file's names best.
+    borrowed: HashMap<String, Vec<&'a Table>>,
+}
+
+/// The tables that have the most of these names, if that is most of them.
+fn best_suited<'a>(
+    tables: impl Iterator<Item = &'a Table>,
+    names: &HashSet<&str>,
+) -> Vec<&'a Table> {
+    let count = |table: &Table| names.iter().filter(|it| table.column(it).is_some()).count();
+    let counted: Vec<_> = tables.map(|it| (it, count(it))).collect();
+    let most = counted.iter().map(|it| it.1).max().unwrap_or(0);
+    let suited = counted.into_iter().filter(|it| it.1 == most && most * 3 >= names.len() * 2);
+    suited.map(|it| it.0).collect()
 }
 
 fn guesses<'a>(
@@ -76,7 +90,18 @@ impl<'a, 's> File<'a, 's> {
             whole.extend(first.filter(|_| it.trust > Trust::Foreign).map(|at| (at.start, it)));
         }
         whole.sort_by_key(|it| it.0);
-        Self { project, aliases, whole }
+        let mut names = HashMap::<String, HashSet<&str>>::new();
+        let trusted = statements.iter().filter(|it| it.trust == Trust::Certain);
+        for loose in trusted.flat_map(|it| &it.reading.loose) {
+            if let Some((qualifier, _)) = &loose.qualifier {
+                names.entry(qualifier.to_lowercase()).or_default().insert(&loose.name);
+            }
+        }
+        let borrow = |(alias, names): (String, HashSet<&str>)| {
+            let tables = best_suited(project.aliases.get(&alias)?.values().copied(), &names);
+            Some((alias, tables))
+        };
+        Self { project, aliases, whole, borrowed: names.into_iter().filter_map(borrow).collect() }
     }
 
     fn qualified(&self, qualifier: &str, name: &str, shape: Shape) -> Vec<Origin<'a>> {
@@ -97,12 +122,11 @@ impl<'a, 's> File<'a, 's> {
             let column = table.column(name).filter(|_| shape > Shape::Name);
             return Vec::from_iter(column.map(|column| Origin { table, column, is_certain: true }));
         }
-        let elsewhere = self.project.aliases.get(&lower).into_iter().flat_map(BTreeMap::values);
-        guesses(elsewhere.copied(), name, MAX_GUESSES)
+        guesses(self.borrowed.get(&lower).into_iter().flatten().copied(), name, MAX_GUESSES)
     }
 
     /// Of the nearest query that has such a column, or else of the only table that has.
-    fn unqualified(&self, name: &str, at: usize) -> Vec<Origin<'a>> {
+    fn unqualified(&self, name: &str, at: usize, beside: &[Loose]) -> Vec<Origin<'a>> {
         let next = self.whole.partition_point(|it| it.0 <= at);
         let mut near =
             self.whole[next.saturating_sub(REACH)..self.whole.len().min(next + REACH)].to_vec();
@@ -111,16 +135,21 @@ impl<'a, 's> File<'a, 's> {
             let tables = it.reading.mentions.iter().filter(|it| it.column.is_none());
             Some(guesses(tables.map(|it| it.table), name, MAX_GUESSES)).filter(|it| !it.is_empty())
         };
-        near.into_iter()
-            .find_map(in_query)
-            .unwrap_or_else(|| guesses(self.project.tables.iter(), name, 1))
+        near.into_iter().find_map(in_query).unwrap_or_else(|| {
+            let mut only = guesses(self.project.tables.iter(), name, 1);
+            let others = beside.iter().filter(|it| it.qualifier.is_none());
+            only.retain(|origin| others.clone().all(|it| origin.table.column(&it.name).is_some()));
+            only
+        })
     }
 
     fn loose(&self, statement: &Statement<'a>, loose: &Loose, at: usize) -> Vec<Mention<'a>> {
         let shape = statement.query.shape;
         let origins = match &loose.qualifier {
             Some((qualifier, _)) => self.qualified(qualifier, &loose.name, shape),
-            None if statement.trust == Trust::Certain => self.unqualified(&loose.name, at),
+            None if statement.trust == Trust::Certain && shape > Shape::Name => {
+                self.unqualified(&loose.name, at, &statement.reading.loose)
+            }
             None => Vec::new(),
         };
         let mut all = Vec::new();

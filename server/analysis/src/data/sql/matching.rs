@@ -37,7 +37,9 @@ fn is_about_other_tables(reading: &Reading<'_>) -> bool {
     let known: HashSet<_> = reading.mentions.iter().map(|it| (&it.table.name, it.column)).collect();
     let tables = known.iter().filter(|it| it.1.is_none()).count();
     let (columns, unknown) = (known.len() - tables, reading.unknown_columns.len());
-    reading.unknown_tables.len() > tables.max(1) || (unknown >= 2 && unknown > columns)
+    let is_among_strangers =
+        reading.unknown_tables.len() > tables.max(1) && (unknown > 0 || columns < 2);
+    is_among_strangers || (unknown >= 2 && unknown > columns)
 }
 
 fn statements<'a>(facts: &'a Facts, tables: &'a Tables) -> Vec<Statement<'a>> {
@@ -47,9 +49,8 @@ fn statements<'a>(facts: &'a Facts, tables: &'a Tables) -> Vec<Statement<'a>> {
         let sql = query.text.as_str();
         let tokens = Tokens::of(sql, dialect);
         let is_foreign = query.engines.has_unknown() || engine::is_foreign(sql, &tokens);
-        let is_doubtful = query.shape == Shape::Name
-            || query.engines.has_only_others(dialect)
-            || engine::is_of_other_dialect(&tokens, dialect);
+        let is_doubtful =
+            query.engines.has_only_others(dialect) || engine::is_of_other_dialect(&tokens, dialect);
         let is_native = query.is_native
             || query.engines.has(dialect)
             || (tokens.has_numbered_parameter && !facts.engines.has_only_known_others(dialect));
@@ -141,7 +142,8 @@ pub fn resolve(files: &[(&Arc<Path>, &Facts)], tables: &Tables, usage: &mut Usag
 impl<'a> Statement<'a> {
     /// With its range in the file, and no more certain than the statement.
     pub fn placed(&self, mention: Mention<'a>) -> Option<Mention<'a>> {
-        let is_certain = mention.is_certain && self.trust == Trust::Certain;
+        let is_certain =
+            mention.is_certain && self.trust == Trust::Certain && self.query.shape > Shape::Name;
         Some(Mention { range: self.query.place(mention.range)?, is_certain, ..mention })
     }
 }

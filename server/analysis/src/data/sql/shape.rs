@@ -26,6 +26,8 @@ static IN_CAPITALS: Words = Words::new(
 );
 static SECOND_KEYWORDS: Words = Words::new("from into set join where table view by");
 
+const CONDITIONS: [&str; 6] = [" is null", " is not null", " is true", " is false", " <> ", " @@ "];
+
 /// Past white space, comments, holes and brackets.
 fn start(mut text: &str) -> &str {
     loop {
@@ -48,12 +50,15 @@ fn compares_with_parameter(text: &str) -> bool {
     text.match_indices(['?', '$', ':', '@']).any(|(at, mark)| {
         let (before, after) = (text[..at].trim_end_matches([' ', '(']), &text[at + 1..]);
         let is_parameter = match mark {
-            "$" => after.starts_with(|it: char| it.is_ascii_digit()) || after.starts_with(HOLE),
+            "$" => {
+                after.starts_with(|it: char| it.is_ascii_digit() || it == '%' || HOLE.contains(it))
+            }
             "?" => true,
             _ => after.starts_with(char::is_alphabetic),
         };
-        let follows_operator =
-            ["=", " <", " >", " in", "like"].iter().any(|it| before.ends_with(it));
+        let follows_operator = ["=", " <", " >", "<>", " in", "like", " any", " ANY"]
+            .iter()
+            .any(|it| before.ends_with(it));
         is_parameter && follows_operator
     })
 }
@@ -94,5 +99,6 @@ pub fn of(text: &str) -> Option<Shape> {
     if has_keyword() || compares_with_parameter(body) {
         return Some(Shape::Likely);
     }
-    is_qualified_name(body).then_some(Shape::Name)
+    let is_condition = || CONDITIONS.iter().any(|it| body.contains(it));
+    is_qualified_name(body).then(|| if is_condition() { Shape::Likely } else { Shape::Name })
 }

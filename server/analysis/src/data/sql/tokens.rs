@@ -49,7 +49,8 @@ fn placeholder(text: &str) -> Option<usize> {
     let within = |close: &str| {
         let line = &text[..text.floor_char_boundary(200)];
         let end = line[1..].find(close)? + 1 + close.len();
-        (line[..end].matches('\'').count().is_multiple_of(2)).then_some(end)
+        let is_whole = line[..end].matches('\'').count().is_multiple_of(2);
+        (is_whole && !line[..end].contains('\n')).then_some(end)
     };
     let bytes = text.as_bytes();
     let ends_word = |at: usize| !bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);

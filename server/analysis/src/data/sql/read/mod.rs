@@ -215,10 +215,12 @@ impl<'a> Reader<'a, '_> {
             let Some(body) = body else { break };
             let alias = tokens.all[at].name.clone();
             if is_recursive {
-                let itself = Source { alias: alias.clone(), relation: Relation::open().into() };
-                self.scope().ctes.push(itself);
+                let relation = if has_names { self.names(at + 1) } else { Relation::open() };
+                self.scope().ctes.push(Source { alias: alias.clone(), relation: relation.into() });
             }
+            self.scope().awaits_columns = is_recursive && !has_names;
             let result = self.query(tokens.inside(body));
+            self.scope().awaits_columns = false;
             let relation = if has_names { self.names(at + 1) } else { result };
             self.scope().ctes.push(Source { alias, relation: relation.into() });
             at = tokens.after(body);

@@ -48,6 +48,8 @@ pub struct Scope<'a> {
     pub outputs: Vec<SmolStr>,
     /// Some of its sources are written elsewhere.
     pub is_partial: bool,
+    /// Its last CTE is recursive, and takes its columns from the branch that is being read.
+    pub awaits_columns: bool,
 }
 
 impl<'a> Relation<'a> {
@@ -94,7 +96,7 @@ impl<'a> Reader<'a, '_> {
         Some(all.find(|it| it.alias.eq_ignore_ascii_case(alias))?.relation.clone())
     }
 
-    /// Notes that the name at `at` is one of `found`, and tells which if there is but one.
+    /// Notes that the name at `at` is one of `found`, and tells which, unless that is in doubt.
     pub(super) fn note(
         &mut self,
         at: usize,
@@ -107,7 +109,7 @@ impl<'a> Reader<'a, '_> {
         for origin in found.iter().flatten().copied().map(as_sure) {
             self.found.mentions.push(Mention::of_column(origin, range));
         }
-        found.first().copied().flatten().filter(|_| found.len() == 1).map(as_sure)
+        found.first().copied().flatten().filter(|_| found.len() == 1 || is_certain).map(as_sure)
     }
 
     pub(super) fn column_of(&mut self, relation: &Relation<'a>, at: usize) -> Option<Origin<'a>> {

@@ -17,6 +17,12 @@ impl<'a, 't> Reader<'a, 't> {
         for mut branch in tokens.split(span, is_operator) {
             branch.start += usize::from(matches!(tokens.key(branch.start), "all" | "distinct"));
             let own = self.scoped(|this| this.branch(branch, result.as_ref()));
+            if let [.., outer, _] = &mut self.scopes[..]
+                && std::mem::take(&mut outer.awaits_columns)
+                && let Some(cte) = outer.ctes.last_mut()
+            {
+                cte.relation = own.clone().into();
+            }
             result.get_or_insert(own);
         }
         result.unwrap_or_else(Relation::open)
@@ -144,8 +150,10 @@ impl<'a, 't> Reader<'a, 't> {
         let tokens = self.tokens;
         for item in tokens.list(span) {
             let is_alone = item.len() == 1 || DIRECTIONS.has(tokens.key(item.start + 1));
-            let found = result.find(&tokens.all[item.start].name);
-            if is_alone && found.len() == 1 && self.is_column(item.start, item.start) {
+            let name = &tokens.all[item.start].name;
+            let (found, is_merged) = (result.find(name), self.scope().merged.contains(name));
+            if is_alone && !is_merged && found.len() == 1 && self.is_column(item.start, item.start)
+            {
                 let is_certain = result.whole.is_empty() || !self.scope().is_partial;
                 self.note(item.start, &found, is_certain);
             } else {

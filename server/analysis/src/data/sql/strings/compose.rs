@@ -2,55 +2,30 @@
 
 use std::collections::{HashMap, HashSet};
 
-use forewarn_base::TextRange;
 use forewarn_code::{Grammar, Parsed, Text, parts};
 use tree_sitter::Node;
 
 use super::callee::Callee;
+use super::calls::receiver;
 use super::literal::{self, Part};
 use super::variables::{Scoped, Value, Variables};
 use crate::data::sql::shape::starts_clause;
 use crate::data::sql::tokens::HOLE;
-use crate::data::sql::words::{Words, first_word};
 
 const MAX_DEPTH: usize = 16;
 /// Constants made of constants can double at each step, so a file may splice only so much.
 const SPLICED_BYTES: usize = 4 << 20;
 
-static FORMATS: Words = Words::new("Sprintf sprintf format formatted formatcp formatdoc");
-static JOINS: Words = Words::new("join Join");
-static CONCATENATES: Words = Words::new("concat concatcp");
-/// They give their argument's text.
-static WRAPPERS: Words =
-    Words::new("raw unsafe sql SQL text dedent indoc from new StringBuilder StringBuffer");
-/// They give their receiver's text.
-static KEEP_TEXT: Words = Words::new(
-    "squish freeze dup strip trim stripIndent strip_heredoc to_string to_owned into as_str toString String",
-);
-
 pub struct Composer<'a, 't, 'v> {
-    file: &'v Parsed<'a>,
-    variables: &'v Variables<'a, 't>,
+    pub file: &'v Parsed<'a>,
+    pub variables: &'v Variables<'a, 't>,
     /// The body of each of Ruby's heredocs, by the id of its opening.
     heredocs: &'v HashMap<usize, Node<'t>>,
     /// The ids of nodes that were read as part of a larger expression.
     pub taken: HashSet<usize>,
     depth: usize,
     splices: usize,
-    budget: usize,
-}
-
-pub fn arguments(call: Node<'_>) -> Option<Node<'_>> {
-    match call.kind() {
-        "token_tree" => Some(call),
-        "macro_invocation" => parts(call).pop(),
-        _ => call.child_by_field_name("arguments"),
-    }
-}
-
-/// Whether a call may put text together.
-pub fn composes(callee: Callee<'_>) -> bool {
-    [&FORMATS, &JOINS, &CONCATENATES].iter().any(|it| it.has(callee.name()))
+    pub budget: usize,
 }
 
 /// The operands of `a + b + c`, or else the node itself.
@@ -70,9 +45,10 @@ pub fn is_sum(node: Node<'_>) -> bool {
         && node.child_by_field_name("operator").is_some_and(|it| it.kind() == "+")
 }
 
-fn receiver(call: Node<'_>) -> Option<Node<'_>> {
-    let holder = call.child_by_field_name("function").unwrap_or(call);
-    ["object", "receiver", "value", "operand"].iter().find_map(|it| holder.child_by_field_name(it))
+/// Python's `"…" % values`.
+pub fn is_percent(node: Node<'_>) -> bool {
+    node.child_by_field_name("operator").is_some_and(|it| it.kind() == "%")
+        && node.child_by_field_name("left").is_some_and(|it| it.kind().ends_with("string"))
 }
 
 /// Nothing if no part is known.
@@ -111,7 +87,7 @@ impl<'a, 't, 'v> Composer<'a, 't, 'v> {
         text
     }
 
-    fn all(&mut self, nodes: &[Node<'t>], scope: usize, separator: &str) -> Option<Text> {
+    pub fn all(&mut self, nodes: &[Node<'t>], scope: usize, separator: &str) -> Option<Text> {
         joined(nodes.iter().map(|it| self.text(*it, scope)).collect(), separator)
     }
 
@@ -121,6 +97,13 @@ impl<'a, 't, 'v> Composer<'a, 't, 'v> {
             _ if literal::is_literal(node) => self.literal(node, scope),
             _ if is_sum(node) => self.all(&operands(node), scope, ""),
             "concatenated_string" | "chained_string" => self.all(&parts(node), scope, ""),
+            "element_value_array_initializer" => self.all(&parts(node), scope, " "),
+            "binary_operator" if is_percent(node) => {
+                let pattern = self.text(node.child_by_field_name("left")?, scope)?;
+                let right = node.child_by_field_name("right")?;
+                let values = if right.kind() == "tuple" { parts(right) } else { vec![right] };
+                Some(self.formatted(&pattern, '%', &values, scope))
+            }
             "heredoc_beginning" => self.text(*self.heredocs.get(&node.id())?, scope),
             "parenthesized_expression" | "as_expression" | "reference_expression" | "unary" => {
                 self.text(*parts(node).first()?, scope)
@@ -182,7 +165,7 @@ impl<'a, 't, 'v> Composer<'a, 't, 'v> {
         joined(texts, " ")
     }
 
-    fn variable(&mut self, name: &str, scope: usize) -> Option<Text> {
+    pub fn variable(&mut self, name: &str, scope: usize) -> Option<Text> {
         let value = self.variables.value(name, scope)?;
         self.value(value).filter(|it| !it.as_str().is_empty())
     }
@@ -200,91 +183,6 @@ impl<'a, 't, 'v> Composer<'a, 't, 'v> {
         });
         self.splices -= 1;
         self.budget = self.budget.saturating_sub(text.as_ref()?.as_str().len());
-        text
-    }
-
-    fn call(&mut self, node: Node<'t>, scope: usize) -> Option<Text> {
-        let Some(list) = arguments(node) else {
-            let method = self.file.text_of(node.child_by_field_name("method")?);
-            return KEEP_TEXT.has(method).then(|| self.text(receiver(node)?, scope))?;
-        };
-        if list.kind() == "template_string" {
-            return self.text(list, scope);
-        }
-        let (name, given) = (Callee::before(self.file, list).name(), parts(list));
-        if FORMATS.has(name) {
-            let own = receiver(node).and_then(|it| self.text(it, scope));
-            let (pattern, values) = match own {
-                Some(pattern) => (pattern, &given[..]),
-                None => (self.text(*given.first()?, scope)?, &given[1..]),
-            };
-            Some(self.formatted(&pattern, values, scope))
-        } else if JOINS.has(name) {
-            self.join(receiver(node).into_iter().chain(given).collect(), scope)
-        } else if CONCATENATES.has(name) && list.kind() == "token_tree" {
-            self.all(&given, scope, "")
-        } else if KEEP_TEXT.has(name) && given.is_empty() {
-            self.text(receiver(node)?, scope)
-        } else if name.starts_with("StringBu") && given.is_empty() {
-            Some(Text::default())
-        } else {
-            (WRAPPERS.has(name) && given.len() == 1).then(|| self.text(given[0], scope))?
-        }
-    }
-
-    /// A list that is written out, and its separator, in either order.
-    fn join(&mut self, given: Vec<Node<'t>>, scope: usize) -> Option<Text> {
-        let separator = given.iter().find(|it| literal::is_literal(**it))?;
-        let list = given.iter().find_map(|&it| {
-            let value = self.variables.value(self.file.text_of(it), scope);
-            let named =
-                value.filter(|it| it.appended.is_empty() && self.file.grammar != Grammar::Python);
-            let it = named.and_then(|it| it.first).map_or(it, |it| it.node);
-            let it = it
-                .child_by_field_name("body")
-                .filter(|it| it.kind() == "literal_value")
-                .unwrap_or(it);
-            matches!(it.kind(), "array" | "list" | "tuple" | "literal_value" | "array_expression")
-                .then_some(it)
-        })?;
-        let bare = |it: Node<'t>| {
-            it.named_child(0).filter(|_| it.kind() == "literal_element").unwrap_or(it)
-        };
-        let items: Vec<_> = parts(list).into_iter().map(bare).collect();
-        let separator = self.text(*separator, scope)?;
-        self.budget = self.budget.checked_sub(list.byte_range().len())?;
-        self.all(&items, scope, separator.as_str())
-    }
-
-    /// Fills `%s` and `{}` in turn, and Rust's `{NAME}` by name.
-    fn formatted(&mut self, pattern: &Text, values: &[Node<'t>], scope: usize) -> Text {
-        let is_rust = self.file.grammar == Grammar::Rust;
-        let uses_braces = is_rust || self.file.grammar == Grammar::Python;
-        // A macro's arguments are loose tokens, so `a.b` would count as two.
-        let is_apart =
-            |it: &[Node<'t>]| self.file.text[it[0].end_byte()..it[1].start_byte()].contains(',');
-        let mut values =
-            values[..if values.windows(2).all(is_apart) { values.len() } else { 0 }].iter();
-        let (source, mut text, mut copied) = (pattern.as_str(), Text::default(), 0);
-        for (at, _) in source.match_indices(if uses_braces { '{' } else { '%' }) {
-            let (rest, name) = (&source[at + 1..], first_word(&source[at + 1..]));
-            let (length, value) = match rest.as_bytes() {
-                _ if at < copied => continue,
-                [b'%' | b'{', ..] => (2, Some(source[at..=at].into())),
-                [b'}', ..] => (2, values.next().and_then(|it| self.text(*it, scope))),
-                [b'a'..=b'z', ..] if !uses_braces => {
-                    (2, values.next().and_then(|it| self.text(*it, scope)))
-                }
-                _ if is_rust && rest[name.len()..].starts_with('}') => {
-                    (name.len() + 2, self.variable(name, scope))
-                }
-                _ => continue,
-            };
-            text.push_slice(pattern, TextRange::new(copied, at));
-            text.push(&value.unwrap_or_else(|| HOLE.into()));
-            copied = at + length;
-        }
-        text.push_slice(pattern, TextRange::new(copied, source.len()));
         text
     }
 }

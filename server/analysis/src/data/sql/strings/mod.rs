@@ -1,6 +1,7 @@
 //! Finds the strings of a program that look like SQL.
 
 mod callee;
+mod calls;
 mod compose;
 mod literal;
 mod variables;
@@ -8,7 +9,9 @@ mod variables;
 use std::collections::{HashMap, VecDeque};
 
 use callee::{Callee, is_arguments};
-use compose::{Composer, arguments, composes, is_sum};
+use calls::{arguments, composes};
+use compose::{Composer, is_percent, is_sum};
+use forewarn_base::TextRange;
 use forewarn_code::{Grammar, Parsed, Text};
 use tree_sitter::Node;
 use variables::{Scoped, Variables};
@@ -20,8 +23,7 @@ use super::{Facts, Query};
 
 /// What may stand between a string and the list of arguments that it is in.
 static AROUND_ARGUMENT: Words = Words::new(
-    "pair object keyword_argument element_value_pair reference_expression parenthesized_expression \
-     element_value_array_initializer",
+    "pair object keyword_argument element_value_pair reference_expression parenthesized_expression",
 );
 static ROWS: Words = Words::new("row r rs record rec result results resultSet res");
 
@@ -78,7 +80,15 @@ impl<'t> Walk<'_, 't> {
                 self.heredocs.extend(self.open_heredocs.pop_front().map(|it| (it.id(), node)));
                 false
             }
+            "member_expression" => {
+                self.note_row_field(node);
+                false
+            }
             "concatenated_string" | "chained_string" => true,
+            "element_value_array_initializer" => {
+                node.named_child(0).is_some_and(literal::is_literal)
+            }
+            "binary_operator" if is_percent(node) => true,
             "binary_expression" | "binary_operator" | "binary" => is_sum(node) && !is_sum(parent),
             "call" | "call_expression" | "method_invocation" | "token_tree" => {
                 arguments(node).is_some_and(|it| composes(Callee::before(file, it)))
@@ -99,6 +109,16 @@ impl<'t> Walk<'_, 't> {
                 |it: &Node<'t>| AROUND_ARGUMENT.has(it.kind()) || it.kind() == "macro_invocation";
             let list = around.find(|it| !is_passed(it)).filter(|it| is_arguments(*it));
             self.candidates.push(Candidate { at, list });
+        }
+    }
+
+    /// `row.name`, in JavaScript.
+    fn note_row_field(&mut self, node: Node<'t>) {
+        let rest = self.file.text_of(node).strip_prefix("row");
+        let name = rest.and_then(|it| it.strip_prefix('.').or(it.strip_prefix("?.")));
+        if let Some(name) = name.filter(|it| first_word(it) == *it) {
+            let range = TextRange::new(node.end_byte() - name.len(), node.end_byte());
+            self.facts.row_keys.push((name.into(), range));
         }
     }
 

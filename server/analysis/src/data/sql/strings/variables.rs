@@ -6,7 +6,8 @@ use forewarn_code::{Grammar, Parsed, parts};
 use tree_sitter::Node;
 
 use super::callee::Callee;
-use super::compose::{arguments, operands};
+use super::calls::arguments;
+use super::compose::operands;
 use crate::data::sql::words::{Words, first_word};
 
 static FUNCTIONS: Words = Words::new(
