@@ -8,7 +8,7 @@ use forewarn_base::{
     TextRange,
 };
 use forewarn_migrations::Settings;
-use forewarn_schema::{Hover, dialect_findings, dialect_hover};
+use forewarn_schema::{Hover, NameChange, dialect_findings, dialect_hover};
 use forewarn_sql::Script;
 use serde::Serialize;
 
@@ -74,7 +74,11 @@ impl Engine {
             }
         });
         let bug = |panic| vec![Gap::Panic(panic).finding(path, self.text(path).as_deref())];
-        findings.unwrap_or_else(bug)
+        let mut findings = findings.unwrap_or_else(bug);
+        if let Some(trace) = self.background.trace(path).filter(|_| !findings.is_empty()) {
+            trace.annotate(&self.name_changes(path), findings.iter_mut());
+        }
+        findings
     }
 
     /// The edits that accept one of a file's `findings` by a comment. None in a migration that has
@@ -107,6 +111,42 @@ impl Engine {
 
     /// `place` spells a location as Markdown, and may call `text`.
     pub fn hover(
+        &self,
+        path: &Path,
+        offset: usize,
+        place: &dyn Fn(&Location) -> String,
+    ) -> Option<Hover> {
+        let Some(mut hover) = self.own_hover(path, offset, place) else {
+            return self.hover_in_code(path, offset, place);
+        };
+        let changes = self.name_changes_under(path, offset, hover.range);
+        let uses = self.uses_in_hover(path, &changes, place);
+        hover.markdown.extend(uses.iter().flat_map(|it| ["\n\n", it]));
+        Some(hover)
+    }
+
+    /// Whether a hover here would say more once `index` has caught up.
+    pub fn hover_needs_index(&self, path: &Path, offset: usize) -> bool {
+        if !matches!(*role(&mut self.session(), path), Role::Migration(_)) {
+            return !is_sql(path);
+        }
+        let hover = self.own_hover(path, offset, &|_| String::new());
+        hover.is_some_and(|it| !self.name_changes_under(path, offset, it.range).is_empty())
+    }
+
+    fn name_changes_under(
+        &self,
+        path: &Path,
+        offset: usize,
+        hovered: TextRange,
+    ) -> Vec<NameChange> {
+        let mut changes = self.name_changes(path);
+        changes
+            .retain(|it| it.location.range.touches(offset) || hovered.contains(it.location.range));
+        changes
+    }
+
+    fn own_hover(
         &self,
         path: &Path,
         offset: usize,

@@ -8,6 +8,7 @@ use forewarn_base::Snapshot;
 use forewarn_host::{Buffers, Disk, Overlay};
 use forewarn_migrations::History;
 
+use crate::code::{Background, Codebases};
 use crate::editor::Role;
 use crate::error::guard;
 use crate::monitor::Unwatched;
@@ -25,6 +26,8 @@ pub struct Engine {
     disk: Disk,
     buffers: Mutex<Buffers>,
     caches: Mutex<Caches>,
+    pub(crate) code: Arc<Codebases>,
+    pub(crate) background: Background,
 }
 
 #[derive(Default)]
@@ -33,7 +36,7 @@ pub(crate) struct Caches {
     /// not redo detection, so only the texts of settings are here.
     open: Vec<(PathBuf, Option<Arc<str>>)>,
     typing: Typing,
-    epoch: u64,
+    pub(crate) epoch: u64,
     pub(crate) roles: HashMap<PathBuf, Arc<Role>>,
     /// By project root and config file.
     pub(crate) histories: HashMap<(PathBuf, PathBuf), Vec<History>>,
@@ -47,6 +50,7 @@ pub(crate) struct Caches {
 pub(crate) struct Session<'a> {
     pub(crate) files: Overlay<'a>,
     pub(crate) caches: MutexGuard<'a, Caches>,
+    pub(crate) code: &'a Codebases,
 }
 
 impl Engine {
@@ -127,10 +131,15 @@ impl Engine {
             caches.open = open;
             caches.forget_detection();
         }
-        Session { files: Overlay { disk: &self.disk, buffers }, caches }
+        Session { files: Overlay { disk: &self.disk, buffers }, caches, code: &self.code }
     }
 
-    fn buffers(&self) -> MutexGuard<'_, Buffers> {
+    /// One with the same buffers and index, but its own caches, for work that takes long.
+    pub(crate) fn twin(&self) -> Self {
+        Self { buffers: self.buffers().clone().into(), code: self.code.clone(), ..Self::default() }
+    }
+
+    pub(crate) fn buffers(&self) -> MutexGuard<'_, Buffers> {
         self.buffers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

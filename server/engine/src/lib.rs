@@ -2,6 +2,7 @@
 //!
 //! Paths are absolute until a report spells them from the working folder.
 
+mod code;
 pub mod commands;
 mod config;
 mod digest;
@@ -11,6 +12,7 @@ mod error;
 mod fixes;
 mod history;
 mod ignore;
+mod impact;
 mod lint;
 mod markdown;
 mod migrate;
@@ -20,6 +22,7 @@ mod navigation;
 mod project;
 mod propose;
 mod replay;
+mod review;
 mod rollback;
 mod rules;
 mod selection;

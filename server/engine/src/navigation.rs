@@ -4,7 +4,7 @@ use std::path::Path;
 
 use forewarn_base::{Direction, Location, TextRange};
 use forewarn_migrations::Migration;
-use forewarn_schema::{Catalog, Completion, Hint, Replayed, Step};
+use forewarn_schema::{Catalog, Completion, DataName, Hint, NameChange, Replayed, Step};
 
 use crate::editor::{Role, role};
 use crate::engine::Engine;
@@ -23,6 +23,23 @@ impl Engine {
         };
         let table = || self.at_offset(path, offset, |it, step| it.table_definition(step, offset));
         self.at_offset(path, offset, found).unwrap_or_else(|| Vec::from_iter(table()))
+    }
+
+    /// The table or column at an offset, by its name there and by its last one.
+    pub(crate) fn data_names_at(&self, path: &Path, offset: usize) -> Vec<DataName> {
+        let last = self.in_migration(path, |replay, _, _| Some(replay.last()));
+        let names = |catalog: &Catalog, step: Step<'_>| {
+            Some(catalog.data_names_at(step, offset, last.as_ref()?)).filter(|it| !it.is_empty())
+        };
+        self.at_offset(path, offset, names).unwrap_or_default()
+    }
+
+    /// What a migration does, in this file, to the names that code uses.
+    pub(crate) fn name_changes(&self, path: &Path) -> Vec<NameChange> {
+        let changes = |replay: &mut Replay<'_>, index, migration: &Migration| {
+            (migration.up == path).then(|| replay.name_changes(index))
+        };
+        self.in_migration(path, changes).unwrap_or_default()
     }
 
     /// Each hint belongs at the end of its range.

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use forewarn_base::{Direction, Finding, Kind, Sifted, Snapshot};
 use forewarn_migrations::History;
-use forewarn_schema::{Catalog, Environment, Outcome, Replayed};
+use forewarn_schema::{Catalog, Environment, NameChange, Outcome, Replayed};
 use rayon::prelude::*;
 
 use crate::error::guard;
@@ -36,6 +36,8 @@ struct Checkpoint {
     source: Arc<Source>,
     after: Catalog,
     gap: Option<Gap>,
+    /// Known once it has been judged.
+    name_changes: Option<Vec<NameChange>>,
 }
 
 /// One file's part, and what it did.
@@ -104,6 +106,10 @@ impl<'a> Replay<'a> {
         last.unwrap_or(&self.origin).clone()
     }
 
+    pub(crate) fn last(&mut self) -> Catalog {
+        self.before(self.track.history.migrations.len())
+    }
+
     /// Parses at once all that running these migrations will need, both ways if `with_down`.
     pub(crate) fn prepare(&mut self, indexes: &[usize], with_down: bool) {
         let count = indexes.last().map_or(0, |last| last + 1);
@@ -120,7 +126,8 @@ impl<'a> Replay<'a> {
 
     /// A migration that is not `judged` only moves the catalog on, and tells nothing.
     fn run(&mut self, index: usize, judged: bool) -> Ran {
-        let mut catalog = self.before(index);
+        let before = self.before(index);
+        let mut catalog = before.clone();
         let source = self.up(index);
         let result = apply(&mut catalog, &source, Direction::Up, judged);
         if !self.is_checkpointed(index, &source) {
@@ -130,10 +137,28 @@ impl<'a> Replay<'a> {
                 source: source.clone(),
                 after: catalog,
                 gap,
+                name_changes: None,
             });
         }
         self.current = self.current.max(index + 1);
-        Ran { source, result }
+        let ran = Ran { source, result };
+        if judged {
+            let changes = || ran.read(|it| it.name_changes(&before)).unwrap_or_default();
+            self.timeline.checkpoints[index].name_changes.get_or_insert_with(changes);
+        }
+        ran
+    }
+
+    /// What the migration at `index` does to the names that code uses.
+    pub(crate) fn name_changes(&mut self, index: usize) -> Vec<NameChange> {
+        self.before(index);
+        let source = self.up(index);
+        if !self.is_checkpointed(index, &source)
+            || self.timeline.checkpoints[index].name_changes.is_none()
+        {
+            self.run_up(index);
+        }
+        self.timeline.checkpoints[index].name_changes.clone().unwrap_or_default()
     }
 
     /// Runs the rollback on a copy of the catalog that the migration left.

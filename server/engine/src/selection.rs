@@ -172,7 +172,7 @@ impl Comparison {
             reason: Reason::Changed,
             why: format!("what changed since {}", self.base.name),
             base: Some(self.base.name.clone()),
-            caveat: self.caveat(),
+            caveat: caveat(&self.base),
             comparison: Some(self.clone()),
         }
     }
@@ -182,22 +182,23 @@ impl Comparison {
         let differs = |path: &Path| self.revision.differs(path, files.text(path).ok().as_deref());
         differs(path) || path != migration.up && differs(&migration.up)
     }
+}
 
-    fn caveat(&self) -> Option<String> {
-        let Base { name, kind, shallow, .. } = &self.base;
-        let lack = match kind {
-            BaseKind::MergeBase => return None,
-            BaseKind::Tip => {
-                format!("no commit in common with {name}, so files were compared with its latest")
-            }
-            BaseKind::Head => "no default branch, so only uncommitted changes were seen".into(),
-        };
-        Some(if *shallow {
-            format!("This shallow clone has {lack}. Fetch the full history, or pass `--since`.")
-        } else {
-            format!("Git has {lack}. Pass `--since` to compare with another commit.")
-        })
-    }
+/// What git could not tell.
+pub(crate) fn caveat(base: &Base) -> Option<String> {
+    let Base { name, kind, shallow, .. } = base;
+    let lack = match kind {
+        BaseKind::MergeBase => return None,
+        BaseKind::Tip => {
+            format!("no commit in common with {name}, so files were compared with its latest")
+        }
+        BaseKind::Head => "no default branch, so only uncommitted changes were seen".into(),
+    };
+    Some(if *shallow {
+        format!("This shallow clone has {lack}. Fetch the full history, or pass `--since`.")
+    } else {
+        format!("Git has {lack}. Pass `--since` to compare with another commit.")
+    })
 }
 
 pub(crate) fn default_comparison(

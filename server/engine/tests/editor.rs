@@ -207,11 +207,15 @@ fn typing_in_code_costs_nothing_until_it_pauses() {
     let editor = Editor::new();
     editor.edit("db/2.sql", WIDEN);
     for text in ["i", "im", "imp"] {
-        editor.edit("app.py", text);
-        assert!(editor.engine.affected_by(&editor.path("app.py")).is_empty());
+        editor.edit("migrations/steps.py", text);
+        assert!(editor.engine.affected_by(&editor.path("migrations/steps.py")).is_empty());
         assert!(!editor.engine.refresh());
     }
     assert!(editor.engine.refresh() && !editor.engine.refresh());
-    editor.save("app.py", "imp");
+    editor.edit("app.py", "import a");
+    editor.engine.refresh();
+    editor.edit("app.py", "import b");
+    assert!(!editor.engine.refresh() && !editor.engine.refresh());
+    editor.save("migrations/steps.py", "imp");
     assert!(editor.engine.refresh());
 }

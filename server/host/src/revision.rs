@@ -7,8 +7,11 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use forewarn_base::Snapshot;
+
 use crate::decode::{MAX_FILE_BYTES, decode};
 use crate::git::{Base, GitError, Repository, command, output};
+use crate::{Disk, Overlay};
 
 pub(crate) const LINK_MODE: &str = "120000";
 const LFS_POINTER: &str = "version https://git-lfs";
@@ -64,6 +67,24 @@ impl Repository {
                 .insert(path, text.map_or(Content::Indirect, |it| Content::Digest(digest(&it))));
         })?;
         Ok(revision)
+    }
+
+    /// The files under the folder that are new, gone or different. One that is not text counts
+    /// only if it came or went.
+    pub fn changed_files(&self, base: &Base, now: &Overlay<'_>) -> Result<Vec<PathBuf>, GitError> {
+        let (own, tree) = (now.files_under(&self.dir), self.tree(&base.commit)?);
+        let revision = self.revision(base, &own.iter().map(PathBuf::as_path).collect())?;
+        // Not through `now`, which would keep every text.
+        let read = |path: &Path| {
+            now.buffers.get(path).cloned().or_else(|| Disk::default().text(path).ok())
+        };
+        let differs = |path: &&PathBuf| {
+            !revision.has(path) || read(path).is_some_and(|it| revision.differs(path, Some(&it)))
+        };
+        let gone = tree.into_iter().map(|it| it.path).filter(|it| it.symlink_metadata().is_err());
+        let mut changed: Vec<PathBuf> = own.iter().filter(differs).cloned().chain(gone).collect();
+        changed.sort();
+        Ok(changed)
     }
 
     pub(crate) fn tree(&self, commit: &str) -> Result<Vec<Blob>, GitError> {

@@ -3,6 +3,7 @@
 //! A file is read once, with no schema. What it names is matched with a schema's tables later, so
 //! that one reading serves the schemas before and after a change.
 
+mod libraries;
 mod orm;
 mod sql;
 mod tables;
@@ -12,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 
 use forewarn_base::Location;
 use forewarn_code::Parsed;
+pub use libraries::unread_library;
 pub use orm::Orm;
 use rayon::prelude::*;
 use smol_str::SmolStr;

@@ -19,6 +19,7 @@ use std::path::Path;
 
 pub use baseline::Baseline;
 use forewarn_base::{Location, Related};
+pub use requests::{pattern as route_pattern, requests};
 use serde::Serialize;
 use smol_str::SmolStr;
 pub use wording::header;

@@ -6,13 +6,13 @@ use crate::Index;
 use crate::facts::Route;
 
 /// A path's parts, with nothing for a parameter, however its framework or a template spells one.
-pub(super) fn pattern(path: &str) -> Vec<Option<&str>> {
+pub fn pattern(path: &str) -> Vec<Option<&str>> {
     let parts = path.split('?').next().unwrap_or_default().split('/').filter(|it| !it.is_empty());
     parts.map(|it| (!it.contains([':', '{', '<', '[', '*', '$', '%'])).then_some(it)).collect()
 }
 
 /// Strings that spell the route. A prefix may be added elsewhere, so none is certain.
-pub(super) fn requests(index: &Index, route: &Route) -> Vec<Related> {
+pub fn requests(index: &Index, route: &Route) -> Vec<Related> {
     let wanted = pattern(&route.path);
     let Some(word) = wanted.iter().flatten().max_by_key(|it| it.len()) else { return Vec::new() };
     let (needle, mut found) = (format!("/{word}"), Vec::new());

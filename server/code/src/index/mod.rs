@@ -4,6 +4,7 @@ mod dependents;
 mod found;
 mod lookup;
 mod memo;
+mod namesakes;
 mod skipped;
 mod table;
 

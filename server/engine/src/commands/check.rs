@@ -1,20 +1,18 @@
 //! `check`: the findings in the migrations that are judged.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use forewarn_base::{Finding, Severity, Sifted};
+use forewarn_base::{Finding, Severity};
 use serde::{Deserialize, Serialize};
 
 use super::finding::Places;
+use super::judging::{Judged, judge_histories};
 use super::{Coverage, Fixed, ListedFix, ReportedFinding, TargetArgs, fixing};
 use crate::engine::Session;
 use crate::fixes::{Grade, Outcome};
-use crate::rules::INTERNAL_ERROR;
 use crate::selection::{Scope, Selection, select};
 use crate::subject::Found;
-use crate::track::Track;
 use crate::words::count;
 use crate::{Error, history, markdown, subject};
 
@@ -139,25 +137,10 @@ impl CheckArgs {
 
     fn check(&self, session: &mut Session<'_>, cwd: &Path) -> Result<CheckReport, Error> {
         let (found, selections) = self.select(session, cwd)?;
-        let mut coverage = Coverage::new(&found, &selections, cwd);
-        let (mut listed, mut accepted) = (Vec::new(), Vec::new());
-        for (subject, selection) in found.subjects.iter().zip(&selections) {
-            let sifted = judge(session, &subject.track, selection, &mut coverage, cwd);
-            let of_history = history::check(session, subject, selection);
-            listed.extend(fixing::list_repairs(session, subject, of_history.reported));
-            listed.extend(fixing::list(session, (subject, selection), sifted.reported));
-            accepted.extend(of_history.accepted.into_iter().chain(sifted.accepted));
-        }
-        // Histories that share a file would each say the same of it.
-        let mut seen = HashSet::new();
-        let mut is_new =
-            |it: &Finding| seen.insert((it.rule, it.location.clone(), it.message.clone()));
-        listed.retain(|it| is_new(&it.0));
-        accepted.retain(|it| is_new(&it.finding));
+        let Judged { listed, accepted, coverage, .. } =
+            judge_histories(session, &found, &selections, cwd);
         let (findings, fixes): (Vec<Finding>, Vec<_>) = listed.into_iter().unzip();
-        coverage.hit_bug |= findings.iter().any(|finding| finding.rule == INTERNAL_ERROR.id);
-        let summary =
-            Tally::new(findings.iter().map(|it| it.severity), accepted.len(), self.fail_on);
+        let summary = Tally::new(findings.iter().map(|it| it.severity), accepted, self.fail_on);
         let mut places = Places::new(&session.files, cwd);
         let findings =
             findings.into_iter().zip(fixes).map(|(it, fixes)| places.report(it, fixes)).collect();
@@ -172,30 +155,6 @@ impl CheckArgs {
             (false, None) => Ok(Scope::Default),
         }
     }
-}
-
-fn judge(
-    session: &mut Session<'_>,
-    track: &Track,
-    selection: &Selection,
-    coverage: &mut Coverage,
-    cwd: &Path,
-) -> Sifted {
-    let mut all = Sifted::default();
-    let Some((_, first)) = selection.files.first() else { return all };
-    all.reported.extend(track.unknown_dialect(&session.files, first));
-    let mut replay = session.replay(track);
-    replay.prepare(&selection.indexes(), true);
-    for (index, path) in &selection.files {
-        let sifted = replay.findings(*index, path);
-        all.reported.extend(sifted.reported);
-        all.accepted.extend(sifted.accepted);
-    }
-    // A judged file says so itself, as a finding.
-    let mut gaps = replay.gaps();
-    gaps.retain(|(path, _)| !selection.files.iter().any(|(_, judged)| judged == path));
-    coverage.add_gaps(&gaps, cwd);
-    all
 }
 
 impl Tally {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use forewarn_base::{
-    Finding, Fix, Kind, LineColumn, LineIndex, Safety, Severity, Snapshot, TextRange,
+    Finding, Fix, Kind, LineColumn, LineIndex, Related, Safety, Severity, Snapshot, TextRange,
 };
 use forewarn_host::relative;
 use forewarn_lint::Problem;
@@ -51,14 +51,14 @@ pub struct Note {
 }
 
 /// Turns offsets into lines and columns, indexing each file once.
-pub(super) struct Places<'a> {
+pub(crate) struct Places<'a> {
     files: &'a dyn Snapshot,
     cwd: &'a Path,
     indexed: HashMap<Arc<Path>, (Arc<str>, LineIndex)>,
 }
 
 impl<'a> Places<'a> {
-    pub(super) fn new(files: &'a dyn Snapshot, cwd: &'a Path) -> Self {
+    pub(crate) fn new(files: &'a dyn Snapshot, cwd: &'a Path) -> Self {
         Self { files, cwd, indexed: HashMap::new() }
     }
 
@@ -104,16 +104,16 @@ impl<'a> Places<'a> {
         }
     }
 
-    pub(super) fn report(&mut self, finding: Finding, fixes: Vec<ListedFix>) -> ReportedFinding {
+    pub(crate) fn note(&mut self, Related { location, message }: Related) -> Note {
+        let LineColumn { line, column } = self.position(&location.path, location.range.start);
+        Note { path: relative(self.cwd, &location.path), line, column, message }
+    }
+
+    pub(crate) fn report(&mut self, finding: Finding, fixes: Vec<ListedFix>) -> ReportedFinding {
         let Finding { rule, kind, severity, message, label, help, location, .. } = finding;
         let start = self.position(&location.path, location.range.start);
         let end = self.position(&location.path, location.range.end);
-        let related = finding.related.into_iter().map(|related| {
-            let path = &related.location.path;
-            let LineColumn { line, column } = self.position(path, related.location.range.start);
-            Note { path: relative(self.cwd, path), line, column, message: related.message }
-        });
-        let related: Vec<Note> = related.collect();
+        let related: Vec<Note> = finding.related.into_iter().map(|it| self.note(it)).collect();
         ReportedFinding {
             rule: rule.into(),
             linter: None,
@@ -169,10 +169,6 @@ impl ReportedFinding {
 
 impl Note {
     pub fn sentence(&self) -> String {
-        forewarn_base::Related::with_place(
-            &self.message,
-            &format!("{}:{}", self.path, self.line),
-            str::to_owned,
-        )
+        Related::with_place(&self.message, &format!("{}:{}", self.path, self.line), str::to_owned)
     }
 }

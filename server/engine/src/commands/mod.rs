@@ -8,15 +8,18 @@ mod explain;
 mod finding;
 mod fixing;
 mod generate_down;
+mod judging;
 mod lint;
 mod migrate;
 mod new_migration;
 mod proposal;
 mod propose;
 mod question;
+mod review;
 mod rules;
 mod schema;
 mod target;
+mod tracing;
 mod trust;
 
 use std::path::Path;
@@ -27,9 +30,11 @@ pub use coverage::{Coverage, HistorySummary};
 use doctor::Caller;
 pub use doctor::{DoctorArgs, DoctorReport, Entry, Health, Section};
 pub use explain::{ExplainArgs, ExplainReport, ExplainedStatement};
+pub(crate) use finding::Places;
 pub use finding::{Note, ReportedFinding};
 pub use fixing::{AppliedFix, Fixed, ListedFix};
 pub use generate_down::{GenerateDownArgs, GenerateDownReport};
+pub(crate) use judging::{Judged, judge_histories};
 pub use lint::{
     CategorySummary, LintArgs, LintReport, LintScope, LintSummary, LinterRun, LinterStatus,
 };
@@ -38,17 +43,20 @@ pub use new_migration::{NewMigrationArgs, NewMigrationReport};
 pub use proposal::ProposeReport;
 pub use propose::ProposeArgs;
 pub use question::{Choice, Consent, Question};
+pub use review::{BreakingChange, Concerned, Depth, ReviewArgs, ReviewReport};
 pub use rules::{RuleEntry, RulesArgs, RulesReport};
 pub use schema::{SchemaArgs, SchemaReport};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use target::TargetArgs;
+pub(crate) use tracing::unread;
 pub use trust::{TrustArgs, TrustReport};
 
 pub use crate::migrate::{
     Consented, Hazard, MigrateOutcome, MigrateReport, MigrationLoss, MigrationPlan, MigrationState,
     State,
 };
+pub use crate::review::{BreakType, Gravity, Reach, Verdict};
 use crate::{Engine, Error, Monitor};
 
 const ID_PREFIX: &str = "forewarn.";
@@ -75,6 +83,8 @@ pub enum Command {
     GenerateDown(GenerateDownArgs),
     /// Run the project's own formatters, linters and type checkers
     Lint(LintArgs),
+    /// Report what the working tree breaks, or what a planned change would
+    Review(ReviewArgs),
     /// Let an editor run a project's code, such as its migration tool
     Trust(TrustArgs),
     /// List what was detected and why, and what is missing
@@ -103,6 +113,7 @@ pub enum Report {
     JsonSchema(Value),
     Migrate(Box<MigrateReport>),
     Lint(Box<LintReport>),
+    Review(Box<ReviewReport>),
     Trust(TrustReport),
     Doctor(DoctorReport),
 }
@@ -144,7 +155,9 @@ impl Command {
         use Format::{Github, Json, Markdown, Mermaid, Sarif, Sql, Text};
         match self {
             Self::Migrate(_) => &[Text, Json, Markdown],
-            Self::Check(_) | Self::Lint(_) => &[Text, Json, Markdown, Sarif, Github],
+            Self::Check(_) | Self::Lint(_) | Self::Review(_) => {
+                &[Text, Json, Markdown, Sarif, Github]
+            }
             Self::GenerateDown(_) => &[Text, Json, Markdown, Sql],
             Self::Schema(_) => &[Text, Json, Markdown, Sql, Mermaid],
             Self::Propose(_) => &[Text, Json, Markdown],
@@ -156,6 +169,11 @@ impl Command {
     /// Whether it starts programs that the project controls, which in an editor needs trust.
     pub fn runs_project_code(&self) -> bool {
         matches!(self, Self::Migrate(_) | Self::Lint(_))
+    }
+
+    /// Whether an editor should show its progress.
+    pub fn takes_long(&self) -> bool {
+        self.runs_project_code() || matches!(self, Self::Review(_))
     }
 
     /// Whether it works without trust, and starts the project's programs only once it has it.
@@ -183,7 +201,7 @@ impl Command {
             (Self::Propose(args), "confirm") => args.confirm = Some(value.clone()),
             (Self::Propose(args), "tool") => args.target.tool = value.parse().ok(),
             (Self::Propose(args), _) => args.dir = Some(value.into()),
-            (Self::Trust(_) | Self::Doctor(_), _) => {}
+            (Self::Trust(_) | Self::Doctor(_) | Self::Review(_), _) => {}
             (Self::Lint(args), _) => args.package = Some(value.into()),
             (Self::Migrate(args), "confirm") => args.confirm = Some(value.into()),
             (Self::Migrate(args), _) => args.dir = Some(value.into()),
@@ -223,6 +241,10 @@ impl Command {
                 drop(held);
                 args.run(engine, cwd, monitor).map(Report::Doctor).map(Reply::Done)
             }
+            Self::Review(args) => {
+                drop(held);
+                Ok(Reply::Done(Report::Review(Box::new(args.run(engine, cwd, monitor)?))))
+            }
             Self::Check(args) => args.run(session, cwd).map(Report::Check).map(Reply::Done),
             Self::Explain(args) => args.run(session, cwd).map(Report::Explain).map(Reply::Done),
             Self::GenerateDown(args) => args.run(session, cwd),
@@ -241,6 +263,7 @@ impl Report {
             Self::Migrate(report) => report.markdown(),
             Self::Lint(report) => report.markdown(),
             Self::Check(report) => report.markdown(),
+            Self::Review(report) => report.markdown(),
             Self::Explain(report) => report.markdown(),
             Self::GenerateDown(report) => report.markdown(),
             Self::Schema(report) => report.markdown(),
@@ -276,6 +299,7 @@ impl Report {
             Self::Check(report) if report.coverage.hit_bug => 2,
             Self::Migrate(report) => report.exit_status(),
             Self::Lint(report) => report.exit_status(),
+            Self::Review(report) => report.exit_status(),
             Self::Check(report) => u8::from(report.summary.failed),
             _ => 0,
         }

@@ -53,6 +53,10 @@ fn down_of(replay: &mut Replay<'_>, index: usize) -> Down {
     }
 }
 
+pub(crate) fn has_down(replay: &mut Replay<'_>, index: usize) -> bool {
+    down_of(replay, index) == Down::Written
+}
+
 /// A change to rows has none, and neither has a new label of an enum.
 fn has_reverse(replay: &mut Replay<'_>, index: usize, path: &Path) -> bool {
     let (before, source) = (replay.before(index), replay.source(index, path));

@@ -14,6 +14,7 @@ use forewarn_migrations::{FlawKind, Migration, Tool};
 use forewarn_schema::Rule;
 pub(crate) use repair::{apply_repairs, repair};
 
+pub(crate) use self::downs::has_down;
 use crate::engine::Session;
 use crate::ignore::Sieve;
 use crate::rules::{self, history as rule};

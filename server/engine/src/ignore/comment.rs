@@ -2,8 +2,8 @@
 
 use forewarn_base::TextRange;
 
-pub(super) const KEYWORD: &str = "forewarn-ignore";
-pub(super) const FILE_KEYWORD: &str = "forewarn-ignore-file";
+pub(crate) const KEYWORD: &str = "forewarn-ignore";
+pub(crate) const FILE_KEYWORD: &str = "forewarn-ignore-file";
 
 pub(super) struct Directive<'a> {
     /// The whole comment.

@@ -7,6 +7,7 @@ mod file;
 mod write;
 
 use comment::{Directive, Form, Owner};
+pub(crate) use comment::{FILE_KEYWORD, KEYWORD};
 pub(crate) use file::SqlFile;
 use forewarn_base::{Accepted, Finding, Kind, LineIndex, Location, Sifted, TextRange};
 pub(crate) use write::acceptances;

@@ -1,5 +1,6 @@
 //! The rules whose findings are about files, not statements, and the list of all rules.
 
+pub(crate) mod code;
 pub(crate) mod history;
 
 use std::path::Path;
@@ -82,7 +83,7 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
         &UNEXPLAINED_IGNORE,
         &UNUSED_IGNORE,
     ];
-    forewarn_schema::rules().chain(history::ALL).chain(own)
+    forewarn_schema::rules().chain(history::ALL).chain(code::ALL).chain(own)
 }
 
 pub(crate) fn by_id(id: &str) -> Result<&'static Rule, String> {
@@ -99,6 +100,10 @@ pub(crate) fn nearest(typed: &str) -> &'static str {
 /// A finding about a whole file, placed on its first line.
 pub(crate) fn on_file(rule: &Rule, path: &Path, text: Option<&str>, message: String) -> Finding {
     let first_line = text.and_then(|text| text.split(['\r', '\n']).next()).unwrap_or_default();
+    finding_at(rule, Location { path: path.into(), range: TextRange::of(first_line) }, message)
+}
+
+pub(crate) fn finding_at(rule: &Rule, location: Location, message: String) -> Finding {
     Finding {
         rule: rule.id,
         kind: rule.kind,
@@ -106,7 +111,7 @@ pub(crate) fn on_file(rule: &Rule, path: &Path, text: Option<&str>, message: Str
         message,
         label: None,
         help: None,
-        location: Location { path: path.into(), range: TextRange::of(first_line) },
+        location,
         related: Vec::new(),
         fixes: Vec::new(),
     }

@@ -2,7 +2,7 @@
 
 use forewarn_base::Severity;
 use forewarn_engine::commands::{
-    CheckReport, LintReport, LinterRun, LinterStatus, ReportedFinding,
+    CheckReport, LintReport, LinterRun, LinterStatus, ReportedFinding, ReviewReport,
 };
 
 use super::terminal::clean;
@@ -11,6 +11,11 @@ use super::{lint, text};
 pub fn annotations(report: &CheckReport) -> String {
     let findings: String = report.findings.iter().map(annotation).collect();
     findings + &log(&text::summary(report))
+}
+
+pub fn annotations_of_review(report: &ReviewReport) -> String {
+    let findings: String = report.findings.iter().map(annotation).collect();
+    findings + &log(&clean(&report.text()))
 }
 
 pub fn annotations_of_linters(report: &LintReport) -> String {

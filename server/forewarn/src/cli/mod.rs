@@ -80,6 +80,8 @@ fn render(report: &Report, format: Format) -> String {
         (Format::Github, Report::Check(check)) => github::annotations(check),
         (Format::Sarif, Report::Lint(lint)) => json(&sarif::log_of_linters(lint)),
         (Format::Github, Report::Lint(lint)) => github::annotations_of_linters(lint),
+        (Format::Sarif, Report::Review(review)) => json(&sarif::log_of_review(review)),
+        (Format::Github, Report::Review(review)) => github::annotations_of_review(review),
         (Format::Sql, Report::Schema(schema)) => clean(&schema.catalog.to_sql()),
         (Format::Sql, Report::GenerateDown(down)) => clean(&down.sql),
         (Format::Mermaid, Report::Schema(schema)) => clean(&schema.catalog.to_mermaid()),

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use forewarn_base::Severity;
 use forewarn_engine::commands::{
-    CheckReport, LintReport, LinterRun, LinterStatus, Note, ReportedFinding, RuleEntry, RulesReport,
+    CheckReport, LintReport, LinterRun, LinterStatus, Note, ReportedFinding, ReviewReport,
+    RuleEntry, RulesReport,
 };
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -13,14 +14,28 @@ const NOT_IN_URIS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub fn log(report: &CheckReport) -> Value {
-    let mut rules = RulesReport::defaults().rules;
-    rules.retain(|rule| report.findings.iter().any(|finding| finding.rule == rule.id));
     let histories =
         report.coverage.histories.iter().map(|it| format!("{}: {}", it.dir, it.summary));
     let notices = histories.chain(report.coverage.notes.iter().cloned());
+    own_run(&report.findings, notices, !report.coverage.hit_bug)
+}
+
+pub fn log_of_review(report: &ReviewReport) -> Value {
+    let notices = report.deciding_factors.iter().chain(&report.notes).cloned();
+    let mut log = own_run(&report.findings, notices, !report.hit_bug);
+    log["runs"][0]["properties"] = json!({"verdict": report.verdict});
+    log
+}
+
+fn own_run(
+    findings: &[ReportedFinding],
+    notices: impl Iterator<Item = String>,
+    is_complete: bool,
+) -> Value {
+    let mut rules = RulesReport::defaults().rules;
+    rules.retain(|rule| findings.iter().any(|finding| finding.rule == rule.id));
     let notices = notices.map(|text| json!({"level": "note", "message": message(&text)}));
-    let rules = rules.iter().map(rule).collect();
-    run(rules, &report.findings, notices.collect(), !report.coverage.hit_bug)
+    run(rules.iter().map(rule).collect(), findings, notices.collect(), is_complete)
 }
 
 /// One run, as code scanning takes one from each upload. A rule's id starts with its linter's name.

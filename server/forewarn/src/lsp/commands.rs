@@ -49,7 +49,7 @@ async fn run(session: &Arc<Session>, params: ExecuteCommandParams) -> Result<Val
     }
     let token = params.work_done_progress_params.work_done_token.clone();
     let call = parse(session, params)?;
-    let progress = Progress::begin(session, token, call.command.runs_project_code());
+    let progress = Progress::begin(session, token, call.command.takes_long());
     let result = converse(session, call, &progress).await;
     progress.end().await;
     result
@@ -207,6 +207,10 @@ fn summary(report: &Report) -> Option<Vec<String>> {
         Report::Propose(report) => vec![report.verdict()],
         Report::Migrate(report) => vec![report.summary.clone()],
         Report::Lint(report) => vec![report.verdict()],
+        Report::Review(report) => [report.verdict.name().to_owned()]
+            .into_iter()
+            .chain(report.deciding_factors.clone())
+            .collect(),
         Report::Trust(report) => report.sentences(),
         _ => return None,
     };

@@ -24,21 +24,24 @@ use super::{hints, uri};
 const TYPING_PAUSE: Duration = Duration::from_millis(60);
 
 /// Some editors never report changes on disk, so we look this often.
-const POLL_INTERVAL: Duration = Duration::from_secs(1);
+pub const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// On a slow disk, looking is held to one part in this many of the time.
-const POLL_SHARE: u32 = 20;
+pub const POLL_SHARE: u32 = 20;
 
-/// How long an edit's diagnostics wait for the linters, if only theirs can have changed. The editor
-/// keeps the last ones meanwhile, so nothing flickers.
+/// How long an edit's diagnostics wait for the linters and the index, if only theirs can have
+/// changed. The editor keeps the last ones meanwhile, so nothing flickers.
 const LINTERS_WAIT: Duration = Duration::from_secs(1);
+
+/// Each takes reading a file, and an editor shows them all under the message.
+const MOST_RELATED: usize = 50;
 
 pub enum Event {
     /// The file was opened, edited or closed.
     Edited(PathBuf),
     Closed(Uri),
-    /// What the linters say of a file, open or not, may have changed.
-    Linted(PathBuf),
+    /// What the linters or the index say of a file, open or not, may have changed.
+    Updated(PathBuf),
     /// The disk may have changed.
     LookAtDisk,
 }
@@ -75,6 +78,7 @@ impl Publisher {
             } else if let Some(path) = self.queue.pop_front() {
                 self.publish(path).await;
             } else if !self.edited.is_empty() {
+                self.session.indexing.is_due.notify_one();
                 self.queue_affected().await;
             } else {
                 self.idle().await;
@@ -83,6 +87,9 @@ impl Publisher {
     }
 
     async fn idle(&mut self) {
+        if self.session.state().has_saved {
+            self.session.indexing.is_due.notify_one();
+        }
         let until = self.waiting.values().copied().fold(self.next_poll, Instant::min);
         if let Ok(Some(event)) = timeout_at(until, self.events.recv()).await {
             self.note(event).await;
@@ -103,7 +110,7 @@ impl Publisher {
                 uri::to_path(&uri).and_then(|path| self.sent.remove(&path));
                 self.session.client.publish_diagnostics(uri, vec![], None).await;
             }
-            Event::Linted(path) => {
+            Event::Updated(path) => {
                 let is_open = self.session.state().documents.open.contains_key(&path);
                 let is_shown = self.session.linting.closed_text(&path).is_some();
                 if (is_open || is_shown || self.closed.contains(&path))
@@ -112,7 +119,10 @@ impl Publisher {
                     self.queue.push_back(path);
                 }
             }
-            Event::LookAtDisk => self.next_poll = Instant::now(),
+            Event::LookAtDisk => {
+                self.next_poll = Instant::now();
+                self.session.state().has_saved = true;
+            }
         }
     }
 
@@ -167,7 +177,10 @@ impl Publisher {
         };
         let (file, revision) = (path.clone(), self.session.state().documents.revision);
         let result = self.session.compute(move |session, files| {
-            (of(session, files, &file), linted(session, files, &file, &document.text))
+            let (mut others, is_behind) = linted(session, files, &file, &document.text);
+            let (in_code, awaits_index) = session.engine.code_findings(&file);
+            others.extend(in_code.iter().map(|it| diagnostic(it, files)));
+            (of(session, files, &file), (others, is_behind || awaits_index))
         });
         let result = result.await;
         if self.session.state().documents.revision != revision {
@@ -247,7 +260,7 @@ pub fn severity(severity: Severity) -> DiagnosticSeverity {
 }
 
 pub fn related(all: &[Related], files: &mut Files) -> Option<Vec<DiagnosticRelatedInformation>> {
-    let related = all.iter().filter_map(|related| {
+    let related = all.iter().take(MOST_RELATED).filter_map(|related| {
         let location = files.locate(&related.location)?;
         Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
     });

@@ -2,14 +2,38 @@
 
 use std::cell::RefCell;
 use std::path::Path;
+use std::sync::Arc;
 
 use forewarn_base::Location;
-use tower_lsp_server::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
+use tower_lsp_server::jsonrpc::Result;
+use tower_lsp_server::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position, Uri};
 
 use super::documents::Files;
+use super::indexing;
 use super::session::Session;
 
-pub fn at(session: &Session, files: &mut Files, path: &Path, position: Position) -> Option<Hover> {
+/// Waits a little for the code index, where that has something to add.
+pub async fn once_indexed(
+    session: &Arc<Session>,
+    uri: &Uri,
+    position: Position,
+) -> Result<Option<Hover>> {
+    let needs_index = session.compute_in(uri, move |session, files, path| {
+        Some(session.engine.hover_needs_index(path, files.get(path)?.text.offset(position)))
+    });
+    let is_complete = needs_index.await? != Some(true) || indexing::catch_up(session).await;
+    let hover =
+        session.compute_in(uri, move |session, files, path| at(session, files, path, position));
+    let mut hover = hover.await?;
+    if let Some(Hover { contents: HoverContents::Markup(text), .. }) =
+        hover.as_mut().filter(|_| !is_complete)
+    {
+        text.value += "\n\nThe code is still being indexed, so some uses may be missing.";
+    }
+    Ok(hover)
+}
+
+fn at(session: &Session, files: &mut Files, path: &Path, position: Position) -> Option<Hover> {
     let features = session.features();
     let text = files.get(path)?.text.clone();
     let files = RefCell::new(files);

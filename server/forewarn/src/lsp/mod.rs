@@ -14,6 +14,7 @@ mod fixes;
 mod guard;
 mod hints;
 mod hover;
+mod indexing;
 mod input;
 mod lint;
 mod position;

@@ -12,7 +12,7 @@ use tower_lsp_server::{Client, LanguageServer};
 use super::diagnostics::{Event, Publisher};
 use super::features::{Features, disabled_linters};
 use super::session::Session;
-use super::{actions, commands, completion, fixes, hints, hover, lint, progress, uri};
+use super::{actions, commands, completion, fixes, hints, hover, indexing, lint, progress, uri};
 
 pub struct Backend(Arc<Session>);
 
@@ -22,6 +22,7 @@ impl Backend {
         let (lint_sender, lint_receiver) = tokio::sync::mpsc::unbounded_channel();
         let session = Arc::new(Session::new(client, sender, lint_sender));
         tokio::spawn(lint::run(Arc::clone(&session), lint_receiver));
+        tokio::spawn(indexing::run(Arc::clone(&session)));
         tokio::spawn(Publisher::new(Arc::clone(&session), receiver).run());
         Self(session)
     }
@@ -114,10 +115,23 @@ impl LanguageServer for Backend {
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } =
             params.text_document_position_params;
-        let hover = self.0.compute_in(&text_document.uri, move |session, files, path| {
-            hover::at(session, files, path, position)
+        hover::once_indexed(&self.0, &text_document.uri, position).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        let progress = progress::Progress::background(&self.0, "Finding uses".into());
+        let task = progress.task();
+        let places = self.0.compute_in(&text_document.uri, move |session, files, path| {
+            let (roots, offset) =
+                (session.state().roots.clone(), files.get(path)?.text.offset(position));
+            let mut found = session.engine.references(&roots, path, offset, &*task);
+            if params.context.include_declaration {
+                found.splice(0..0, session.engine.definitions(path, offset));
+            }
+            (!found.is_empty()).then(|| found.iter().filter_map(|it| files.locate(it)).collect())
         });
-        hover.await
+        places.await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
@@ -214,6 +228,7 @@ fn capabilities(features: &Features) -> ServerCapabilities {
             ..Default::default()
         }),
         definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
         inlay_hint_provider: Some(OneOf::Left(true)),
         code_action_provider: Some(code_actions.into()),
         document_formatting_provider: (!features.registers_formatting).then_some(OneOf::Left(true)),

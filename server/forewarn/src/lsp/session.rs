@@ -14,6 +14,7 @@ use super::diagnostics::Event;
 use super::documents::{Document, Documents, Files};
 use super::features::Features;
 use super::guard::internal_error;
+use super::indexing::Indexing;
 use super::position::Text;
 use super::progress::Task;
 use super::question::Question;
@@ -23,6 +24,7 @@ pub struct Session {
     pub client: Client,
     pub engine: Engine,
     pub linting: Linting,
+    pub indexing: Indexing,
     pub features: OnceLock<Features>,
     /// Held while the user is asked for trust, so that one answer serves all who wait for it.
     pub asking: tokio::sync::Mutex<()>,
@@ -40,6 +42,8 @@ pub struct State {
     /// The commands that are running, and some that have ended.
     pub tasks: Vec<Weak<Task>>,
     pub disabled_linters: Vec<String>,
+    /// The index has yet to look at the disk since the editor told of a change there.
+    pub has_saved: bool,
     /// No more linters are started.
     pub is_ending: bool,
 }
@@ -51,8 +55,8 @@ impl Session {
         lint_events: UnboundedSender<linting::Event>,
     ) -> Self {
         let (engine, features, state) = (Engine::new(), OnceLock::new(), Mutex::default());
-        let (linting, asking) = Default::default();
-        Self { client, engine, linting, features, asking, events, lint_events, state }
+        let (linting, indexing, asking) = Default::default();
+        Self { client, engine, linting, indexing, features, asking, events, lint_events, state }
     }
 
     pub fn features(&self) -> &Features {

@@ -10,6 +10,7 @@ mod fixes;
 mod generate_down;
 mod history;
 mod ignoring;
+mod impact;
 mod judged;
 #[cfg(unix)]
 mod lint;
@@ -24,5 +25,6 @@ mod output;
 mod project;
 mod propose;
 mod reports;
+mod review;
 mod squawk;
 mod trust;

@@ -45,6 +45,8 @@ pub(crate) enum TableChange {
     BecomesUnlogged,
     NewColumn(Id),
     Retyped(Id),
+    /// Its type changed in any way, or an insert must now give it a value.
+    Redefined(Id),
     BecomesNullable(Id),
     /// A foreign key on these columns is new, or an index that starts with one of them is gone.
     KeyNeedsIndex(Vec<Id>),
@@ -245,6 +247,9 @@ fn column_changes(
         };
         if !old.ty.same_base(&column.ty) {
             add(TableChange::Retyped(column.id));
+        }
+        if old.ty != column.ty || !before.requires(old) && after.requires(column) {
+            add(TableChange::Redefined(column.id));
         }
         if old.not_null && !column.not_null {
             add(TableChange::BecomesNullable(column.id));

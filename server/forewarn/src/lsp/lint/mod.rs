@@ -41,7 +41,7 @@ pub async fn run(session: Arc<Session>, mut receiver: UnboundedReceiver<Event>) 
         }
         next = step.next.map(Into::into);
         registrations.update(&session, &step.formatted);
-        step.changed.into_iter().for_each(|it| session.notify(diagnostics::Event::Linted(it)));
+        step.changed.into_iter().for_each(|it| session.notify(diagnostics::Event::Updated(it)));
         step.jobs.into_iter().for_each(|job| start(&session, job));
         for (project, linter) in step.questions {
             tokio::spawn(trust::offer(Arc::clone(&session), project, linter));

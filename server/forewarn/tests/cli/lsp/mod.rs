@@ -1,6 +1,7 @@
 //! The language server, over a real message stream to the built binary.
 
 mod actions;
+mod code;
 mod commands;
 mod diagnostics;
 pub mod editor;

@@ -1,0 +1,206 @@
+//! Keeps what the index says of an editor's open files up to date, apart from their own analysis.
+//!
+//! The work is done on a twin of the engine, so it holds no lock that a keystroke waits for.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use forewarn_analysis::Codebase;
+use forewarn_base::{Finding, Snapshot};
+use forewarn_code::manifests::is_manifest;
+use forewarn_host::Buffers;
+use forewarn_migrations::Settings;
+use forewarn_schema::NameChange;
+
+use super::{FileChanges, graded, lock};
+use crate::config::Config;
+use crate::engine::Session;
+use crate::error::guard;
+use crate::impact::{Scope, Trace};
+use crate::project::Project;
+use crate::selection::{self, select};
+use crate::subject::Subject;
+use crate::track::Track;
+use crate::{Engine, Monitor, is_within};
+
+#[derive(Default)]
+pub(crate) struct Background {
+    worker: Mutex<Worker>,
+    /// Never held during analysis.
+    results: Mutex<HashMap<PathBuf, Arc<Insight>>>,
+}
+
+#[derive(Default)]
+struct Worker {
+    twin: Option<Box<Engine>>,
+    /// What the results were worked out from: the buffers, the folders and the disk's epoch.
+    inputs: Option<(Buffers, Vec<PathBuf>, u64)>,
+    /// By project, with the epoch of their detection.
+    tracks: HashMap<PathBuf, (u64, Arc<[Track]>)>,
+}
+
+/// What the index says of one text of an open file.
+pub(super) struct Insight {
+    pub(super) text: Arc<str>,
+    pub(super) code: Codebase,
+    pub(super) findings: Vec<Finding>,
+    pub(super) changes: FileChanges,
+    /// For a migration.
+    pub(super) trace: Option<Arc<Trace>>,
+}
+
+impl Background {
+    /// It may be of an older text.
+    pub(super) fn insight(&self, path: &Path) -> Option<Arc<Insight>> {
+        lock(&self.results).get(path).cloned()
+    }
+
+    pub(crate) fn trace(&self, migration: &Path) -> Option<Arc<Trace>> {
+        self.insight(migration)?.trace.clone()
+    }
+}
+
+impl Engine {
+    /// Indexes the projects of the open files, which must lie in `folders` if there are any. Gives
+    /// the files whose findings may now differ. It may take seconds, and delays no other method.
+    pub fn index(
+        &self,
+        folders: &[PathBuf],
+        sees_disk: bool,
+        monitor: &dyn Monitor,
+    ) -> Vec<PathBuf> {
+        let (mut worker, buffers) = (lock(&self.background.worker), self.buffers().clone());
+        let Worker { twin, inputs, tracks } = &mut *worker;
+        let twin = twin.get_or_insert_with(|| Box::new(self.twin()));
+        *twin.buffers() = buffers.clone();
+        let known = inputs.as_ref().map(|it| it.2).filter(|_| !sees_disk);
+        let has_changed = sees_disk && twin.refresh();
+        let now = Some((buffers, folders.to_vec(), known.unwrap_or_else(|| self.code.refresh())));
+        if std::mem::replace(inputs, now) == *inputs && !has_changed {
+            return Vec::new();
+        }
+        let mut session = twin.session();
+        let mut found = HashMap::new();
+        for (root, open) in by_project(&session, folders) {
+            let tracks = tracks_of(&session, tracks, &root);
+            // A bug costs one project its hints, and the panic's message is in the log.
+            found.extend(
+                guard(|| study(&mut session, &root, &open, &tracks, monitor)).unwrap_or_default(),
+            );
+        }
+        let found: HashMap<_, _> =
+            found.into_iter().map(|(path, it)| (path, Arc::new(it))).collect();
+        let before = std::mem::replace(&mut *lock(&self.background.results), found.clone());
+        let differs = |path: &&PathBuf| match (before.get(*path), found.get(*path)) {
+            (Some(old), Some(new)) if old.text == new.text => !old.tells_the_same(new),
+            (old, new) => old.into_iter().chain(new).any(|it| it.tells_anything()),
+        };
+        session.files.buffers.keys().filter(differs).cloned().collect()
+    }
+
+    /// The findings that the index adds to an open file, and whether some await its present text.
+    pub fn code_findings(&self, path: &Path) -> (Vec<Finding>, bool) {
+        match self.background.insight(path) {
+            Some(it) if self.text(path).as_ref() == Some(&it.text) => (it.findings.clone(), false),
+            known => (Vec::new(), known.is_some_and(|it| !it.findings.is_empty())),
+        }
+    }
+}
+
+impl Insight {
+    fn tells_anything(&self) -> bool {
+        !self.findings.is_empty() || self.trace.as_ref().is_some_and(|it| it.tells_anything())
+    }
+
+    fn tells_the_same(&self, other: &Self) -> bool {
+        let impacts = |it: &Self| it.trace.iter().flat_map(|it| it.impacts()).collect::<Vec<_>>();
+        self.findings == other.findings && impacts(self) == impacts(other)
+    }
+}
+
+fn by_project(session: &Session<'_>, folders: &[PathBuf]) -> BTreeMap<PathBuf, Vec<PathBuf>> {
+    let mut projects: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+    for path in session.files.buffers.keys().filter(|it| Codebase::reads(it) || is_manifest(it)) {
+        if let Some(root) = root_of(session, folders, path) {
+            projects.entry(root).or_default().push(path.clone());
+        }
+    }
+    projects
+}
+
+/// Nothing for a file outside the folders, such as a dependency's.
+pub(super) fn root_of(session: &Session<'_>, folders: &[PathBuf], path: &Path) -> Option<PathBuf> {
+    let folder = folders.iter().find(|it| is_within(path, it)).map(PathBuf::as_path);
+    let root = || Project::around(&session.files, path, folder, Settings::default()).root;
+    (folder.is_some() || folders.is_empty()).then(root)
+}
+
+fn tracks_of(
+    session: &Session<'_>,
+    known: &mut HashMap<PathBuf, (u64, Arc<[Track]>)>,
+    root: &Path,
+) -> Arc<[Track]> {
+    let epoch = session.caches.epoch;
+    known.retain(|_, it| it.0 == epoch);
+    let detect = || (epoch, crate::impact::tracks(&session.files, root).into());
+    known.entry(root.to_owned()).or_insert_with(detect).1.clone()
+}
+
+fn study(
+    session: &mut Session<'_>,
+    root: &Path,
+    open: &[PathBuf],
+    tracks: &[Track],
+    monitor: &dyn Monitor,
+) -> HashMap<PathBuf, Insight> {
+    let buffers = session.files.buffers.clone();
+    let Some(code) = session.code.current(&buffers, root, &|| monitor.is_cancelled()) else {
+        return HashMap::new();
+    };
+    let scope = Scope { code: &code, tracks };
+    let (mut stale, mut traces) = (Vec::new(), HashMap::new());
+    for (track, judged) in tracks.iter().zip(judged_changes(session, tracks)) {
+        let own = open.iter().filter_map(|path| Some((path, track.history.position(path)?)));
+        let own: Vec<(&PathBuf, usize)> = own.collect();
+        if track.history.unsupported.is_some() || own.is_empty() && judged.is_empty() {
+            continue;
+        }
+        let mut replay = session.replay(track);
+        let mut changes: Vec<NameChange> =
+            own.iter().flat_map(|(_, index)| replay.name_changes(*index)).collect();
+        changes.extend(judged.iter().cloned());
+        let trace = Arc::new(Trace::new(session, scope, track, changes));
+        stale.extend(trace.stale(&judged));
+        traces.extend(own.into_iter().map(|(path, _)| (path, trace.clone())));
+    }
+    let earlier = std::cell::LazyCell::new(|| session.code.earlier(&code, None).ok());
+    let insight = |path: &PathBuf| {
+        let (files, trace) = (&session.files, traces.get(path).cloned());
+        let is_compared = trace.is_none() && (code.index.file(path).is_some() || is_manifest(path));
+        let earlier = is_compared.then(|| earlier.as_ref()).flatten();
+        let changes = earlier.map(|it| FileChanges::of(it, &code, files, path)).unwrap_or_default();
+        let mut findings = changes.findings();
+        for finding in stale.iter().filter(|it| *it.location.path == **path) {
+            let is_known = findings.iter().any(|it| it.location == finding.location);
+            findings.extend((!is_known).then(|| finding.clone()));
+        }
+        let config = Config::nearest(files, path);
+        let findings = findings.into_iter().filter_map(|it| graded(files, &config, it)).collect();
+        let text = files.text(path).unwrap_or_default();
+        (path.clone(), Insight { text, code: code.clone(), findings, changes, trace })
+    };
+    open.iter().map(insight).collect()
+}
+
+/// For each history, those of the migrations that `check` would judge.
+fn judged_changes(session: &mut Session<'_>, tracks: &[Track]) -> Vec<Vec<NameChange>> {
+    let subject = |track: &Track| Subject { track: track.clone(), whole: true, named: Vec::new() };
+    let subjects: Vec<Subject> = tracks.iter().map(subject).collect();
+    let selections = select(session, &subjects, selection::Scope::Default).unwrap_or_default();
+    let changes = |(track, selection): (&Track, &selection::Selection)| {
+        let mut replay = session.replay(track);
+        selection.indexes().into_iter().flat_map(|it| replay.name_changes(it)).collect()
+    };
+    tracks.iter().zip(&selections).map(changes).collect()
+}

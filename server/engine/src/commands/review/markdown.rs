@@ -1,0 +1,116 @@
+//! A review as a pull request's comment.
+
+use std::path::Path;
+
+use forewarn_host::{absolute, relative};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::{BreakingChange, Concerned, ReviewReport};
+use crate::commands::Note;
+use crate::markdown::{code, document, list, prose};
+use crate::words::sentence;
+
+/// GitHub refuses a comment of over 65,536 characters. The JSON has everything.
+const MOST_CHANGES: usize = 30;
+pub(super) const MOST_PLACES: usize = 8;
+pub(super) const MOST_FILES: usize = 5;
+
+const NOT_IN_LINKS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+impl ReviewReport {
+    pub(in crate::commands) fn markdown(&self) -> String {
+        let section = |title: &str, body: String| {
+            if body.is_empty() { body } else { format!("## {title}\n\n{body}") }
+        };
+        let mut changes: Vec<String> =
+            self.breaking_changes.iter().take(MOST_CHANGES).map(|it| self.change(it)).collect();
+        changes.extend(
+            more(self.breaking_changes.len(), MOST_CHANGES)
+                .map(|it| format!("… {it}: `--format json` has them all.")),
+        );
+        let steps = |all: &[String], mark: &str| {
+            let lines = all.iter().take(2 * MOST_CHANGES).map(|it| format!("{mark} {}", prose(it)));
+            lines
+                .chain(more(all.len(), 2 * MOST_CHANGES).map(|it| format!("{mark} … {it}")))
+                .collect::<Vec<String>>()
+                .join("\n")
+        };
+        document([
+            format!("# Review: {}", self.verdict.name()),
+            self.requirement.iter().map(|it| format!("> {}", code(it))).collect(),
+            prose(&self.subject()),
+            list(&self.deciding_factors),
+            section("Breaking changes", changes.join("\n\n")),
+            section("Pre-flight checklist", steps(&self.checklist, "- [ ]")),
+            section("Rollback", steps(self.rollback.as_deref().unwrap_or_default(), "1.")),
+            section("Scope", self.scope_table()),
+            section("Notes", list(&self.notes)),
+        ])
+    }
+
+    fn change(&self, change: &BreakingChange) -> String {
+        let BreakingChange { kind, severity, at, locations, .. } = change;
+        let (severity, title) = (sentence(severity.name()), sentence(&at.message));
+        let item = |it: &Concerned| format!("- {}: {}", self.place(&it.at), prose(&it.words()));
+        let mut items: Vec<String> = locations.iter().take(MOST_PLACES).map(item).collect();
+        items.extend(more(locations.len(), MOST_PLACES).map(|it| format!("- … {it}")));
+        let blocks = [
+            format!("### {}, {}: {}", severity.trim_end_matches('.'), kind.name(), self.place(at)),
+            prose(&title),
+            items.join("\n"),
+            format!(
+                "**Migration path:** {}",
+                prose(&format!("{}.", change.migration_path.trim_end_matches('.')))
+            ),
+        ];
+        document(blocks).trim_end().to_owned()
+    }
+
+    fn scope_table(&self) -> String {
+        let row = |(name, all): (&str, &[String])| {
+            let shown = all
+                .iter()
+                .take(MOST_FILES)
+                .map(|it| if name == "Modules" { code(it) } else { self.link(it, it, "") });
+            let shown: Vec<String> = shown.chain(more(all.len(), MOST_FILES)).collect();
+            format!("\n| {name} | {} | {} |", all.len(), shown.join(", ").replace('|', "\\|"))
+        };
+        let rows: String = self.scope_rows().into_iter().map(row).collect();
+        if rows.is_empty() { rows } else { format!("| | Count | Which |\n|---|--:|---|{rows}") }
+    }
+
+    fn place(&self, at: &Note) -> String {
+        self.link(&format!("{}:{}", at.path, at.line), &at.path, &format!("#L{}", at.line))
+    }
+
+    fn link(&self, text: &str, path: &str, fragment: &str) -> String {
+        let encoded = |path: &str| utf8_percent_encode(path, NOT_IN_LINKS).to_string();
+        let target = match &self.links {
+            None => encoded(path),
+            Some((base, inside)) => {
+                let top = Path::new("/");
+                let base = base.replace(' ', "%20").replace('(', "%28").replace(')', "%29");
+                format!(
+                    "{base}/{}",
+                    encoded(&relative(top, &absolute(&top.join(inside), Path::new(path))))
+                )
+            }
+        };
+        format!("[{}]({target}{fragment})", code(text))
+    }
+}
+
+impl Concerned {
+    /// Its message without its place, and with the doubt if that does not say it.
+    pub(super) fn words(&self) -> String {
+        let message = self.at.message.trim_end_matches(" here");
+        let is_plain = self.certain || message.contains("possibly") || message.contains(" may ");
+        if is_plain { message.to_owned() } else { format!("possibly, {message}") }
+    }
+}
+
+/// "and 3 more".
+pub(super) fn more(total: usize, shown: usize) -> Option<String> {
+    (total > shown).then(|| format!("and {} more", total - shown))
+}

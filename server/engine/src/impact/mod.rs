@@ -1,0 +1,191 @@
+//! From a change to a table or column, to the code that it breaks.
+
+mod owners;
+mod telling;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use forewarn_analysis::Codebase;
+use forewarn_analysis::data::{Table, Tables, Through, Usage, unread_library};
+use forewarn_base::Location;
+use forewarn_host::Overlay;
+use forewarn_migrations::Settings;
+use forewarn_schema::{Catalog, DataName, Fate, NameChange};
+
+pub(crate) use self::owners::migration_files;
+use crate::code::in_pool;
+use crate::engine::Session;
+use crate::project::Project;
+use crate::track::Track;
+
+/// A project's code, and all the histories that it may belong to.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    pub(crate) code: &'a Codebase,
+    pub(crate) tracks: &'a [Track],
+}
+
+/// What a project's code does with one history's names: those that it ends with, and those that
+/// some changes took away.
+pub(crate) struct Trace {
+    changes: Vec<NameChange>,
+    last: Catalog,
+    tables: Tables,
+    usage: Usage,
+    /// The repository has code besides its migrations.
+    has_code: bool,
+    unread_library: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Impact {
+    pub(crate) change: NameChange,
+    /// Its uses, or for a required column the inserts that leave it out. Models come first.
+    pub(crate) certain: Vec<Place>,
+    pub(crate) possible: Vec<Place>,
+    /// A library of the project's whose queries are not read.
+    pub(crate) unread_library: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub(crate) location: Location,
+    pub(crate) through: Through,
+}
+
+/// All the histories of the project whose top this is.
+pub(crate) fn tracks(files: &Overlay<'_>, root: &Path) -> Vec<Track> {
+    match crate::project::is_shared(root) {
+        true => Vec::new(),
+        false => Project::around(files, root, Some(root), Settings::default()).locate(files, root),
+    }
+}
+
+impl Trace {
+    pub(crate) fn new(
+        session: &mut Session<'_>,
+        scope: Scope<'_>,
+        track: &Track,
+        changes: Vec<NameChange>,
+    ) -> Self {
+        let last = session.replay(track).last();
+        let tables = tables(track, &last, &changes);
+        let migrations = migration_files(scope.tracks.iter().chain([track]));
+        let is_code = |path: &Path| !migrations.contains(path);
+        let mut usage = in_pool(|| Usage::of(scope.code, &tables, &is_code));
+        owners::keep_own(session, scope.tracks, track, &mut usage);
+        let has_code =
+            !usage.uses.is_empty() || scope.code.index.files().any(|it| is_code(&it.path));
+        let unread_library = unread_library(&scope.code.index, &is_code);
+        Self { changes, last, tables, usage, has_code, unread_library }
+    }
+
+    /// Nothing if the name was not traced, if the change was undone later, or if there is no code.
+    pub(crate) fn impact(&self, change: &NameChange) -> Option<Impact> {
+        let DataName { table, column } = &change.name;
+        let known = self.tables.get(table).filter(|_| self.has_code)?;
+        let is_traced = column.as_ref().is_none_or(|it| known.column(it).is_some());
+        // An editor's trace may be from before the change was typed.
+        if !is_traced || self.changes.contains(change) && !change.holds_in(&self.last) {
+            return None;
+        }
+        Some(self.impact_of(change))
+    }
+
+    /// Of a change that no migration makes yet.
+    pub(crate) fn planned(&self, name: &DataName, fate: Fate) -> Option<Impact> {
+        Some(self.impact_of(&self.last.planned(name, fate)?))
+    }
+
+    /// What a person may mean by `users`, `users.email`, or `email` with or without its table. A
+    /// column that `may_be_new` need not exist.
+    pub(crate) fn names_like(
+        &self,
+        word: &str,
+        table: Option<&str>,
+        may_be_new: bool,
+    ) -> Vec<DataName> {
+        if let Some(whole) = self.tables.get(word).filter(|_| table.is_none()) {
+            return vec![DataName { table: whole.name.clone(), column: None }];
+        }
+        let (table, word) =
+            word.rsplit_once('.').map_or((table, word), |(table, column)| (Some(table), column));
+        let column_of = |it: &Table| {
+            let new = (may_be_new && table.is_some()).then(|| word.into());
+            Some(DataName {
+                table: it.name.clone(),
+                column: Some(it.column(word).cloned().or(new)?),
+            })
+        };
+        let mut names: Vec<DataName> = match table {
+            Some(table) => self.tables.get(table).and_then(column_of).into_iter().collect(),
+            None => self.tables.iter().filter_map(column_of).collect(),
+        };
+        names.sort_by(|a, b| a.table.cmp(&b.table));
+        names
+    }
+
+    fn impact_of(&self, change: &NameChange) -> Impact {
+        let DataName { table, column } = &change.name;
+        let place = |location: &Location, through| Place { location: location.clone(), through };
+        let mut all: Vec<(bool, Place)> = match change.fate {
+            Fate::Required => (self.usage.inserts.iter())
+                .filter(|it| {
+                    it.table == *table && !it.columns.iter().any(|it| Some(it) == column.as_ref())
+                })
+                .map(|it| (!it.is_open, place(&it.location, it.through)))
+                .collect(),
+            _ => (self.usage.uses_of(table, column.as_deref()))
+                .map(|it| (it.is_certain, place(&it.location, it.through)))
+                .collect(),
+        };
+        // Where a model spells the name out, a rename concerns the model alone.
+        all.retain(|(_, it)| {
+            !matches!(
+                (&change.fate, it.through),
+                (Fate::Renamed(_), Through::Access { is_mapped: true, .. })
+            )
+        });
+        all.sort_by_key(|(_, it)| !matches!(it.through, Through::Model(_)));
+        let of = |is_certain| {
+            all.iter().filter(|it| it.0 == is_certain).map(|it| it.1.clone()).collect()
+        };
+        let (change, unread_library) = (change.clone(), self.unread_library);
+        Impact { change, certain: of(true), possible: of(false), unread_library }
+    }
+
+    pub(crate) fn impacts(&self) -> impl Iterator<Item = Impact> {
+        self.changes.iter().filter_map(|it| self.impact(it))
+    }
+
+    pub(crate) fn tells_anything(&self) -> bool {
+        self.impacts().next().is_some()
+    }
+
+    pub(crate) fn certain_uses<'a>(
+        &'a self,
+        name: &'a DataName,
+    ) -> impl Iterator<Item = &'a Location> {
+        let all = self.usage.uses_of(&name.table, name.column.as_deref());
+        all.filter(|it| it.is_certain).map(|it| &it.location)
+    }
+
+    /// What a place in code is a use of.
+    pub(crate) fn names_at(&self, path: &Path, offset: usize) -> Vec<DataName> {
+        let is_there = |it: &Location| *it.path == *path && it.range.touches(offset);
+        let there = self.usage.uses.iter().filter(|it| is_there(&it.location));
+        there.map(|it| DataName { table: it.table.clone(), column: it.column.clone() }).collect()
+    }
+}
+
+fn tables(track: &Track, last: &Catalog, changes: &[NameChange]) -> Tables {
+    let mut all: BTreeMap<_, _> = last.data_names().collect();
+    for change in changes {
+        let columns =
+            all.entry(change.name.table.clone()).or_insert_with(|| change.columns.clone());
+        columns.extend(change.name.column.clone().filter(|it| !columns.contains(it)));
+    }
+    let tables = all.into_iter().map(|(name, columns)| Table { name, columns });
+    Tables::new(track.history.target.map(|it| it.dialect), tables)
+}

@@ -1,0 +1,58 @@
+//! The tables and columns that a requirement names.
+
+use forewarn_schema::{DataName, Fate};
+
+use super::{NEEDS_UPDATES, Named, Project};
+use crate::impact::Trace;
+use crate::review::grading::{BREAKS_DEPLOYED, LOSES_DATA, finding_of};
+use crate::review::words::{Action, Mention};
+use crate::review::{Break, BreakType};
+
+impl Project<'_> {
+    pub(super) fn data(&self, mention: &Mention, owner: Option<&str>) -> Vec<Named> {
+        let fate = match &mention.action {
+            Action::Rename(new) => Fate::Renamed(new.clone().unwrap_or("another name".into())),
+            Action::Remove => Fate::Dropped,
+            Action::Require => Fate::Required,
+            Action::Change | Action::Add | Action::Unguard => {
+                Fate::Retyped { from: String::new(), to: String::new() }
+            }
+        };
+        let is_new = matches!(mention.action, Action::Add | Action::Require);
+        let mut found = Vec::new();
+        for trace in &self.traces {
+            for name in trace.names_like(&mention.name, owner, is_new) {
+                let noun = if name.column.is_some() { "column" } else { "table" };
+                let is_harmless = mention.action == Action::Add
+                    || fate == Fate::Required && name.column.is_none();
+                let broken =
+                    (!is_harmless).then(|| planned_data(trace, &name, fate.clone())).flatten();
+                found.push((format!("the {noun} `{name}`"), broken));
+            }
+        }
+        found
+    }
+}
+
+fn planned_data(trace: &Trace, name: &DataName, fate: Fate) -> Option<Break> {
+    let impact = trace.planned(name, fate)?;
+    let (grade, check) = match impact.change.fate {
+        Fate::Dropped => (LOSES_DATA, "back up the data, and get its owner's consent"),
+        _ if !impact.certain.is_empty() => {
+            (NEEDS_UPDATES, "deploy code that works before and after it, first")
+        }
+        _ => (BREAKS_DEPLOYED, "deploy code that works before and after it, first"),
+    };
+    let mut finding = finding_of(&impact);
+    if let Some(clause) = impact.reassurance() {
+        finding.help = finding.help.map(|it| format!("{clause}: {it}"));
+    }
+    let rollback = (grade == LOSES_DATA)
+        .then(|| "restore the backup, as no rollback brings the data back".into());
+    let found = Break {
+        checks: vec![check.into()],
+        rollback,
+        ..Break::new(BreakType::Data, grade, &finding)
+    };
+    Some(found.with_impact(&impact))
+}
