@@ -26,6 +26,9 @@ impl FileChanges {
         // A file that is no longer read, as when it has grown too large, has not lost its exports.
         let is_skipped = now.skipped().any(|(skipped, _)| skipped == path);
         let api = (!is_skipped).then(|| in_pool(|| changes(&earlier.baseline, &now.index, path)));
+        let mut api = api.unwrap_or_default();
+        // Inside an application, to change a constant is only to edit it.
+        api.retain(|it| it.kind != ChangeKind::ValueChanged || it.is_published);
         let texts =
             is_manifest(path).then(|| earlier.text(path).zip(files.text(path).ok())).flatten();
         let mut bumps =
@@ -33,7 +36,7 @@ impl FileChanges {
         bumps.retain(|it| {
             it.to.is_some() || !is_declared_nearby(files, &now.index.root, path, &it.name)
         });
-        Self { api: api.unwrap_or_default(), bumps }
+        Self { api, bumps }
     }
 
     pub(crate) fn findings(&self) -> Vec<Finding> {
