@@ -63,7 +63,7 @@ impl<'a> Usages<'a> {
                 holder.file.calling().is_some_and(|it| !it.checks_types)
                     && descendants(self.new, holder).iter().any(has_it)
             }
-            (ChangeKind::Renamed | ChangeKind::Hidden | ChangeKind::MemberRequired, ..) => false,
+            (ChangeKind::Renamed | ChangeKind::MemberRequired, ..) => false,
             // A new decorator may supply the arguments.
             (.., Some(now)) => {
                 now.definition().wrappers.len() > was.wrappers.len()

@@ -6,7 +6,7 @@ use super::hierarchy::ancestor_names;
 use super::signature::{self, Mismatch};
 use super::{ChangeKind, types};
 use crate::facts::{Definition, DefinitionKind};
-use crate::{Found, Index, Symbol};
+use crate::{Found, Grammar, Index, Symbol};
 
 /// What a name means in the old code, or in the new.
 #[derive(Clone, Copy)]
@@ -49,12 +49,21 @@ pub(super) fn differences(was: Version<'_>, now: Version<'_>) -> Vec<Mismatch> {
     {
         all.push(mismatch(ChangeKind::ValueChanged, "", [old, new]));
     }
+    let grammar = now.first.file.grammar;
     // A class becomes abstract through a member, which is told.
-    if after.is_required && !before.is_required && after.kind != DefinitionKind::Class {
+    // A Rust field or variant was always required, by those who could build or match it.
+    let is_as_ever = grammar == Grammar::Rust
+        && matches!(after.kind, DefinitionKind::Field | DefinitionKind::Variant);
+    if after.is_required
+        && !before.is_required
+        && after.kind != DefinitionKind::Class
+        && !is_as_ever
+    {
         all.push(mismatch(ChangeKind::MemberRequired, "", ["", ""]));
     }
-    // A variable in a class's place may hold anything.
-    if !before.bases.is_empty() && after.kind != DefinitionKind::Variable {
+    // A variable in a class's place may hold anything, and what Go embeds is no base.
+    if !before.bases.is_empty() && after.kind != DefinitionKind::Variable && grammar != Grammar::Go
+    {
         let ancestors = ancestor_names(now.index, now.found);
         let lost =
             before.bases.iter().filter_map(|it| it.last()).filter(|it| !ancestors.contains(it));

@@ -1,10 +1,13 @@
 //! What differs between languages: how a file is read, and where its imports lead.
 
+mod compiled;
+mod go;
 mod java;
 pub(crate) mod javascript;
 mod nearest;
 mod python;
 pub(crate) mod ruby;
+mod rust;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -27,9 +30,11 @@ pub(crate) trait Support: Sync {
 pub(crate) fn support(grammar: Grammar) -> Option<&'static dyn Support> {
     match grammar.family() {
         Grammar::JavaScript => Some(&javascript::JavaScript),
+        Grammar::Go => Some(&go::Go),
         Grammar::Python => Some(&python::Python),
         Grammar::Java => Some(&java::Java),
         Grammar::Ruby => Some(&ruby::Ruby),
+        Grammar::Rust => Some(&rust::Rust),
         _ => None,
     }
 }

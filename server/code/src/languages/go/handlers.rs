@@ -1,0 +1,149 @@
+//! One call that gives a path a handler, with the guards around that.
+
+use smol_str::SmolStr;
+use tree_sitter::Node;
+
+use super::routes::{Router, Routes, Step};
+use crate::facts::{Mount, Mounted, Route, is_guard};
+use crate::languages::compiled::{MOST_DEPTH, field, http_method, is_name};
+use crate::{parts, range};
+
+const ROUTER_NAMES: [&str; 4] = ["router", "mux", "group", "routes"];
+
+impl<'a> Routes<'a> {
+    pub(super) fn route(
+        &mut self,
+        call: Node<'a>,
+        receiver: &str,
+        router: &Router,
+        step: &Step<'a>,
+        steps: &[Step<'a>],
+    ) -> Option<()> {
+        let has = |name| self.frameworks.contains(&name);
+        let is_router = || {
+            !self.frameworks.is_empty()
+                || ROUTER_NAMES.iter().any(|it| receiver.to_lowercase().ends_with(it))
+        };
+        let (mut methods, path, rest) = match (step.name, &step.arguments[..]) {
+            (
+                "Handle" | "Method" | "MethodFunc" | "Add" | "Match" | "HandlerFunc" | "Handler",
+                [verbs, path, rest @ ..],
+            ) if !rest.is_empty() && is_router() => {
+                let methods = self.methods(&[*verbs]);
+                (Some(methods).filter(|it| !it.is_empty())?, self.string(*path)?, rest)
+            }
+            ("Handle" | "HandleFunc", [pattern, rest @ ..]) => {
+                let pattern = self.string(*pattern)?;
+                match pattern.split_once(' ') {
+                    Some((method, path)) => (vec![http_method(method)?], path.trim_start(), rest),
+                    None => (Vec::new(), pattern, rest),
+                }
+            }
+            ("Handler" | "HandlerFunc", rest @ [_]) if has("mux") && !router.prefix.is_empty() => {
+                (Vec::new(), "", rest)
+            }
+            (name, [path, rest @ ..])
+                if is_router()
+                    && receiver != "http"
+                    && !receiver.to_lowercase().contains("client") =>
+            {
+                (
+                    vec![http_method(if name == "All" { "ANY" } else { name })?],
+                    self.string(*path)?,
+                    rest,
+                )
+            }
+            _ => return None,
+        };
+        // Echo takes its middleware after the handler, and the others before it.
+        let handler = *if has("echo") { rest.first() } else { rest.last() }?;
+        let is_function = matches!(
+            handler.kind(),
+            "identifier"
+                | "selector_expression"
+                | "call_expression"
+                | "func_literal"
+                | "variadic_argument"
+        );
+        let is_handler = is_function || step.name.starts_with("Handle");
+        let is_relative = has("gin") && step.name.chars().all(char::is_uppercase);
+        if !is_handler || !(path.is_empty() || path.starts_with('/') || is_relative) {
+            return None;
+        }
+        methods.extend(
+            steps
+                .iter()
+                .filter(|it| it.name == "Methods")
+                .flat_map(|it| self.methods(&it.arguments)),
+        );
+        methods.extend(methods.is_empty().then(|| "ANY".into()));
+        let path = Route::join([&*router.prefix, path.trim_end_matches("{$}")]);
+        let inherited = router
+            .guards
+            .iter()
+            .filter(|it| path.starts_with(it.0.as_str()))
+            .map(|it| it.1.clone());
+        let beside: Vec<Node<'a>> = rest.iter().copied().filter(|it| *it != handler).collect();
+        let (wrappers, handler) = self.unwrapped(handler);
+        let guards: Vec<SmolStr> = inherited.chain(self.guards(&beside)).chain(wrappers).collect();
+        let route = |method| Route {
+            method,
+            path: path.clone(),
+            range: range(call),
+            handler: handler.clone(),
+            guards: guards.clone(),
+        };
+        for route in methods.into_iter().map(route) {
+            self.mounts.push(Mount::new(self.owner.clone(), Mounted::Route(self.found.len())));
+            self.found.push(route);
+        }
+        Some(())
+    }
+
+    /// The guards that are called around a handler, as in `requireAuth(h)`, and its names.
+    fn unwrapped(&self, mut handler: Node<'a>) -> (Vec<SmolStr>, Vec<SmolStr>) {
+        let mut guards = Vec::new();
+        for _ in 0..MOST_DEPTH {
+            let arguments = field(handler, "arguments").map(parts).unwrap_or_default();
+            let is_code =
+                |it: &&Node<'a>| it.kind() == "func_literal" || !it.kind().ends_with("literal");
+            let Some(inner) = arguments.iter().rfind(is_code) else { break };
+            // `adminHandler(db)` makes a handler, and guards none.
+            let is_maker =
+                |it: &SmolStr| it.ends_with("Handler") || it.to_lowercase().starts_with("handle");
+            guards.extend(self.guards(&[handler]).filter(|it| !is_maker(it)));
+            handler = *inner;
+        }
+        let names: Vec<&str> = self.file.text_of(handler).splitn(4, '.').collect();
+        let is_plain = names.iter().all(|it| is_name(it));
+        (guards, names.into_iter().filter(|_| is_plain).map(Into::into).collect())
+    }
+
+    pub(super) fn guards(&self, middleware: &[Node<'a>]) -> impl Iterator<Item = SmolStr> + use<> {
+        let callee =
+            |it: &Node<'a>| std::iter::successors(Some(*it), |it| field(*it, "function")).last();
+        let named = middleware
+            .iter()
+            .filter_map(callee)
+            .filter(|it| matches!(it.kind(), "identifier" | "selector_expression"));
+        named
+            .map(|it| self.file.line_of(it))
+            .filter(|it| is_guard(it))
+            .collect::<Vec<_>>()
+            .into_iter()
+    }
+
+    /// From `"GET"`, `http.MethodGet` or a slice of them.
+    fn methods(&self, nodes: &[Node<'a>]) -> Vec<SmolStr> {
+        let words = nodes
+            .iter()
+            .flat_map(|it| self.file.text_of(*it).split(|it: char| !it.is_alphabetic()));
+        words.filter_map(|it| http_method(it.trim_start_matches("Method"))).collect()
+    }
+
+    pub(super) fn string(&self, node: Node<'a>) -> Option<&'a str> {
+        node.kind()
+            .ends_with("string_literal")
+            .then(|| self.file.text_of(node).trim_matches(['"', '`']))
+    }
+}
