@@ -208,7 +208,10 @@ impl<'a> Lookup<'a> {
     fn in_module(&mut self, files: &[Arc<Path>], name: &str) -> Found<'a> {
         let index = self.index;
         let mut found = Found::default();
-        if files.len() > FEW_FILES {
+        // The files of a Go package all lead to each other, so only those with the name are asked.
+        if files.len() > FEW_FILES
+            || matches!(files, [first, _, ..] if index.file(first).is_some_and(|it| it.grammar == Grammar::Go))
+        {
             for file in
                 index.files_defining(name).filter(|it| files.binary_search(&it.path).is_ok())
             {

@@ -139,6 +139,7 @@ impl<'a> Reader<'a> {
             } else {
                 range(node)
             },
+            is_open: node.start_byte() < self.items_end,
             bases: bounds
                 .into_iter()
                 .map(|it| self.named(it))

@@ -91,7 +91,13 @@ pub(super) fn captures<'a>(file: &'a Parsed<'a>, bodies: &'a Bodies) -> Vec<Capt
         }
         match name {
             "attribute" => attributes.0.extend(Attribute::of(file, node)),
-            "macro" if bodies.contains_key(&node.start_byte()) => attributes.0.clear(),
+            "macro" if bodies.contains_key(&node.start_byte()) => {
+                captures.push(Capture {
+                    name: "items",
+                    node,
+                    attributes: std::mem::take(&mut attributes),
+                });
+            }
             _ => {
                 read_to = if name == "macro" { node.end_byte() } else { read_to };
                 captures.push(Capture { name, node, attributes: std::mem::take(&mut attributes) });

@@ -56,6 +56,8 @@ struct Reader<'a> {
     discarded: Option<Node<'a>>,
     /// The names that macros are given, where they may define something.
     in_macros: HashSet<&'a str>,
+    /// Where the last macro ends whose arguments are read as items.
+    items_end: usize,
 }
 
 #[derive(Clone)]
@@ -84,6 +86,7 @@ impl Support for Rust {
             taken: HashSet::new(),
             discarded: None,
             in_macros: HashSet::new(),
+            items_end: 0,
         };
         captures.iter().for_each(|it| reader.capture(it));
         reader.finish_types();
@@ -128,6 +131,11 @@ impl<'a> Reader<'a> {
                 self.discarded = node.named_child(0).filter(|it| range(*it) != range(node));
             }
             "named" => self.taken.extend(field(node, "name").map(|it| it.id())),
+            "items" => self.items_end = self.items_end.max(node.end_byte()),
+            // What looks like a field's type may be a word of the macro's own.
+            "chain"
+                if start < self.items_end
+                    && matches!(self.holder_kind(), "struct_item" | "enum_variant") => {}
             "chain" => self.reference(node),
             "built" => self.built(node),
             _ => {}
