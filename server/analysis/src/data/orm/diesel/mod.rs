@@ -1,5 +1,6 @@
 //! Diesel: `table!`, the structs that derive from it, and the code that names either.
 
+mod chains;
 mod declarations;
 mod paths;
 mod patterns;

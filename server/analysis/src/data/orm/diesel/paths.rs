@@ -91,7 +91,12 @@ impl<'a> Names<'a> {
                 "{" => blocks.push(tokens.inside(at)),
                 "use" => {
                     let scope = blocks.last().cloned().unwrap_or(0..tokens.len());
-                    names.add(tokens, at + 1..tokens.find(at..scope.end, &[";"]), &[], &scope);
+                    names.add(
+                        tokens,
+                        at + 1..tokens.find(at + 1..scope.end, &[";", "use"]),
+                        &[],
+                        &scope,
+                    );
                 }
                 _ => {}
             }
@@ -203,7 +208,7 @@ pub(super) fn read(tokens: &Tokens<'_>, names: &Names<'_>, facts: &mut Facts) {
             "(" | "[" | "{" => calls.push(before),
             ")" | "]" | "}" => drop(calls.pop()),
             "fn" => locals.clear(),
-            "use" => use_end = tokens.find(at..tokens.len(), &[";", "}"]),
+            "use" => use_end = tokens.find(at + 1..tokens.len(), &[";", "}", "use"]),
             "joinable" if after == "!" && tokens.text(at + 6) == "(" => {
                 access(tokens.name(at + 3), Some(tokens.name(at + 7)), at + 7);
             }

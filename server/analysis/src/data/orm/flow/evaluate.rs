@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use forewarn_code::facts::Binds;
 use forewarn_code::{Found, Grammar, Meaning, Target};
-use smol_str::SmolStr;
 
 use super::{Flow, Form, Record, Role, Value};
 use crate::data::orm::resolve::{Models, Placed};
@@ -16,9 +15,6 @@ const MOST_DEPTH: usize = 96;
 const MOST_THINGS: usize = 128;
 /// For one question: spreads and choices can branch at every step.
 const MOST_STEPS: usize = 20_000;
-/// These have the fields of the model that they are asked of.
-const ALIKE: [&str; 8] =
-    ["_avg", "_count", "_max", "_min", "_sum", "$inferInsert", "$inferSelect", "fields"];
 
 pub(super) type Place<'a> = &'a Arc<Path>;
 
@@ -36,7 +32,7 @@ pub(super) enum Thing<'a> {
 }
 
 impl Thing<'_> {
-    fn loosely(self) -> Option<Self> {
+    pub(super) fn loosely(self) -> Option<Self> {
         match self {
             Self::Unknown => None,
             Self::Loose(_) => Some(self),
@@ -53,10 +49,10 @@ impl Thing<'_> {
 pub(super) struct Evaluator<'a> {
     pub models: &'a Models<'a>,
     pub flows: HashMap<&'a Path, (Place<'a>, &'a Flow)>,
-    relations: HashMap<(&'a Path, &'a str), Vec<(Place<'a>, &'a Value)>>,
+    pub relations: HashMap<(&'a Path, &'a str), Vec<(Place<'a>, &'a Value)>>,
     in_rust: HashMap<&'a str, Vec<(Place<'a>, &'a Value)>>,
     /// The rows that are passed where a type is written out.
-    passed: HashMap<*const Record, Vec<Placed<'a>>>,
+    pub passed: HashMap<*const Record, Vec<Placed<'a>>>,
     known: HashMap<*const Form, Vec<Thing<'a>>>,
     names: HashMap<(&'a Path, &'a str), Vec<Thing<'a>>>,
     depth: usize,
@@ -209,7 +205,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn each(
+    pub(super) fn each(
         &mut self,
         path: Place<'a>,
         value: &'a Value,
@@ -246,7 +242,7 @@ impl<'a> Evaluator<'a> {
         things
     }
 
-    fn of_found(&mut self, found: &Found<'a>) -> Vec<Thing<'a>> {
+    pub(super) fn of_found(&mut self, found: &Found<'a>) -> Vec<Thing<'a>> {
         let of_meaning = |meaning: &Meaning<'a>| match meaning {
             Meaning::Module(files) => vec![Thing::Module(Found::module(files.clone()))],
             Meaning::Definition(symbol) => {
@@ -264,82 +260,5 @@ impl<'a> Evaluator<'a> {
         let row =
             |(model, role)| Some(Thing::Row(self.models.nearest(Orm::Prisma, model, path)?, role));
         prisma::readings_of_type(name).find_map(row).unwrap_or(Thing::Unknown)
-    }
-
-    pub fn member_of(&mut self, path: Place<'a>, of: &'a Value, name: &str) -> Vec<Thing<'a>> {
-        self.each(path, of, |this, thing| this.member(&thing, name))
-    }
-
-    pub fn member(&mut self, thing: &Thing<'a>, name: &str) -> Vec<Thing<'a>> {
-        let found = self.bounded(|this| match *thing {
-            Thing::Unknown | Thing::Field(_) => vec![Thing::Unknown],
-            Thing::Row(placed, role) => this.in_row(placed, role, name),
-            Thing::Loose(ref inner) => {
-                this.member(inner, name).into_iter().filter_map(Thing::loosely).collect()
-            }
-            Thing::Module(ref module) => {
-                this.of_found(&this.models.index.member(module, name.trim_end_matches("()")))
-            }
-            Thing::Written(path, form) => match form {
-                Form::Record(record) => this.in_record(path, record, name),
-                Form::Tuple(all) => {
-                    all.iter().flat_map(|it| this.member_of(path, it, name)).collect()
-                }
-                Form::Typed { ty, given } => {
-                    let mut found = this.member_of(path, ty, name);
-                    // A type of the project's own can be filled with rows as they are.
-                    if !found.iter().any(|it| matches!(it, Thing::Field(_) | Thing::Row(..))) {
-                        found.extend(
-                            this.member_of(path, given, name)
-                                .into_iter()
-                                .filter_map(Thing::loosely),
-                        );
-                    }
-                    found
-                }
-                Form::Part { of, names, is_kept }
-                    if names.contains(&SmolStr::new(name)) == *is_kept =>
-                {
-                    this.member_of(path, of, name)
-                }
-                _ => Vec::new(),
-            },
-        });
-        found.unwrap_or_else(|| vec![Thing::Unknown])
-    }
-
-    fn in_record(&mut self, path: Place<'a>, record: &'a Record, name: &str) -> Vec<Thing<'a>> {
-        match record.entries.iter().rfind(|it| it.name == name) {
-            Some(entry) => {
-                let mut found = self.things(path, &entry.value);
-                for row in self.passed.get(&std::ptr::from_ref(record)).cloned().unwrap_or_default()
-                {
-                    found.extend(
-                        self.in_row(row, Role::Row, name).into_iter().filter_map(Thing::loosely),
-                    );
-                }
-                found
-            }
-            None => record.spreads.iter().flat_map(|it| self.member_of(path, it, name)).collect(),
-        }
-    }
-
-    fn in_row(&mut self, placed: Placed<'a>, role: Role, name: &str) -> Vec<Thing<'a>> {
-        if matches!(role, Role::Arguments | Role::CreateArguments) {
-            let inner = prisma::role_of_argument(name);
-            return vec![inner.map_or(Thing::Unknown, |role| Thing::Row(placed, role))];
-        }
-        if let Some((owner, field)) = self.models.field(placed, name) {
-            let model = |name| self.models.nearest(placed.model.orm, name, owner.path);
-            let target = field.target.as_deref().and_then(model);
-            return vec![target.map_or(Thing::Field(placed), |it| Thing::Row(it, role))];
-        }
-        if ALIKE.contains(&name) {
-            return vec![Thing::Row(placed, role)];
-        }
-        let related = self.relations.get(&(&**placed.path, placed.model.name.as_str()));
-        let related = related.cloned().unwrap_or_default().into_iter();
-        let found: Vec<_> = related.flat_map(|(path, it)| self.member_of(path, it, name)).collect();
-        if found.is_empty() { vec![Thing::Unknown] } else { found }
     }
 }

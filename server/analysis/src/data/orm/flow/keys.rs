@@ -10,16 +10,19 @@ use super::value::Entry;
 use super::{Fit, Flow, Form, Role, Value};
 use crate::data::Usage;
 use crate::data::orm::resolve::{Models, Placed};
-use crate::data::orm::{Orm, prisma};
+use crate::data::orm::{Model, Orm, prisma};
 
 /// A list or a map has these too, and is not told from its rows.
 const OF_COLLECTIONS: [&str; 2] = ["length", "size"];
+/// For one value: a union of types multiplies them at every level.
+const MOST_SHAPES: usize = 2000;
 
 struct Walk<'a, 'u> {
     values: Evaluator<'a>,
     usage: &'u mut Usage,
     /// Entries in this query, since one constant can be reached by many ways.
-    seen: HashSet<(*const Entry, *const crate::data::orm::Model, Role)>,
+    seen: HashSet<(*const Entry, *const Model, Role)>,
+    shapes: usize,
 }
 
 /// All the keys that a value may have.
@@ -52,7 +55,8 @@ pub(in crate::data::orm) fn resolve<'a>(
     if fields.is_empty() {
         return;
     }
-    let mut walk = Walk { values: Evaluator::new(models, flows), usage, seen: HashSet::new() };
+    let mut walk =
+        Walk { values: Evaluator::new(models, flows), usage, seen: HashSet::new(), shapes: 0 };
     for &(path, flow) in flows {
         for read in flow.reads.iter().filter(|it| fields.contains(&*it.name)) {
             for thing in walk.values.member_of(path, &read.of, &read.name) {
@@ -116,6 +120,7 @@ impl<'a> Walk<'a, '_> {
 
     fn fit(&mut self, path: Place<'a>, fit: &'a Fit) {
         self.seen.clear();
+        self.shapes = 0;
         let origin =
             Origin { path, range: fit.range, parent: None, is_call: fit.role != Role::Row };
         for thing in self.values.things(path, &fit.expected) {
@@ -142,8 +147,9 @@ impl<'a> Walk<'a, '_> {
         origin: Origin<'a>,
         depth: usize,
     ) {
+        self.shapes += 1;
         match *expected {
-            _ if depth > 6 => return,
+            _ if depth > 6 || self.shapes > MOST_SHAPES => return,
             Thing::Unknown => return,
             Thing::Row(placed, role) if role != Role::Row => {
                 return self.object(placed, role, path, given, origin, depth);

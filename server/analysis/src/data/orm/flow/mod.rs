@@ -2,6 +2,7 @@
 
 mod evaluate;
 mod keys;
+mod members;
 mod value;
 
 use std::collections::HashMap;

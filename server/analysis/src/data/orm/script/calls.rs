@@ -1,28 +1,11 @@
-//! Calls: the queries of Prisma and Drizzle, and the functions that pass rows on.
+//! Calls, and the functions and methods that pass rows on.
 
 use forewarn_code::{parts, range};
 use tree_sitter::Node;
 
-use super::{Walk, field, is_function, last_name, plain};
+use super::{Walk, field, is_function, last_name};
 use crate::data::orm::flow::{Form, Record, Role, Value};
-use crate::data::orm::{Orm, prisma};
 
-const FINDERS: &[&str] =
-    &["findFirst", "findFirstOrThrow", "findMany", "findUnique", "findUniqueOrThrow"];
-const OTHER_QUERIES: &[&str] = &[
-    "aggregate",
-    "count",
-    "create",
-    "createMany",
-    "createManyAndReturn",
-    "delete",
-    "deleteMany",
-    "groupBy",
-    "update",
-    "updateMany",
-    "updateManyAndReturn",
-    "upsert",
-];
 /// Methods that give back the rows that they are called on, or one of them.
 const KEEPING: &[&str] = &[
     "$dynamic",
@@ -92,6 +75,10 @@ const PASSING: &[&str] = &[
     "useMemo",
 ];
 
+/// Lodash's functions that arrange the rows that they are given first.
+const SORTING: &[&str] =
+    &["chunk", "compact", "groupBy", "keyBy", "maxBy", "minBy", "orderBy", "sortBy", "uniqBy"];
+
 #[derive(Clone, Copy)]
 pub(super) struct Call<'a, 'c> {
     pub node: Node<'a>,
@@ -121,7 +108,16 @@ impl<'a> Walk<'a, '_> {
         let method = last_name(self.file, callee);
         let object = field(callee, "object").filter(|_| !method.is_empty());
         let Some(object) = object else {
-            let function = self.value(callee);
+            if let [rows, rest @ ..] = &arguments[..]
+                && SORTING.contains(&method)
+            {
+                let rows = self.value(*rows);
+                self.arguments(rest, std::slice::from_ref(&rows));
+                return rows;
+            }
+            // The index knows what `require` brings.
+            let function = if method == "require" { Value::default() } else { self.value(callee) };
+
             return self.function_call(node, method, function, &arguments);
         };
         let call = Call { node, object, method, arguments: &arguments };
@@ -207,6 +203,14 @@ impl<'a> Walk<'a, '_> {
             {
                 first(self.arguments(arguments, &[]))
             }
+            ("Array", "from") if arguments.len() == 2 => {
+                let items = self.value(arguments[0]);
+                first(self.arguments(&arguments[1..], &[items]))
+            }
+            ("Object", "entries") => Value::new(Form::Tuple(vec![
+                Value::default(),
+                first(self.arguments(arguments, &[])),
+            ])),
             ("Object", "fromEntries") => first(self.arguments(arguments, &[])).item(1),
             ("Object", "assign") => {
                 let all = Value::either(self.arguments(arguments, &[]));
@@ -225,8 +229,10 @@ impl<'a> Walk<'a, '_> {
                 of.member(method)
             }
             (_, "reduce") => {
-                self.arguments(arguments, &[Value::default(), of]);
-                first(self.type_arguments(node))
+                let start = arguments.get(1).map_or(of.clone(), |it| self.value(*it));
+                let result =
+                    first(self.arguments(&arguments[..arguments.len().min(1)], &[start, of]));
+                self.type_arguments(node).pop().unwrap_or(result)
             }
             (_, "entries") if arguments.is_empty() => {
                 Value::new(Form::Tuple(vec![Value::default(), of]))
@@ -276,56 +282,5 @@ impl<'a> Walk<'a, '_> {
         let given = Value::either(self.arguments(call.arguments, &[]));
         self.facts.flow.fit(&actual, &given, Role::Row, range(call.node));
         Some(Value::default())
-    }
-
-    /// `anything.model.findMany(…)`, or the same on a variable that holds `prisma.model`.
-    fn query(&mut self, call: Call<'a, '_>) -> Option<Value> {
-        let is_finder = FINDERS.contains(&call.method);
-        if !is_finder && !OTHER_QUERIES.contains(&call.method) {
-            return None;
-        }
-        let fits = call.arguments.first().and_then(|it| self.has_query_keys(*it));
-        let (row, at) = match (field(call.object, "object"), field(call.object, "property")) {
-            (Some(client), Some(model)) => {
-                let name = last_name(self.file, client).to_lowercase();
-                if is_finder && matches!(&*name, "query" | "_query") {
-                    return Some(self.relational_query(model, call.arguments));
-                }
-                let is_client = name.contains("prisma")
-                    || matches!(&*name, "db" | "tx" | "trx" | "transaction");
-                fits.unwrap_or(is_finder || is_client).then_some(())?;
-                self.value(client);
-                (Value::model(Orm::Prisma, self.text(model)), model)
-            }
-            _ if is_finder && call.object.kind() == "identifier" => {
-                (self.value(call.object), call.object)
-            }
-            _ => return None,
-        };
-        let given = Value::either(self.arguments(call.arguments, &[]));
-        let role =
-            if call.method.starts_with("create") { Role::CreateArguments } else { Role::Arguments };
-        self.facts.flow.fit(&row, &given, role, range(at));
-        let is_count = call.method.ends_with("Many") && !is_finder;
-        Some(if is_count { Value::default() } else { row })
-    }
-
-    /// Whether an object is written as Prisma's arguments are. Nothing if it does not show.
-    fn has_query_keys(&self, argument: Node<'a>) -> Option<bool> {
-        let entries = (argument.kind() == "object").then(|| parts(argument))?;
-        let keys = entries.into_iter().filter_map(|it| plain(field(it, "key").unwrap_or(it)));
-        let is_known = |key: &str| {
-            prisma::role_of_argument(key).is_some()
-                || matches!(
-                    key,
-                    "take"
-                        | "skip"
-                        | "skipDuplicates"
-                        | "limit"
-                        | "relationLoadStrategy"
-                        | "cacheStrategy"
-                )
-        };
-        keys.map(|it| is_known(self.text(it))).reduce(|a, b| a && b)
     }
 }

@@ -4,6 +4,7 @@ mod calls;
 mod drizzle_queries;
 mod drizzle_tables;
 mod expressions;
+mod prisma_queries;
 mod types;
 mod validators;
 

@@ -157,8 +157,10 @@ impl<'a> Walk<'a, '_> {
 
     /// The arguments of a query, written as a type.
     fn as_literal(&mut self, node: Node<'a>) -> Value {
-        if node.kind() != "object_type" {
-            return self.ty(node);
+        match node.kind() {
+            "object_type" => {}
+            "type_query" => return self.ty(node),
+            _ => return Value::default(),
         }
         self.deeper(|this| {
             let mut record = Record::literal();
