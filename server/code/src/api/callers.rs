@@ -7,7 +7,7 @@ use forewarn_base::Related;
 use super::hierarchy::{children, descendants};
 use super::usages::{Usage, Usages, is_type};
 use super::{ChangeKind, Difference, fit, signature};
-use crate::facts::{DefinitionKind, Overrides, Visibility};
+use crate::facts::{Definition, DefinitionKind, Overrides, Visibility};
 use crate::languages::ruby;
 use crate::{File, Found, Meaning, Symbol};
 
@@ -96,7 +96,7 @@ impl<'a> Usages<'a> {
                 && usage.was.meanings.iter().any(in_file);
             // An import of a module that is gone may now look like one of another package.
             let is_gone = usage.now.is_missing()
-                || difference.names.is_empty() && usage.now.meanings.is_empty();
+                || difference.names.is_empty() && usage.now.visibility.is_none();
             return (is_about && is_gone).then(|| Verdict::Broken(used()));
         };
         let (old, new) = match was.definition().kind {
@@ -113,14 +113,20 @@ impl<'a> Usages<'a> {
         }
         match difference.kind {
             Removed | Renamed if !usage.has_owner || new.visibility.is_some() => None,
-            Removed if new.is_open && was.definition().overrides == Overrides::Maybe => {
+            Removed | Renamed if falls_back(was.definition(), usage, self.changed) => None,
+            Removed
+                if new.is_open
+                    && (was.definition().overrides == Overrides::Maybe
+                        || was.definition().parent.is_none()) =>
+            {
                 Some(Verdict::Possible(used()))
             }
             Removed | Renamed => Some(Verdict::Broken(used())),
             Hidden if ruby::is_refused(usage.file, usage.location.range, new) => {
                 Some(Verdict::Broken(used()))
             }
-            Hidden => (!can_see(usage.file, new)).then(|| Verdict::Broken(used())),
+            Hidden => (usage.file.path != self.changed.path && !can_see(usage.file, new))
+                .then(|| Verdict::Broken(used())),
             MemberRequired => {
                 let call =
                     usage.call.as_ref().filter(|it| !it.is_open && it.positional.is_empty())?;
@@ -235,6 +241,16 @@ fn judge_call(
         (_, Some(was), Some(now)) => fit::shift(call, was, now)
             .filter(|_| usage.is_as_before)
             .map(|it| Verdict::Broken(about(&it))),
+    }
+}
+
+/// Whether the language itself serves a use once the definition is gone.
+fn falls_back(gone: &Definition, usage: &Usage<'_>, home: &File) -> bool {
+    match gone.kind {
+        DefinitionKind::Constructor => {
+            usage.call.as_ref().is_none_or(|it| it.positional.is_empty() && it.named.is_empty())
+        }
+        _ => gone.overrides == Overrides::BuiltIn && usage.file.path == home.path,
     }
 }
 

@@ -37,7 +37,13 @@ pub(super) fn differences(was: Version<'_>, now: Version<'_>) -> Vec<Mismatch> {
     };
     let mut all =
         signature::differences(&signature::all(was.found), &signature::all(now.found), calling);
-    all.retain(|it| it.kind != ChangeKind::ReturnType || !may_hold(&it.values[0], &it.values[1]));
+    all.retain(|it| match it.kind {
+        ChangeKind::ReturnType => !may_hold(&it.values[0], &it.values[1]),
+        ChangeKind::AsyncChanged => {
+            before.wrappers == after.wrappers && !is_awaitable(before) && !is_awaitable(after)
+        }
+        _ => true,
+    });
     if let (Some(old), Some(new)) = (&before.ty, &after.ty)
         && !types::is_same_type(old, new)
         && !may_hold(old, new)
@@ -70,6 +76,14 @@ pub(super) fn differences(was: Version<'_>, now: Version<'_>) -> Vec<Mismatch> {
         all.extend(lost.map(|it| mismatch(ChangeKind::BaseRemoved, it, ["", ""])));
     }
     all
+}
+
+/// Whether it is awaited without being marked as async.
+fn is_awaitable(definition: &Definition) -> bool {
+    let plain = definition.signatures.iter().filter(|it| !it.is_async);
+    plain
+        .filter_map(|it| it.returns.as_ref())
+        .any(|ty| ["Awaitable", "Coroutine", "Future", "Promise"].iter().any(|it| ty.contains(it)))
 }
 
 /// A variable may hold anything, so only kinds that are surely used differently differ.

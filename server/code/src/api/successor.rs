@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::facts::{Binds, Visibility};
+use crate::facts::{Binds, Definition, Visibility, shape_of};
 use crate::{File, Found, Index, Symbol};
 
 /// The files that stand for their folder.
@@ -66,9 +66,20 @@ pub(super) fn renamed<'a>(
             == (&before.signatures, &before.ty, &before.value)
     };
     let has_body = |it: &&Symbol<'a>| before.shape != 0 && it.definition().shape == before.shape;
-    let is_telling =
-        before.shape == 0 || before.signatures.iter().any(|it| !it.parameters.is_empty());
+    let written = |it: Symbol<'_>| {
+        let Definition { header, name, .. } = it.definition();
+        shape_of(&it.file.text[header.start..header.end], name)
+    };
+    let is_telling = |it: &&Symbol<'a>| match before.shape {
+        0 => {
+            before.ty.is_some()
+                || before.value.is_some()
+                || !before.signatures.is_empty()
+                || written(was) == written(**it)
+        }
+        _ => before.signatures.iter().any(|it| !it.parameters.is_empty()),
+    };
     let only =
-        gained.first().filter(|_| is_telling && gained.len() == 1 && of_kind(lost).len() == 1);
+        gained.first().filter(is_telling).filter(|_| gained.len() == 1 && of_kind(lost).len() == 1);
     gained.iter().find(has_body).or(only.filter(is_declared_alike)).copied()
 }

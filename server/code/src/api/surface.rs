@@ -7,7 +7,7 @@ use super::hierarchy::{ancestor_names, unseen};
 use super::signature::Mismatch;
 use super::successor::{renamed, successor};
 use super::{ChangeKind, Difference};
-use crate::facts::{Binds, DefinitionKind, Overrides, Visibility};
+use crate::facts::{Binds, Definition, DefinitionKind, Overrides, Visibility};
 use crate::{File, Found, Index, Symbol};
 
 /// Types can hold themselves through their bases.
@@ -125,15 +125,28 @@ impl<'a> Pairing<'a> {
     /// Whether a member that is no longer found is gone, and is for this file to tell.
     fn is_lost_here(&self, owner: &Owner<'a>, member: &Owner<'a>) -> bool {
         let Some(was) = member.was.symbols().next() else { return !member.now.is_open };
+        // A class with no constructor is called with no arguments.
+        let Definition { kind, signatures, .. } = was.definition();
+        if *kind == DefinitionKind::Constructor
+            && signatures.iter().all(|it| it.parameters.is_empty())
+        {
+            return false;
+        }
         let is_own = self.is_own(was, owner, &member.names);
         // What cannot be seen may have the name, but a member that was spelt out is still gone.
         let is_spelt_out = match was.definition().overrides {
             Overrides::No => is_own || was.definition().parent.is_some(),
-            Overrides::Maybe => is_own,
+            Overrides::Maybe | Overrides::BuiltIn => is_own,
             Overrides::Yes => false,
         };
+        let is_second_name = || {
+            member.is_public
+                && owner.names.is_empty()
+                && was.file.path == self.file.path
+                && was.definition().visibility == Visibility::Public
+        };
         (!member.now.is_open || is_spelt_out && self.is_as_open(owner, member))
-            && (is_own || !self.is_told_at_home(was))
+            && (is_own || is_second_name() || !self.is_told_at_home(was))
     }
 
     fn kept(&mut self, owner: &Owner<'a>, member: &Owner<'a>) {

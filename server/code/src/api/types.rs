@@ -4,25 +4,14 @@ use super::hierarchy::ancestor_names;
 use crate::facts::DefinitionKind;
 use crate::{File, Index, Symbol};
 
+const MOST_DEPTH: usize = 8;
 const ANYTHING: [&str; 6] = ["any", "unknown", "Any", "object", "Object", "interface{}"];
 
 /// Whether every value of `narrow` is one of `wide`, as far as their spelling tells.
 pub(super) fn holds(wide: &str, narrow: &str) -> bool {
     let wide = alternatives(wide);
-    alternatives(narrow).iter().all(|narrow| wide.iter().any(|wide| covers(wide, narrow)))
-}
-
-/// `list` and `list[Any]` cover every list.
-fn covers(wide: &str, narrow: &str) -> bool {
-    let is_anything = |it: &str| ANYTHING.contains(&it) || it == "...";
-    let (name, arguments) = generic(wide);
-    wide == narrow
-        || is_anything(wide)
-        || !name.is_empty()
-            && !wide.ends_with("[]")
-            && name == generic(narrow).0
-            && !narrow.ends_with("[]")
-            && arguments.split(',').all(|it| it.is_empty() || is_anything(it))
+    wide.iter().any(|it| ANYTHING.contains(&it.as_str()))
+        || alternatives(narrow).iter().all(|it| wide.contains(it))
 }
 
 fn generic(ty: &str) -> (&str, &str) {
@@ -44,13 +33,33 @@ pub(super) fn may_hold(wide: (&Index, &File, &str), narrow: (&Index, &File, &str
             .filter(|it| !other.contains(it))
             .any(|it| it == "Self" || index.in_scope(file, it).symbols().any(is_alias))
     };
-    let is_covered = |ty: &String| {
-        let ancestors = ancestor_names(narrow.0, &narrow.0.in_scope(narrow.1, generic(ty).0));
-        holds(wide.2, ty) || ancestors.iter().any(|it| holds(wide.2, it))
-    };
+    let ancestors = |name: &str| ancestor_names(narrow.0, &narrow.0.in_scope(narrow.1, name));
+    let extends = |name: &str, base: &str| ancestors(name).iter().any(|it| *it == base);
     has_own_alias(wide, narrow.2)
         || has_own_alias(narrow, wide.2)
-        || alternatives(narrow.2).iter().all(is_covered)
+        || covers(wide.2, narrow.2, &extends, 0)
+}
+
+/// `list` covers `list[int]`, and `Any` promises nothing either way.
+fn covers(wide: &str, narrow: &str, extends: &dyn Fn(&str, &str) -> bool, depth: usize) -> bool {
+    let covers_one = |wide: &str, narrow: &str| {
+        let [(outer, given), (name, arguments)] = [wide, narrow].map(generic);
+        let [given, arguments] = [given, arguments].map(|it| split(it, ','));
+        let has_alike_arguments = || {
+            given.len() == arguments.len()
+                && depth < MOST_DEPTH
+                && given.iter().zip(&arguments).all(|(a, b)| covers(a, b, extends, depth + 1))
+        };
+        ANYTHING.contains(&wide)
+            || ANYTHING.contains(&narrow)
+            || if outer == name {
+                given.is_empty() || arguments.is_empty() || has_alike_arguments()
+            } else {
+                extends(name, outer)
+            }
+    };
+    let wide = alternatives(wide);
+    alternatives(narrow).iter().all(|narrow| wide.iter().any(|wide| covers_one(wide, narrow)))
 }
 
 pub(super) fn is_same_type(one: &str, other: &str) -> bool {
@@ -69,12 +78,16 @@ fn plain(text: &str) -> String {
 }
 
 fn alternatives(ty: &str) -> Vec<String> {
-    let (ty, mut all, mut depth) =
-        (plain(ty).replace("=>", "→").replace("->", "→"), vec![String::new()], 0);
+    split(&plain(ty).replace("=>", "→").replace("->", "→"), '|')
+}
+
+/// At the marks that no bracket holds.
+fn split(ty: &str, mark: char) -> Vec<String> {
+    let (mut all, mut depth) = (vec![String::new()], 0);
     for letter in ty.chars() {
         depth += i32::from("([{<".contains(letter)) - i32::from(")]}>".contains(letter));
         match all.last_mut() {
-            Some(last) if letter != '|' || depth > 0 => last.push(letter),
+            Some(last) if letter != mark || depth > 0 => last.push(letter),
             _ => all.push(String::new()),
         }
     }

@@ -82,6 +82,8 @@ pub enum Overrides {
     No,
     Maybe,
     Yes,
+    /// The language has the name too, for a use to fall back on.
+    BuiltIn,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -178,8 +180,18 @@ impl Parameter {
 
 /// Whether a language's own base only marks a type, and brings no member that one would define.
 pub fn is_bare_base(name: &str) -> bool {
-    ["ABC", "Enum", "Generic", "NamedTuple", "Protocol", "Serializable", "TypedDict"]
-        .contains(&name)
+    [
+        "ABC",
+        "Collection",
+        "Enum",
+        "Generic",
+        "Iterable",
+        "NamedTuple",
+        "Protocol",
+        "Serializable",
+        "TypedDict",
+    ]
+    .contains(&name)
 }
 
 /// The same for two bodies that differ only in layout and in their own name.

@@ -6,9 +6,12 @@ use tree_sitter::Node;
 use super::Reader;
 use super::scopes::targets;
 use super::syntax::{Call, items};
-use crate::facts::{Binds, Definition, DefinitionKind, Import};
+use crate::facts::{Binds, Definition, DefinitionKind, Import, Visibility};
 use crate::range;
 
+const LONGEST_CHAIN: usize = 50;
+/// A longer string is a template or a text, and no value that callers compare with.
+const LONGEST_VALUE: usize = 120;
 const LITERALS: [&str; 6] = ["string", "integer", "float", "true", "false", "none"];
 
 impl<'a> Reader<'a> {
@@ -33,7 +36,11 @@ impl<'a> Reader<'a> {
             return;
         }
         let is_whole = matches!(left.kind(), "identifier" | "attribute");
-        let right = right.filter(|_| is_whole);
+        // In `a = b = c`, the value of `a` is `c`.
+        let chain = std::iter::successors(right.filter(|_| is_whole), |it| {
+            it.child_by_field_name("right").filter(|_| it.kind() == "assignment")
+        });
+        let right = chain.take(LONGEST_CHAIN).last();
         let ty = match declared {
             Some(declared) => self.declared_class(declared),
             None => right.map(|it| self.type_of(it)).unwrap_or_default(),
@@ -68,7 +75,8 @@ impl<'a> Reader<'a> {
         // A version is meant to change, and a name in lower case promises no value.
         let is_constant = kind == DefinitionKind::Variant
             || !text.contains(char::is_lowercase) && !text.contains("VERSION");
-        let literal = value.filter(|it| LITERALS.contains(&it.kind()));
+        let literal = value
+            .filter(|it| LITERALS.contains(&it.kind()) && it.byte_range().len() <= LONGEST_VALUE);
         let is_first = self.known(class, text).is_none();
         let mut definition = Definition {
             range: range(name),
@@ -80,6 +88,12 @@ impl<'a> Reader<'a> {
             }),
             ..self.definition(node, name, kind)
         };
+        // `except ImportError: yaml = None` offers no more than the import did.
+        let is_imported =
+            || self.facts.imports.iter().any(|it| it.binds == Binds::Name(text.into()));
+        if class.is_none() && value.is_some_and(|it| it.kind() == "none") && is_imported() {
+            definition.visibility = Visibility::Internal;
+        }
         if let Some(value) = value {
             self.guarding_value(&mut definition, value);
         }

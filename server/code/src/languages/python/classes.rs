@@ -49,6 +49,17 @@ impl<'a> Reader<'a> {
         self.enter(Scope { body, is_class: true, definition, function, ..Scope::default() });
     }
 
+    /// A `__new__` may answer a call with another class, whose constructor then runs.
+    pub(super) fn mark_factories(&mut self) {
+        for definition in &mut self.facts.definitions {
+            if definition.kind == DefinitionKind::Constructor
+                && self.defined.contains_key(&(definition.parent, "__new__".into()))
+            {
+                definition.wrappers.push("__new__".into());
+            }
+        }
+    }
+
     fn real_bases(&self, class: usize) -> impl Iterator<Item = &Vec<SmolStr>> {
         let is_bare = |name: &SmolStr| is_bare_base(name);
         self.facts.definitions[class].bases.iter().filter(move |it| !it.last().is_some_and(is_bare))

@@ -22,8 +22,8 @@ const PLAIN_DECORATORS: [&str; 11] = [
     "override",
     "staticmethod",
 ];
-/// The special methods that get their callers' own arguments. Python calls the rest by position.
-const CALLED_BY_NAME: [&str; 4] = ["__init__", "__new__", "__call__", "__init_subclass__"];
+/// The special methods that get their callers' own arguments. Python calls its others by position.
+const CALLED_BY_NAME: [&str; 3] = ["__init__", "__new__", "__call__"];
 
 impl<'a> Reader<'a> {
     pub(super) fn function(&mut self, node: Node<'a>) {
@@ -94,13 +94,14 @@ impl<'a> Reader<'a> {
             returns: returns.and_then(|it| self.declared_type(it)),
             is_async: self.file.text_of(node).starts_with("async"),
         };
-        if class.is_some() && is_special(text) && !CALLED_BY_NAME.contains(&text) {
+        // A name such as `__get_schema__` is a library's, which calls it as it likes.
+        let is_operator = is_special(text) && !text.trim_matches('_').contains('_');
+        if class.is_some() && is_operator && !CALLED_BY_NAME.contains(&text) {
             let plain = signature.parameters.iter_mut().filter(|it| it.passed == Passed::Either);
             plain.for_each(|it| it.passed = Passed::ByPosition);
         }
         // A stub has nothing but its overloads. Elsewhere the implementation decides.
-        let is_overload =
-            marks.contains(&"overload") && self.file.path.extension().is_some_and(|it| it == "py");
+        let is_overload = marks.contains(&"overload") && !self.is_stub();
         let has_signature = kind != DefinitionKind::Field && !is_overload;
         let is_override = marks.contains(&"override")
             || class.is_some() && self.file.text_of(node).contains(&format!("super().{text}("));
@@ -121,8 +122,6 @@ impl<'a> Reader<'a> {
         if let Some(class) = class.map(|it| &mut self.facts.definitions[it]) {
             class.is_required |= definition.is_required;
             class.is_open |= matches!(text, "__getattr__" | "__getattribute__");
-        } else {
-            self.facts.is_open |= text == "__getattr__";
         }
         self.settled.insert(name.id());
         match self.known(class, text) {
@@ -133,6 +132,10 @@ impl<'a> Reader<'a> {
             }
             _ => Some(self.define(definition)),
         }
+    }
+
+    fn is_stub(&self) -> bool {
+        self.file.path.extension().is_some_and(|it| it == "pyi")
     }
 
     fn parameters(&self, listed: &[Node<'_>]) -> Vec<Parameter> {
@@ -159,7 +162,9 @@ impl<'a> Reader<'a> {
                 passed,
                 ty: node.child_by_field_name("type").and_then(|it| self.declared_type(it)),
                 is_optional: default.is_some(),
-                default: default.filter(|it| it.kind() != "ellipsis").map(|it| self.value(it)),
+                default: default
+                    .filter(|it| it.kind() != "ellipsis" || !self.is_stub())
+                    .map(|it| self.value(it)),
             });
         }
         all

@@ -71,6 +71,7 @@ impl Support for Python {
         let captures = file.captures(&QUERY);
         captures.iter().for_each(|&(capture, node)| reader.visit(capture, node));
         reader.apply_listing();
+        reader.mark_factories();
         // A function's locals are known only once all of it is read.
         reader.references(&captures);
         reader.facts
@@ -132,5 +133,5 @@ fn is_test(path: &Path, text: &str) -> bool {
         || name.starts_with("test_")
         || name.ends_with("_test")
         || name == "conftest"
-        || name == "tests"
+        || name == "tests" && ["TestCase", "pytest", "assert "].iter().any(|it| text.contains(it))
 }

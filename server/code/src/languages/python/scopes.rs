@@ -6,6 +6,7 @@ use tree_sitter::Node;
 
 use super::Reader;
 use super::imports::Condition;
+use super::standard::is_built_in;
 use super::syntax::is_special;
 use crate::facts::{Definition, DefinitionKind, Overrides, Visibility, shape_of};
 use crate::{parts, range};
@@ -63,7 +64,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn visibility(&self, name: &str) -> Visibility {
         let is_hidden = name.starts_with('_') && !is_special(name)
-            || matches!(name, "__slots__" | "__getattr__" | "__dir__") && self.holder().is_none()
+            || matches!(name, "__getattr__" | "__dir__") && self.holder().is_none()
             || self.is_under(Condition::Script);
         if is_hidden { Visibility::Internal } else { Visibility::Public }
     }
@@ -84,6 +85,12 @@ impl<'a> Reader<'a> {
             && definition.parent.is_some_and(|it| self.may_inherit(it))
         {
             definition.overrides = Overrides::Maybe;
+        }
+        if definition.parent.is_none() {
+            self.facts.is_open |= definition.name == "__getattr__";
+            if is_built_in(&definition.name) {
+                definition.overrides = Overrides::BuiltIn;
+            }
         }
         let index = self.facts.definitions.len();
         self.defined.entry((definition.parent, definition.name.clone())).or_insert(index);

@@ -1,9 +1,9 @@
-//! The modules that come with Python.
+//! The modules and names that come with Python.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-const NAMES: &str = "\
+const MODULES: &str = "\
     __future__ abc aifc argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb \
     binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop \
     collections colorsys compileall concurrent configparser contextlib contextvars copy copyreg \
@@ -24,7 +24,32 @@ const NAMES: &str = "\
     weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib \
     zoneinfo";
 
+const BUILT_INS: &str = "\
+    ArithmeticError AssertionError AttributeError BaseException BaseExceptionGroup \
+    BlockingIOError BrokenPipeError BufferError BytesWarning ChildProcessError \
+    ConnectionAbortedError ConnectionError ConnectionRefusedError ConnectionResetError \
+    DeprecationWarning EOFError Ellipsis EncodingWarning EnvironmentError Exception \
+    ExceptionGroup FileExistsError FileNotFoundError FloatingPointError FutureWarning \
+    GeneratorExit IOError ImportError ImportWarning IndentationError IndexError InterruptedError \
+    IsADirectoryError KeyError KeyboardInterrupt LookupError MemoryError ModuleNotFoundError \
+    NameError NotADirectoryError NotImplemented NotImplementedError OSError OverflowError \
+    PendingDeprecationWarning PermissionError ProcessLookupError RecursionError ReferenceError \
+    ResourceWarning RuntimeError RuntimeWarning StopAsyncIteration StopIteration SyntaxError \
+    SyntaxWarning SystemError SystemExit TabError TimeoutError TypeError UnboundLocalError \
+    UnicodeDecodeError UnicodeEncodeError UnicodeError UnicodeTranslateError UnicodeWarning \
+    UserWarning ValueError Warning ZeroDivisionError abs aiter all anext any ascii bin bool \
+    breakpoint bytearray bytes callable chr classmethod compile complex delattr dict dir divmod \
+    enumerate eval exec filter float format frozenset getattr globals hasattr hash hex id input \
+    int isinstance issubclass iter len list locals map max memoryview min next object oct open \
+    ord pow print property range repr reversed round set setattr slice sorted staticmethod str \
+    sum super tuple type vars zip";
+
 pub(super) fn is_standard(module: &str) -> bool {
-    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| NAMES.split(' ').collect());
+    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| MODULES.split(' ').collect());
     ALL.contains(module)
+}
+
+pub(super) fn is_built_in(name: &str) -> bool {
+    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| BUILT_INS.split(' ').collect());
+    ALL.contains(name)
 }
