@@ -32,6 +32,7 @@ impl<'a> Reader<'a> {
         if self.file.text_of(left) == "__all__" && self.around.is_empty() {
             return self.list(right);
         }
+        self.route_list(node, left);
         if node.kind() == "augmented_assignment" {
             return;
         }
@@ -83,9 +84,7 @@ impl<'a> Reader<'a> {
             ty: node.child_by_field_name("type").and_then(|it| self.declared_type(it)),
             value: literal.filter(|_| is_constant && is_first).map(|it| self.value(it)),
             yields,
-            is_open: value.is_some_and(|it| {
-                matches!(it.kind(), "identifier" | "attribute" | "call" | "lambda")
-            }),
+            is_open: node.child_by_field_name("right").is_some() && !value.is_some_and(is_data),
             ..self.definition(node, name, kind)
         };
         // `except ImportError: yaml = None` offers no more than the import did.
@@ -215,4 +214,10 @@ impl<'a> Reader<'a> {
             .filter(|_| node.kind() == "string")
             .map_or_else(|| text.clone(), Into::into)
     }
+}
+
+/// Whether it is surely nothing that can be called.
+fn is_data(value: Node<'_>) -> bool {
+    LITERALS.contains(&value.kind())
+        || matches!(value.kind(), "list" | "tuple" | "set" | "dictionary")
 }

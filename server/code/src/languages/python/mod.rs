@@ -10,6 +10,7 @@ mod imports;
 mod manifest;
 mod references;
 mod resolve;
+mod routers;
 mod routes;
 mod scopes;
 mod standard;
@@ -50,7 +51,7 @@ struct Reader<'a> {
     /// The ids of the nodes that start no reference: declared names, and parts of a longer chain.
     settled: HashSet<usize>,
     listing: Option<exports::Listing>,
-    routing: routes::Routing,
+    routing: routers::Routing,
 }
 
 impl Support for Python {
@@ -66,7 +67,7 @@ impl Support for Python {
             decorators: HashMap::new(),
             settled: HashSet::new(),
             listing: None,
-            routing: routes::Routing::default(),
+            routing: routers::Routing::default(),
         };
         let captures = file.captures(&QUERY);
         captures.iter().for_each(|&(capture, node)| reader.visit(capture, node));

@@ -1,47 +1,15 @@
 //! The routes of Flask, FastAPI, Starlette, aiohttp and Django.
 
-use std::collections::HashMap;
-
-use forewarn_base::TextRange;
-use smol_str::SmolStr;
 use tree_sitter::Node;
 
 use super::Reader;
+use super::routers::Declared;
 use super::syntax::{Call, items};
-use crate::facts::{Mount, Mounted, Route, UNKNOWN_PATH, is_guard};
-use crate::range;
+use crate::facts::{UNKNOWN_PATH, is_guard};
 
 const VERBS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
-const ROUTERS: [&str; 7] =
-    ["APIRouter", "Blueprint", "APIBlueprint", "FastAPI", "Router", "Starlette", "Application"];
-
-#[derive(Default)]
-pub(super) struct Routing {
-    /// By the router's name.
-    prefixes: HashMap<SmolStr, String>,
-    /// The `path("a/", include([…]))` and `Mount("/a", routes=[…])` around the node at hand.
-    around: Vec<(TextRange, String, Vec<SmolStr>)>,
-}
-
-/// A route, as its decorator or call declares it.
-struct Declared<'a> {
-    node: Node<'a>,
-    router: Vec<SmolStr>,
-    methods: Vec<String>,
-    path: String,
-    handler: Vec<SmolStr>,
-    guards: Vec<SmolStr>,
-}
 
 impl<'a> Reader<'a> {
-    /// `name = APIRouter(…)`
-    pub(super) fn router(&mut self, name: Node<'a>, call: &Call<'a>) {
-        if ROUTERS.contains(&call.name) {
-            self.routing.prefixes.insert(self.file.text_of(name).into(), self.prefix(call));
-            self.guard_router(self.names(name), self.listed_guards(call), call.node);
-        }
-    }
-
     /// Whether it found one.
     pub(super) fn decorated_routes(
         &mut self,
@@ -92,159 +60,78 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn routing_call(&mut self, call: &Call<'a>) {
-        let router = call.receiver.map(|it| self.names(it)).unwrap_or_default();
-        let on = router.last().map_or("", SmolStr::as_str);
-        let is_django = || matches!(on, "" | "urls") && self.file.text.contains("django.");
-        let any = || vec!["ANY".to_owned()];
-        let verb = call.name.strip_prefix("add_").or((on == "web").then_some(call.name));
-        let (methods, path, view) = match call.name {
-            "include_router" | "register_blueprint" => {
-                return self.mount(
-                    router,
-                    call.positional.first().copied(),
-                    self.prefix(call),
-                    call,
-                );
+        let is_pattern = matches!(call.name, "path" | "re_path" | "url") && self.is_django(call);
+        let holds_more = |view: &Node<'a>| {
+            matches!(self.last_name(*view), "include" | "urls") || items(*view) != [*view]
+        };
+        let router = || call.receiver.map(|it| self.names(it)).unwrap_or_default();
+        match (call.name, &call.positional[..]) {
+            ("include_router" | "register_blueprint", [inner, ..]) => {
+                self.mount(router(), self.names(*inner), self.prefix(call), call)
             }
-            "mount" | "add_subapp" if call.positional.len() == 2 => {
-                return self.mount(
-                    router,
-                    Some(call.positional[1]),
-                    self.path(call.positional[0]),
-                    call,
-                );
+            ("mount" | "add_subapp", [path, inner]) => {
+                self.mount(router(), self.names(*inner), self.path(*path), call)
             }
-            "add_middleware" => {
-                return self.guard_router(router, self.guards(call.node), call.node);
-            }
-            "Mount" => return self.enclose(call),
-            "path" | "re_path" | "url" if call.positional.len() > 1 && is_django() => {
-                let view = call.positional[1];
-                if matches!(self.last_name(view), "include" | "urls") || items(view) != [view] {
-                    return self.enclose(call);
+            ("add_middleware", _) => self.guard_router(router(), self.guards(call.node), call.node),
+            ("Mount", _) => self.enclose(call, call.keyword("routes").or(call.argument(1, "app"))),
+            (_, [_, view, ..]) if is_pattern && holds_more(view) => self.enclose(call, Some(*view)),
+            _ => {
+                if let Some(declared) = self.called_route(call, is_pattern) {
+                    self.add(declared);
                 }
-                (any(), call.argument(0, "route"), Some(view))
             }
-            "register" if on.to_lowercase().contains("router") => {
-                (any(), call.argument(0, "prefix"), call.argument(1, "viewset"))
+        }
+    }
+
+    fn is_django(&self, call: &Call<'a>) -> bool {
+        let is_imported = self.facts.imports.iter().any(|it| it.specifier.starts_with("django"));
+        is_imported && call.receiver.is_none_or(|it| self.last_name(it) == "urls")
+    }
+
+    fn called_route(&self, call: &Call<'a>, is_pattern: bool) -> Option<Declared<'a>> {
+        let on = call.receiver.map_or("", |it| self.last_name(it));
+        let is_viewset = call.name == "register" && on.to_lowercase().contains("router");
+        // aiohttp has `web.get(…)` beside `router.add_get(…)`.
+        let verb = call.name.strip_prefix("add_").or((on == "web").then_some(call.name));
+        let leading = self.leading_method(call);
+        let at = usize::from(leading.is_some());
+        let (path, view) = match verb.unwrap_or(call.name) {
+            _ if is_pattern || is_viewset => {
+                (call.argument(0, "prefix")?, call.argument(1, "viewset")?)
             }
-            "add_resource" => {
-                (any(), call.positional.get(1).copied(), call.positional.first().copied())
-            }
-            "add_url_rule" => {
-                let view = call.argument(2, "view_func");
-                let is_class = view.is_some_and(|it| self.file.text_of(it).contains(".as_view("));
-                (
-                    self.methods(call, if is_class { "ANY" } else { "GET" }),
-                    call.argument(0, "rule"),
-                    view,
-                )
-            }
-            "Route" | "WebSocketRoute" | "add_route" | "add_api_route" | "route"
-                if call.name != "route" || on == "web" =>
+            "resource" if verb.is_some() => (*call.positional.get(1)?, call.positional[0]),
+            "url_rule" => (call.argument(0, "rule")?, call.argument(2, "view_func")?),
+            "Route" | "WebSocketRoute" | "api_route"
+                if verb.is_some() || call.name != "api_route" =>
             {
-                let method = self.leading_method(call);
-                let at = usize::from(method.is_some());
-                let view = call.argument(at + 1, "endpoint");
-                let is_class =
-                    view.is_some_and(|it| self.last_name(it).starts_with(char::is_uppercase));
-                let listed = || self.methods(call, if is_class { "ANY" } else { "GET" });
-                (method.map_or_else(listed, |it| vec![it]), call.argument(at, "path"), view)
+                (call.argument(0, "path")?, call.argument(1, "endpoint")?)
             }
-            _ => match verb {
-                Some("view") => (any(), call.argument(0, "path"), call.argument(1, "handler")),
-                Some(verb) if VERBS.contains(&verb) => (
-                    vec![verb.to_uppercase()],
-                    call.argument(0, "path"),
-                    call.argument(1, "handler"),
-                ),
-                _ => return,
-            },
+            name if verb.is_some()
+                && (matches!(name, "route" | "view") || VERBS.contains(&name)) =>
+            {
+                (call.argument(at, "path")?, call.argument(at + 1, "handler")?)
+            }
+            _ => return None,
         };
-        let Some((path, view)) = path.map(|it| self.path(it)).zip(view) else { return };
-        let is_relative = matches!(call.name, "path" | "re_path" | "url" | "register");
-        let (handler, mut guards) = self.unwrapped(view);
-        if path != UNKNOWN_PATH && view.kind() != "string" && (is_relative || path.starts_with('/'))
+        let (path, (handler, mut guards)) = (self.path(path), self.unwrapped(view));
+        if path == UNKNOWN_PATH
+            || view.kind() == "string"
+            || !(is_pattern || is_viewset || path.starts_with('/'))
         {
-            guards.extend(self.listed_guards(call));
-            let router = if on == "web" { Vec::new() } else { router };
-            self.add(Declared { node: call.node, router, methods, path, handler, guards });
+            return None;
         }
-    }
-
-    fn add(&mut self, declared: Declared<'a>) {
-        let Declared { node, router, methods, path, handler, guards } = declared;
-        self.routing.around.retain(|it| it.0.contains(range(node)));
-        let own = self.routing.prefixes.get(router.join(".").as_str());
-        let prefixes = self.routing.around.iter().map(|it| &it.1).chain(own);
-        let path = Route::join(prefixes.chain([&path]).map(String::as_str));
-        let guards: Vec<SmolStr> =
-            self.routing.around.iter().flat_map(|it| it.2.clone()).chain(guards).collect();
-        for method in methods {
-            if !router.is_empty() {
-                self.facts
-                    .mounts
-                    .push(Mount::new(router.clone(), Mounted::Route(self.facts.routes.len())));
+        let is_class = handler.last().is_some_and(|it| it.starts_with(char::is_uppercase));
+        let named = verb.filter(|it| VERBS.contains(it)).map(str::to_uppercase);
+        let methods = match leading.filter(|_| verb == Some("route")).or(named) {
+            Some(method) => vec![method],
+            None => {
+                self.methods(call, if is_class || is_pattern || is_viewset { "ANY" } else { "GET" })
             }
-            let (path, handler, guards) = (path.clone(), handler.clone(), guards.clone());
-            self.facts.routes.push(Route {
-                method: method.into(),
-                path,
-                range: range(node),
-                handler,
-                guards,
-            });
-        }
-    }
-
-    fn enclose(&mut self, call: &Call<'a>) {
-        let prefix = call.argument(0, "path").map(|it| self.path(it)).unwrap_or_default();
-        self.routing.around.retain(|it| it.0.contains(range(call.node)));
-        self.routing.around.push((range(call.node), prefix, self.listed_guards(call)));
-    }
-
-    fn mount(
-        &mut self,
-        router: Vec<SmolStr>,
-        inner: Option<Node<'a>>,
-        prefix: String,
-        call: &Call<'a>,
-    ) {
-        let Some(inner) = inner.map(|it| self.names(it)).filter(|it| !it.is_empty()) else {
-            return;
         };
-        let own = self.routing.prefixes.get(router.join(".").as_str()).map_or("", String::as_str);
-        let (prefix, guards) = (Route::join([own, prefix.as_str()]), self.listed_guards(call));
-        self.facts.mounts.push(Mount {
-            prefix,
-            guards,
-            range: range(call.node),
-            ..Mount::new(router, Mounted::Router(inner))
-        });
-    }
-
-    fn guard_router(&mut self, router: Vec<SmolStr>, guards: Vec<SmolStr>, node: Node<'a>) {
-        if !guards.is_empty() && !router.is_empty() {
-            self.facts.mounts.push(Mount {
-                guards,
-                range: range(node),
-                ..Mount::new(router, Mounted::Guards)
-            });
-        }
-    }
-
-    fn listed_guards(&self, call: &Call<'a>) -> Vec<SmolStr> {
-        let lists = ["dependencies", "middleware", "middlewares"]
-            .into_iter()
-            .filter_map(|it| call.keyword(it));
-        lists.flat_map(|it| self.guards(it)).collect()
-    }
-
-    fn prefix(&self, call: &Call<'a>) -> String {
-        call.keyword("prefix")
-            .or(call.keyword("url_prefix"))
-            .map(|it| self.path(it))
-            .unwrap_or_default()
+        guards.extend(self.listed_guards(call));
+        let router = call.receiver.filter(|_| on != "web" && !is_pattern).map(|it| self.names(it));
+        let router = router.unwrap_or_else(|| self.list_around(call.node));
+        Some(Declared { node: call.node, router, methods, path, handler, guards })
     }
 
     /// aiohttp's `route("GET", "/a")`.
@@ -260,37 +147,4 @@ impl<'a> Reader<'a> {
         let names = items(listed).into_iter().map(|it| Some(self.string(it)?.to_uppercase()));
         names.collect::<Option<_>>().unwrap_or_else(|| vec!["ANY".into()])
     }
-
-    /// A string, or a constant of this file, without a regular expression's anchors.
-    fn path(&self, node: Node<'a>) -> String {
-        let constant = || {
-            let value = self.facts.definitions[self.known(None, self.file.text_of(node))?]
-                .value
-                .as_ref()?;
-            value.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])
-        };
-        let Some(text) = self.string(node).or_else(constant) else { return UNKNOWN_PATH.into() };
-        let text = text.trim_start_matches('^').trim_end_matches('$');
-        without_groups(text.strip_suffix("/?").unwrap_or(text))
-    }
-}
-
-/// `(?P<id>[^/]+)` as `<id>`, so that a slash in a pattern does not part the path.
-fn without_groups(pattern: &str) -> String {
-    let (mut plain, mut depth) = (String::new(), 0_usize);
-    for (at, letter) in pattern.char_indices() {
-        match letter {
-            '(' if depth == 0 => {
-                let name = pattern[at..].strip_prefix("(?P<").and_then(|it| it.split('>').next());
-                plain.extend(["<", name.unwrap_or("part"), ">"]);
-                depth = 1;
-            }
-            '(' => depth += 1,
-            ')' if depth > 0 => depth -= 1,
-            '\\' => {}
-            _ if depth == 0 => plain.push(letter),
-            _ => {}
-        }
-    }
-    plain
 }
