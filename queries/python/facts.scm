@@ -20,6 +20,10 @@
 (case_pattern (dotted_name . (identifier) @binding .))
 [(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @comprehension
 
+; Where a line may have been left unfinished.
+(attribute "." @dangling)
+(assignment "=" @dangling)
+
 ; Chains of attributes and calls, and the names that are no use of anything.
 (call) @call
 [(attribute) (identifier)] @chain

@@ -44,18 +44,23 @@ pub(super) fn differences<'a>(
     }
     pairing.members(&module);
     pairing.extensions(&module);
-    // A half-typed line hides the definitions around it, which are not gone.
-    if let Some(after) = new.file(&file.path) {
-        let is_unreadable = after.facts.errors.len() > file.facts.errors.len();
-        let is_sound = |it: &Difference<'_>| match it.now {
-            Some(now) => {
-                !after.facts.errors.iter().any(|error| now.definition().range.contains(*error))
-            }
-            None => it.names.last().is_none_or(|name| !after.text.contains(name.as_str())),
-        };
-        pairing.found.retain(|it| !is_unreadable || is_sound(it));
+    if let Some(after) =
+        new.file(&file.path).filter(|it| it.facts.errors.len() > file.facts.errors.len())
+    {
+        pairing.found.retain(|it| is_clear_of_errors(it, after));
     }
     pairing.found
+}
+
+/// A half-typed line hides and garbles the definitions around it, which have not changed.
+fn is_clear_of_errors(difference: &Difference<'_>, after: &File) -> bool {
+    let is_spelt = difference.names.last().is_some_and(|it| spells(&after.text, it));
+    let Some(now) = difference.now else { return !is_spelt };
+    let range = now.definition().range;
+    let is_in_place = difference.was.is_some_and(|was| is_same_place(was, now));
+    (is_in_place || !is_spelt || difference.kind == ChangeKind::MemberRequired)
+        && difference.kind != ChangeKind::KindChanged
+        && !after.facts.errors.iter().any(|it| it.start <= range.end && range.start <= it.end)
 }
 
 impl<'a> Owner<'a> {

@@ -53,7 +53,8 @@ pub struct Index {
 
 impl Source {
     pub fn read(parsed: &Parsed<'_>) -> Option<Self> {
-        let facts = Facts { errors: parsed.errors(), ..support(parsed.grammar)?.read(parsed) };
+        let mut facts = support(parsed.grammar)?.read(parsed);
+        facts.errors.extend(parsed.errors());
         let (path, text) = (parsed.path.into(), parsed.text.clone());
         Some(Self { path, grammar: parsed.grammar, text, facts })
     }

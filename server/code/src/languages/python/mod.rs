@@ -112,6 +112,7 @@ impl<'a> Reader<'a> {
             "if" | "try" => self.condition(node),
             "binding" => self.binding(node),
             "comprehension" => self.comprehension(node),
+            "dangling" => self.dangling(node),
             "label" => drop(self.settled.insert(node.id())),
             "call" => {
                 if let Some(call) = self.call(node) {

@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 use tree_sitter::Node;
 
 use super::Reader;
-use crate::parts;
+use crate::{parts, range};
 
 const MOST_NAMES: usize = 12;
 
@@ -75,6 +75,14 @@ impl<'a> Reader<'a> {
                 Some(self.file.text_of(content))
             }
             _ => None,
+        }
+    }
+
+    /// The grammar reads on into the next line after an unfinished `a.` or `a =`, and Python does not.
+    pub(super) fn dangling(&mut self, mark: Node<'_>) {
+        let rest = self.file.text[mark.end_byte()..].trim_start_matches([' ', '\t']);
+        if rest.starts_with(['\r', '\n']) {
+            self.facts.errors.push(range(mark));
         }
     }
 
