@@ -35,6 +35,7 @@ pub(super) fn refusal(call: &Arguments, signature: &Signature, calling: Calling)
         call.named.contains(name) || by_position.iter().take(given).any(|it| it.name == *name)
     };
     let missing = signature.parameters.iter().find(|it| it.is_required() && !is_given(&it.name));
+    let missing = missing.filter(|it| it.has_position() || !call.hides_names);
     missing.filter(|_| !call.is_open).map(|it| format!("does not pass `{}`", it.name))
 }
 

@@ -136,6 +136,9 @@ fn between(old: &Signature, new: &Signature, calling: Calling) -> Vec<Mismatch> 
             note(ParameterType, &now.name, [&was.ty, &now.ty]);
         }
     }
+    // The keys of an object whose type was not spelt out are not known to be new.
+    let had_any_key = calling.checks_types && takes(old, Passed::OtherNames);
+    let is_added = |it: &Parameter| is_added(it) && (it.has_position() || !had_any_key);
     for now in new.parameters.iter().filter(|it| it.is_required() && is_added(it)) {
         note(ParameterAdded, &now.name, none);
         has_shifted = true;

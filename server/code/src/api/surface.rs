@@ -237,7 +237,12 @@ impl<'a> Pairing<'a> {
         let parent = symbol.definition().parent.map(|index| Symbol { index, ..symbol });
         let is_owner = |parent: Symbol<'a>| owner.was.symbols().any(|it| it.id() == parent.id());
         if symbol.file.path == self.file.path {
-            parent.is_some_and(is_owner) || symbol.file.facts.names_of(symbol.index) == names
+            // What is exported only under another name is told nowhere else.
+            let is_aliased =
+                parent.is_none() && symbol.definition().visibility == Visibility::Private;
+            is_aliased
+                || parent.is_some_and(is_owner)
+                || symbol.file.facts.names_of(symbol.index) == names
         } else {
             parent.is_some_and(|it| is_owner(it) && !is_same_place_as(it, &owner.now))
         }

@@ -34,6 +34,8 @@ pub struct Arguments {
     pub named: Vec<SmolStr>,
     /// A spread hides how many there are.
     pub is_open: bool,
+    /// An object that is not spelt out may hold any name.
+    pub hides_names: bool,
     pub is_awaited: bool,
     /// The call is a statement of its own.
     pub is_discarded: bool,

@@ -71,6 +71,7 @@ impl Index {
         names: impl IntoIterator<Item = &'n SmolStr>,
     ) -> BTreeSet<SmolStr> {
         let mut aliases: HashMap<&SmolStr, Vec<&SmolStr>> = HashMap::new();
+        let mut own_names = aliases.clone();
         static WHOLE: SmolStr = SmolStr::new_static(DEFAULT);
         for file in self.files() {
             // What `require` returns may be the default export.
@@ -82,9 +83,18 @@ impl Index {
                 {
                     aliases.entry(taken).or_default().push(bound);
                 }
+                // What is exported under another name keeps its own in its file.
+                if let ([own], Binds::Name(bound), "") =
+                    (&import.names[..], &import.binds, &*import.specifier)
+                {
+                    own_names.entry(bound).or_default().push(own);
+                }
             }
         }
         let (mut all, mut pending) = (BTreeSet::new(), Vec::from_iter(names));
+        let own: Vec<&SmolStr> =
+            pending.iter().filter_map(|it| own_names.get(it)).flatten().copied().collect();
+        pending.extend(own);
         while let Some(next) = pending.pop() {
             if all.insert(next.clone()) {
                 pending.extend(aliases.get(next).into_iter().flatten());

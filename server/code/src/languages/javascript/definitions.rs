@@ -5,7 +5,7 @@ use tree_sitter::Node;
 
 use super::Reader;
 use super::syntax::{DEEPEST, annotation, bare, callee, field, first, is_function, is_literal};
-use crate::facts::{Binds, Definition, DefinitionKind, Import, Visibility, shape_of};
+use crate::facts::{Binds, Definition, DefinitionKind, Import, Overrides, Visibility, shape_of};
 use crate::{parts, range};
 
 /// Where a declaration stands.
@@ -165,7 +165,8 @@ impl<'a> Reader<'a> {
             let (signatures, yields) = (vec![callable.signature], callable.yields);
             return self.add_overload(Definition { signatures, yields, ..plain }, place);
         }
-        let object = value.filter(|it| it.kind() == "object" && declared.is_none());
+        let object = value.map(|it| self.unwrapped(it).0);
+        let object = object.filter(|it| it.kind() == "object" && declared.is_none());
         // One that is computed may hold a function, so it is no mere field.
         let is_data = value.is_none_or(|it| callee(it).is_none() && self.dotted(it).is_empty());
         let is_field =
@@ -213,7 +214,9 @@ impl<'a> Reader<'a> {
             self.tops.entry(definition.name.clone()).or_default().push(at);
         }
         let Place { parent, visibility, .. } = place;
-        self.facts.definitions.push(Definition { parent, visibility, ..definition });
+        // A base that cannot be seen may have any member.
+        let overrides = if parent.is_some() { Overrides::Maybe } else { Overrides::No };
+        self.facts.definitions.push(Definition { parent, visibility, overrides, ..definition });
         at
     }
 

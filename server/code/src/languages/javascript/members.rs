@@ -122,7 +122,7 @@ impl<'a> Reader<'a> {
             }
         }
         let owner = &mut self.facts.definitions[owner];
-        (owner.bases, owner.is_open) = (bases, is_open);
+        (owner.bases, owner.is_open, owner.yields) = (bases, is_open, Vec::new());
     }
 
     fn members(&mut self, body: Node<'a>, place: Place) {

@@ -143,10 +143,8 @@ impl<'a> Reader<'a> {
             _ => Some(Vec::new()),
         };
         Arguments {
-            is_open: is_tagged
-                || positional.len() < given.len()
-                || call.has_error()
-                || keys.is_none(),
+            is_open: is_tagged || positional.len() < given.len() || call.has_error(),
+            hides_names: keys.is_none(),
             positional,
             named: keys.unwrap_or_default(),
             is_awaited: self.awaited.contains(&call.id()),
@@ -178,8 +176,12 @@ impl<'a> Reader<'a> {
         if tag != node && keys.is_some() && parts(node).iter().any(is_content) {
             named.push("children".into());
         }
-        let call =
-            Arguments { named, is_open: keys.is_none() || tag.has_error(), ..Arguments::default() };
+        let call = Arguments {
+            named,
+            hides_names: keys.is_none(),
+            is_open: tag.has_error(),
+            ..Arguments::default()
+        };
         self.chain(name, vec![Step::Call(call)]);
     }
 }

@@ -1,5 +1,6 @@
 //! The routes that a file serves, and what guards them.
 
+mod layers;
 mod nest;
 mod next;
 mod routers;
@@ -29,17 +30,7 @@ fn join(prefix: &str, path: &str) -> SmolStr {
 
 /// Beside the names that every language has.
 fn checks_who_asks(name: &str) -> bool {
-    const MARKS: [&str; 9] = [
-        "requireuser",
-        "requirelogin",
-        "requiresession",
-        "signedin",
-        "hasrole",
-        "checkrole",
-        "apikey",
-        "checktoken",
-        "validatetoken",
-    ];
+    const MARKS: [&str; 4] = ["requiresession", "signedin", "hasrole", "checkrole"];
     let lower = name.to_lowercase();
     is_guard(name) || MARKS.iter().any(|it| lower.contains(it))
 }
@@ -55,7 +46,6 @@ impl<'a> Reader<'a> {
             let calls = captures.iter().filter(|it| it.0 == "call");
             calls.for_each(|(_, call)| self.procedures(*call));
         }
-        self.facts.routes.sort_by_key(|it| it.range.start);
     }
 
     /// The guards among some middleware, each by its name: `a`, `a.b(c)` or `[a, b]`.

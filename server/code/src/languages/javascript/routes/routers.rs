@@ -1,13 +1,12 @@
 //! Express, Fastify, Koa and Hono, which all add routes by calling a router's methods.
 
-use std::collections::HashMap;
-
 use forewarn_base::TextRange;
 use smol_str::SmolStr;
 use tree_sitter::Node;
 
 use super::super::Reader;
-use super::super::syntax::{DEEPEST, arguments, bare, callee, field, is_function};
+use super::super::syntax::{arguments, bare, callee, field, is_function};
+use super::layers::{Layer, Routers};
 use super::{join, method};
 use crate::facts::Route;
 use crate::{parts, range};
@@ -28,30 +27,6 @@ struct Receiver<'a> {
     is_route: bool,
     /// This file shows that it is a router.
     is_made: bool,
-}
-
-/// Middleware, for the routes that are added after it and lie under its path.
-struct Layer<'a> {
-    router: &'a str,
-    path: SmolStr,
-    from: usize,
-    /// That of the function which adds it, since the name may mean another router elsewhere.
-    within: TextRange,
-    guards: Vec<SmolStr>,
-}
-
-#[derive(Default)]
-struct Routers<'a> {
-    /// With their prefixes.
-    made: HashMap<&'a str, SmolStr>,
-    /// The last to be declared, whose routes may be chained to its making.
-    newest: (&'a str, TextRange),
-    routes: Vec<(&'a str, Route)>,
-    layers: Vec<Layer<'a>>,
-    /// By the router that is mounted: where, and with the guards that are given there.
-    mounts: HashMap<&'a str, Layer<'a>>,
-    /// Fastify's, that are written in place, with their prefixes.
-    plugins: Vec<(TextRange, &'a str)>,
 }
 
 fn is_router_name(name: &str) -> bool {
@@ -86,10 +61,7 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
-        let routes = std::mem::take(&mut routers.routes);
-        self.facts
-            .routes
-            .extend(routes.into_iter().map(|(name, route)| routers.placed(name, route)));
+        routers.finish(&mut self.facts);
     }
 
     fn receiver(&self, node: Node<'a>, routers: &Routers<'a>) -> Receiver<'a> {
@@ -214,13 +186,27 @@ impl<'a> Reader<'a> {
                 let middleware = &given[..given.len() - 1];
                 if routers.made.contains_key(self.text(inner)) {
                     routers.mounts.insert(self.text(inner), layer(self.guards(middleware)));
-                } else if is_router_name(self.last_name(inner))
-                    || self.loaded(inner).is_some()
-                    || (verb == "route" && given.len() == 2)
-                {
+                } else if self.loaded(inner).is_some() {
                     add("ANY", vec![path?], middleware, inner);
                 } else {
-                    routers.layers.push(layer(self.guards(&given)));
+                    // A name may be middleware, or a router of another file.
+                    let is_router = verb == "route" || is_router_name(self.last_name(inner));
+                    let Layer { path, guards, .. } = layer(self.guards(middleware));
+                    let route = Route {
+                        method: "ANY".into(),
+                        path,
+                        range: at,
+                        handler: self.names(inner),
+                        guards,
+                    };
+                    routers
+                        .imported
+                        .extend((!route.handler.is_empty()).then_some((on.name, route)));
+                    routers.layers.push(layer(self.guards(if is_router {
+                        middleware
+                    } else {
+                        &given
+                    })));
                 }
             }
             ("register", [plugin, options]) if is_function(*plugin) => {
@@ -252,40 +238,5 @@ impl<'a> Reader<'a> {
     pub(super) fn strings(&self, node: Node<'a>) -> Vec<&'a str> {
         let all = if node.kind() == "array" { parts(node) } else { vec![node] };
         all.into_iter().filter_map(|it| self.string(it)).collect()
-    }
-}
-
-impl Routers<'_> {
-    /// With the prefixes and the guards of its router, and of those that it is mounted on.
-    fn placed(&self, router: &str, mut route: Route) -> Route {
-        let (mut router, mut at) = (router, route.range);
-        for _ in 0..DEEPEST {
-            let covers = |it: &&Layer<'_>| {
-                let rest = route.path.strip_prefix(it.path.trim_end_matches(['*', '/']));
-                // A plugin has the hooks of the server that it is registered on, whatever it calls it.
-                let is_inherited = self
-                    .plugins
-                    .iter()
-                    .any(|(plugin, _)| plugin.contains(at) && it.from < plugin.start);
-                (it.router == router || is_inherited)
-                    && it.from < at.start
-                    && it.within.contains(at)
-                    && rest.is_some_and(|it| it.is_empty() || it.starts_with('/'))
-            };
-            let outer = self.layers.iter().filter(covers).flat_map(|it| &it.guards);
-            route.guards = outer.chain(&route.guards).cloned().collect();
-            let Some(mount) = self.mounts.get(router).filter(|it| it.router != router) else {
-                break;
-            };
-            route.path = join(&mount.path, &route.path);
-            route.guards = [&mount.guards[..], &route.guards].concat();
-            (router, at) = (mount.router, TextRange::new(mount.from, mount.from));
-        }
-        for (_, prefix) in self.plugins.iter().rev().filter(|it| it.0.contains(route.range)) {
-            route.path = join(prefix, &route.path);
-        }
-        let mut seen = std::collections::HashSet::new();
-        route.guards.retain(|it| seen.insert(it.clone()));
-        route
     }
 }
