@@ -209,6 +209,7 @@ fn judge_call(
 ) -> Option<Verdict> {
     use ChangeKind::*;
     let (call, calling) = (usage.call.as_ref()?, difference.now?.file.calling()?);
+    let calling = crate::Calling { checks_count: usage.file.calling()?.checks_count, ..calling };
     let (before, after) = (signature::all(old), signature::all(new));
     let call = &ruby::as_passed(call, usage.file.grammar, [&before, &after]);
     let fitted = before.iter().find(|it| fit::refusal(call, it, calling).is_none());

@@ -91,6 +91,8 @@ fn between(old: &Signature, new: &Signature, calling: Calling) -> Vec<Mismatch> 
             let is_absorbed = (!was.has_position() || is_last && takes(new, Passed::Rest))
                 && (!was.has_name() || takes(new, Passed::OtherNames))
                 && (was.has_position() || was.has_name());
+            let is_absorbed =
+                is_absorbed || calling.checks_types && was.passed == Passed::OtherNames;
             if !is_absorbed && (calling.checks_count || !is_last) {
                 note(ParameterRemoved, &was.name, none);
                 has_shifted |= was.has_position();

@@ -9,7 +9,7 @@ use super::Reader;
 use super::definitions::Place;
 use super::signatures::{listed, pattern_of};
 use super::syntax::{DEEPEST, annotation, bare, child, field, first, has, is_literal, operands};
-use crate::facts::{Definition, DefinitionKind, Visibility};
+use crate::facts::{Definition, DefinitionKind, Signature, Visibility};
 use crate::parts;
 
 /// A larger object is data, and its keys are no interface.
@@ -40,7 +40,17 @@ impl<'a> Reader<'a> {
             ..self.definition(name, DefinitionKind::Class, key, whole, Some(body))
         };
         let inside = place.inside(self.add(definition, place));
+        let first_member = self.facts.definitions.len();
         self.members(body, inside);
+        // A class that neither writes nor inherits a constructor has one that takes nothing.
+        let own = &self.facts.definitions[first_member..];
+        if self.extended(class).is_none()
+            && own.iter().all(|it| it.kind != DefinitionKind::Constructor)
+        {
+            let implicit =
+                self.definition("constructor", DefinitionKind::Constructor, key, key, None);
+            self.add(Definition { signatures: vec![Signature::default()], ..implicit }, inside);
+        }
     }
 
     pub(super) fn interface(&mut self, node: Node<'a>, name: Node<'a>, place: Place) {

@@ -143,13 +143,22 @@ impl<'a> Reader<'a> {
             _ => Some(Vec::new()),
         };
         Arguments {
-            is_open: is_tagged || positional.len() < given.len() || call.has_error(),
+            is_open: is_tagged || positional.len() < given.len() || self.is_unchecked(call),
             hides_names: keys.is_none(),
             positional,
             named: keys.unwrap_or_default(),
             is_awaited: self.awaited.contains(&call.id()),
             is_discarded: self.discarded.contains(&call.id()),
         }
+    }
+
+    /// It is half typed, or the line above tells the compiler that it is meant not to fit.
+    fn is_unchecked(&self, call: Node<'_>) -> bool {
+        let line_start = call.start_byte().saturating_sub(call.start_position().column);
+        let before = self.file.text.get(..line_start).unwrap_or_default();
+        let above = &before[before.ceil_char_boundary(before.len().saturating_sub(200))..];
+        let is_excused = |it: &str| it.contains("@ts-expect-error") || it.contains("@ts-ignore");
+        call.has_error() || above.lines().next_back().is_some_and(is_excused)
     }
 
     /// `<A b="c">d</A>` calls `A` with the names `b` and `children`.
@@ -179,7 +188,7 @@ impl<'a> Reader<'a> {
         let call = Arguments {
             named,
             hides_names: keys.is_none(),
-            is_open: tag.has_error(),
+            is_open: self.is_unchecked(tag),
             ..Arguments::default()
         };
         self.chain(name, vec![Step::Call(call)]);

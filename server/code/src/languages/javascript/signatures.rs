@@ -88,8 +88,7 @@ impl<'a> Reader<'a> {
         let body = written.and_then(|it| field(it, "body"));
         let is_component = nodes.len() < 2
             && (name.starts_with(char::is_uppercase)
-                || (name == DEFAULT && self.file.grammar == Grammar::Tsx))
-            && name.contains(char::is_lowercase);
+                || (name == DEFAULT && self.file.grammar == Grammar::Tsx));
         let returns = annotation(function, "return_type");
         let signature = Signature {
             parameters: self.parameters(&nodes, props, body, is_component),

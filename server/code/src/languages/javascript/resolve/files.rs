@@ -139,7 +139,8 @@ impl Modules<'_> {
                 |at: usize| OUTPUTS.iter().any(|it| names.get(at).is_some_and(|name| name == it));
             // `dist/esm/a.js` is `src/a.ts`, and so is `dist/types/name/src/a.d.ts`.
             let outputs = (0..names.len()).take_while(|at| is_output(*at)).count();
-            let src = names.iter().position(|it| *it == "src");
+            let is_own = |at: &usize| *at > 0 && Some(names[at - 1]) == manifest.dir.file_name();
+            let src = names.iter().position(|it| *it == "src").filter(is_own);
             let starts = (1..=outputs).chain(src).filter(|_| outputs > 0);
             starts.map(|at| PathBuf::from_iter(&names[at..])).find_map(|inside| {
                 let path =
