@@ -21,7 +21,8 @@ pub(super) fn change(
     let subject = if difference.names.is_empty() {
         module.to_string_lossy().replace('\\', "/")
     } else {
-        difference.names.join(".")
+        was.filter(|_| difference.names[0] == "default")
+            .map_or_else(|| difference.names.join("."), |it| it.label())
     };
     let in_file = |it: &Symbol<'_>| it.file.path == before.path;
     let imported = |file: &File| {

@@ -154,6 +154,9 @@ impl<'a> Lookup<'a> {
                 let next = match link.binds {
                     Binds::Name(_) => {
                         let next = self.target(target);
+                        // To the file that imports it, a name is as visible as where it is taken from.
+                        let seen = next.visibility.filter(|_| is_inside && is_script(file));
+                        let visibility = seen.unwrap_or(visibility);
                         Found { visibility: (!next.is_missing()).then_some(visibility), ..next }
                     }
                     Binds::All if is_inside || visibility > Visibility::Private => {

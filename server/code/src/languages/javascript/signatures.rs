@@ -136,7 +136,15 @@ impl<'a> Reader<'a> {
                 last.ty = None;
             }
         }
-        let is_open = keys.is_none() || ty.is_none();
+        // A call that leaves out the optional ones may end in an object with other keys.
+        let is_primitive = |it: Node<'_>| matches!(self.text(it), "string" | "number" | "boolean");
+        let may_be_last = |at: usize| all[at + 1..].iter().all(|it| !it.is_required());
+        let has_rival = (0..nodes.len().saturating_sub(1))
+            .rev()
+            .take_while(|at| may_be_last(*at))
+            .take(DEEPEST)
+            .any(|at| !annotation(nodes[at], "type").is_some_and(is_primitive));
+        let is_open = keys.is_none() || ty.is_none() || has_rival;
         all.extend(keys.into_iter().flatten());
         all.extend(is_open.then(|| parameter("", Passed::OtherNames, true)));
         all
