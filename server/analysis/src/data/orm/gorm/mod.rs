@@ -9,6 +9,7 @@ mod walk;
 use std::collections::HashMap;
 
 use chains::Link;
+use forewarn_code::inflect::singular;
 use forewarn_code::{Grammar, Parsed, parts};
 use tree_sitter::Node;
 
@@ -28,6 +29,8 @@ struct Reader<'a, 'f> {
     imports: HashMap<&'a str, &'a str>,
     /// What the file's functions give first.
     results: Variables<'a>,
+    /// The same for its methods, and those of its interfaces.
+    method_results: Variables<'a>,
     variables: Variables<'a>,
     /// The queries that the function's variables hold, whose model a later call may show.
     queries: HashMap<&'a str, Vec<Link<'a>>>,
@@ -60,6 +63,7 @@ pub(super) fn read(file: &Parsed<'_>, facts: &mut Facts) {
         package: package.map_or("", |it| Word::of(source, it).text),
         imports: imports.filter_map(import).collect(),
         results: Variables::default(),
+        method_results: Variables::default(),
         variables: Variables::default(),
         queries: HashMap::new(),
         mentions_gorm: source.contains("gorm"),
@@ -68,14 +72,20 @@ pub(super) fn read(file: &Parsed<'_>, facts: &mut Facts) {
     if reader.mentions_gorm || source.contains("TableName()") {
         reader.declare_models(&tops);
     }
-    for function in of_kind("function_declaration") {
+    let methods = of_kind("type_declaration").flat_map(|it| all_of(it, "method_elem"));
+    for function in
+        of_kind("function_declaration").chain(of_kind("method_declaration")).chain(methods)
+    {
         let (Some(name), Some(result)) = (child(function, "name"), child(function, "result"))
         else {
             continue;
         };
         let first = result.named_child(0).filter(|_| result.kind() == "parameter_list");
         let value = reader.typed(first.and_then(|it| child(it, "type")).unwrap_or(result));
-        reader.results.declare(reader.text(name), value);
+        match function.kind() {
+            "function_declaration" => reader.results.declare(reader.text(name), value),
+            _ => reader.method_results.agree(reader.text(name), value),
+        }
     }
     reader.value(root);
 }
@@ -120,6 +130,20 @@ impl<'a> Reader<'a, '_> {
             Trail::new(&format!("{}.{name}", imported.unwrap_or(self.package)), Holds::Row)
                 .doubted(),
         )
+    }
+
+    /// The receiver's type is not known, so a method is trusted only if its name says what it gives.
+    fn result_of(&self, method: &str) -> Option<Trail> {
+        if let Some(result) = self.method_results.get(method) {
+            let says_so = method.contains(result.model.rsplit('.').next()?);
+            return Some(if says_so { result } else { result.doubted() });
+        }
+        let rest = ["Fetch", "Find", "Get", "List", "Load"]
+            .iter()
+            .find_map(|it| method.strip_prefix(it))?;
+        let name = rest.split_once("By").filter(|it| is_capitalised(it.0))?.0;
+        let one = singular(name);
+        Some(self.guess(&one)?.holding(if one == name { Holds::Row } else { Holds::Rows }))
     }
 
     /// A field, or a column: GORM takes either in its strings.

@@ -178,7 +178,7 @@ impl<'a> Reader<'a, '_> {
         links.reverse();
         self.value(root);
         if !links.iter().any(|it| is_link(it.name.text)) {
-            return None;
+            return self.result_of(links.last()?.name.text);
         }
         let generic = self.text(root).strip_prefix("gorm.G[").and_then(|it| it.split_once(']'));
         let start = match generic {

@@ -49,7 +49,9 @@ impl<'a> Reader<'a, '_> {
         for (at, token) in tokens.iter().enumerate() {
             let is_bare = token.is_name()
                 && !is_capitalised(token.text)
-                && aliases.is_empty()
+                && !aliases.contains_key(&lower[at])
+                && aliases.len() <= 1
+                && lower[..at].last().is_some_and(|it| it != "as")
                 && !is_in(&lower[at], CLAUSES)
                 && lower.get(at + 1).is_none_or(|it| it != "(");
             match &entities[..] {

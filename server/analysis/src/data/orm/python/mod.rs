@@ -11,6 +11,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use forewarn_base::TextRange;
+use forewarn_code::inflect::plural;
 use forewarn_code::{Grammar, Parsed};
 use smol_str::format_smolstr;
 use syntax::{Call, entries};
@@ -31,6 +32,8 @@ struct Reader<'a, 'f> {
     plain_classes: HashSet<&'a str>,
     /// The model of each of Django's managers, if only one has it.
     managers: Variables<'a>,
+    /// What the file's functions are annotated to give.
+    results: Variables<'a>,
     variables: Variables<'a>,
     /// What `self.x` holds in a class that is no model.
     members: Variables<'a>,
@@ -60,6 +63,7 @@ pub(super) fn read(file: &Parsed<'_>, facts: &mut Facts) {
         imports: HashMap::new(),
         plain_classes: HashSet::new(),
         managers: Variables::default(),
+        results: Variables::default(),
         variables: Variables::default(),
         members: Variables::default(),
         subject: None,
@@ -90,6 +94,11 @@ impl<'a> Reader<'a, '_> {
             let model = format_smolstr!("{}.{first}", trail.model);
             Trail { model, steps: rest.to_vec(), ..trail.clone() }
         });
+        // SQLAlchemy's classes are often named in the plural.
+        if !trail.is_certain && self.orms.contains(&Orm::SqlAlchemy) {
+            let several = Trail { model: plural(&trail.model).into(), ..trail.clone() };
+            reading::note(self.facts, Orm::SqlAlchemy, &several, range);
+        }
         for orm in &self.orms {
             back.iter().chain([trail]).for_each(|it| reading::note(self.facts, *orm, it, range));
         }

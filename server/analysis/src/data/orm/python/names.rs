@@ -33,6 +33,13 @@ impl<'a> Reader<'a, '_> {
                 None => drop(self.plain_classes.insert(class.name.text)),
             }
         }
+        for function in parts(root).into_iter().map(|it| child(it, "definition").unwrap_or(it)) {
+            if let (Some(name), Some(result)) =
+                (child(function, "name"), child(function, "return_type"))
+            {
+                self.results.declare(self.text(name), self.annotated(result));
+            }
+        }
     }
 
     /// `User` or `models.User`. In `schemas.User` it is only a namesake.

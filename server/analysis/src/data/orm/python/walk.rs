@@ -54,6 +54,7 @@ impl<'a> Reader<'a, '_> {
     fn name(&self, name: &str) -> Option<Trail> {
         match self.variables.has(name) {
             true => self.variables.get(name).or_else(|| Self::guess(name)),
+            false if name.starts_with("current_") => Self::guess(name),
             false => self.class_named(name),
         }
     }
@@ -188,6 +189,7 @@ impl<'a> Reader<'a, '_> {
                 Some(self.construct(&class, call))
             }
             _ if !is_method && is_in(call.name.text, "list sorted reversed set tuple") => first,
+            _ if !is_method && self.results.has(call.name.text) => self.results.get(call.name.text),
             _ if !is_method && call.name.text == "next" => first?.element(),
             receiver => {
                 let receiver = receiver.filter(|_| is_method);

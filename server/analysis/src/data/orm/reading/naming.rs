@@ -1,5 +1,9 @@
 //! From one style of name to another.
 
+/// `current_user` and `dbUser` are named after `User`.
+const QUALIFIERS: [&str; 8] =
+    ["Current", "Db", "Existing", "Found", "New", "Old", "Saved", "Updated"];
+
 pub(in crate::data::orm) fn is_capitalised(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
 }
@@ -32,6 +36,8 @@ pub(in crate::data::orm) fn camel(name: &str) -> String {
 /// The model that a variable is named after. Short names say nothing.
 pub(in crate::data::orm) fn namesake(variable: &str) -> Option<String> {
     let name = variable.trim_start_matches(['@', '_']);
-    let name = name.strip_prefix("current_").unwrap_or(name);
-    (name.len() > 2 && name.starts_with(char::is_lowercase)).then(|| camel(name))
+    let name = (name.len() > 2 && name.starts_with(char::is_lowercase)).then(|| camel(name))?;
+    let bare =
+        QUALIFIERS.iter().find_map(|it| name.strip_prefix(it).filter(|it| is_capitalised(it)));
+    Some(bare.unwrap_or(&name).to_owned())
 }

@@ -3,3 +3,6 @@
 mod models;
 mod queries;
 mod settings;
+
+/// The project's user model, which code names through this setting or `get_user_model()`.
+const USER_MODEL: &str = "settings.AUTH_USER_MODEL";

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use smol_str::{SmolStr, format_smolstr};
 
+use super::USER_MODEL;
 use crate::data::orm::python::syntax::{Call, Class, last_name, string};
 use crate::data::orm::python::{Reader, way_back};
 use crate::data::orm::reading::{
@@ -78,6 +79,16 @@ impl<'a> Reader<'a, '_> {
             model
                 .fields
                 .push(Field { is_mapped: true, ..field("pk", Some("id"), class.name.range) });
+        }
+        let is_user = model.name == "User"
+            || model.bases.iter().any(|it| is_in(it, "AbstractBaseUser AbstractUser"));
+        if is_user && !model.tables.is_empty() {
+            let alias = self::model(Orm::Django, USER_MODEL, model.range);
+            self.facts.models.push(Model {
+                bases: vec![model.name.clone()],
+                is_mapped: true,
+                ..alias
+            });
         }
         for (_, call) in &others {
             let manager = call.receiver.filter(|_| call.name.text == "as_manager");
@@ -155,6 +166,13 @@ impl<'a> Reader<'a, '_> {
                 model.tables.iter().map(|it| format_smolstr!("{it}_{}", name.text)).collect();
             let own = call.keyword("db_table").and_then(|it| string(self.source, it));
             own.into_iter().for_each(|it| spell_table(&mut link, it));
+            let far = target.as_deref().map(|it| if it == USER_MODEL { "User" } else { it });
+            let ends = match far.filter(|it| *it != model.name) {
+                Some(far) => [model.name.to_string(), far.to_owned()],
+                None => ["from", "to"].map(|end| format!("{end}_{}", model.name)),
+            };
+            let keys = ends.map(|it| format!("{}_id", it.to_lowercase()));
+            link.fields = keys.iter().map(|it| field(it, Some(it), name.range)).collect();
             self.facts.models.push(link);
         }
         let Some(target) = target else { return };
@@ -164,6 +182,9 @@ impl<'a> Reader<'a, '_> {
             .map_or_else(|| vec![format!("{lower}_set"), lower], |it| vec![it]);
         for name in names.into_iter().chain(option("related_query_name")) {
             way_back(self.facts, model, &target, &name);
+            if target == USER_MODEL {
+                way_back(self.facts, model, "User", &name);
+            }
         }
     }
 
@@ -175,7 +196,7 @@ impl<'a> Reader<'a, '_> {
             Some(label) if label.starts_with("auth.") => None,
             Some(label) => Some(last_name(label).into()),
             None if text.ends_with("AUTH_USER_MODEL") || text == "get_user_model()" => {
-                Some("User".into())
+                Some(USER_MODEL.into())
             }
             None => Some(self.class_named(text)?.model),
         }

@@ -1,5 +1,6 @@
 //! The fields that a query set's methods and expressions name.
 
+use super::USER_MODEL;
 use crate::data::orm::Orm;
 use crate::data::orm::python::Reader;
 use crate::data::orm::python::syntax::{Call, entries, last_name, string, strings};
@@ -90,7 +91,7 @@ impl<'a> Reader<'a, '_> {
         let source = self.source;
         self.orms.contains(&Orm::Django).then_some(())?;
         match call.name.text {
-            "get_user_model" => Some(Trail::new("User", Holds::Class)),
+            "get_user_model" => Some(Trail::new(USER_MODEL, Holds::Class)),
             "get_model" => {
                 let name = last_name(string(source, *call.arguments.last()?)?.text);
                 Some(Trail::new(name, Holds::Class))

@@ -64,6 +64,14 @@ impl<'a> Reader<'a, '_> {
         }
         let own = Trail::new(class.name.text, Holds::Row);
         self.constraints(&own, class.get("__table_args__").map(items).unwrap_or_default());
+        let calls = settings().filter_map(|it| Call::of(self.source, it.value?));
+        let keys =
+            calls.flat_map(|it| ["foreign_keys", "remote_side"].map(|name| it.keyword(name)));
+        for key in
+            Vec::from_iter(keys.flatten().flat_map(items).filter(|it| it.kind() == "identifier"))
+        {
+            self.field(&own, self.word(key));
+        }
         let checks = class.definitions.iter().flat_map(|it| decorators(self.source, *it));
         let checked = Vec::from_iter(
             checks.filter(|it| it.name.text == "validates").flat_map(|it| it.arguments),
