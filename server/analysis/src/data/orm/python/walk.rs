@@ -90,6 +90,10 @@ impl<'a> Reader<'a, '_> {
             Holds::Class => self.field(&owner, name).map(|_| owner.holding(Holds::Member)),
             Holds::Row | Holds::NewRow => {
                 let next = self.field(&owner, name);
+                // In `request.profile.name`, the trail may start at a class that is no model.
+                if let Some(guessed) = owner.steps.last().and_then(|it| Self::guess(it)) {
+                    self.field(&guessed, name);
+                }
                 if owner.is_certain { next } else { Self::guess(name.text) }
             }
             _ => None,

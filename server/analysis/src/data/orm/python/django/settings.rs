@@ -6,7 +6,7 @@ use crate::data::orm::python::Reader;
 use crate::data::orm::python::syntax::{Call, Class, items, strings};
 use crate::data::orm::reading::{Holds, Trail, is_in};
 
-const LISTS: &str = "autocomplete_fields date_hierarchy exclude fields filter_horizontal \
+const LISTS: &str = "autocomplete_fields date_hierarchy dump_only exclude fields filter_horizontal \
     filterset_fields get_latest_by index_together list_display list_display_links list_editable \
     list_filter list_select_related lookup_field order_with_respect_to ordering ordering_fields \
     raw_id_fields read_only_fields readonly_fields search_fields slug_field unique_together";
