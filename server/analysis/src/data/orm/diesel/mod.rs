@@ -18,13 +18,13 @@ pub(super) fn read(file: &Parsed<'_>, facts: &mut Facts) {
         return;
     }
     let tokens = Tokens::of(file);
-    let mut names = paths::Names::default();
+    let mut names = paths::Names::of(&tokens);
+    facts.flow.imports = std::mem::take(&mut names.types);
     if ["diesel", "schema", "table!", "::table", "table_name"]
         .iter()
         .any(|it| file.text.contains(it))
     {
         declarations::read(&tokens, facts);
-        names = paths::Names::of(&tokens);
         paths::read(&tokens, &names, facts);
     }
     rows::read(&tokens, &names, facts);

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::tokens::{Span, Tokens};
+use crate::data::orm::flow::Import;
 use crate::data::orm::{Access, Facts, Orm};
 
 /// What only a column is asked, of all things with a lower-case name.
@@ -70,7 +71,11 @@ const MOST_IMPORTS: usize = 512;
 
 /// What the file's `use` declarations bring.
 #[derive(Default)]
-pub(super) struct Names<'a>(Vec<Used<'a>>);
+pub(super) struct Names<'a> {
+    all: Vec<Used<'a>>,
+    /// The types that come from this crate.
+    pub types: Vec<Import>,
+}
 
 struct Used<'a> {
     /// `*` for a glob.
@@ -129,6 +134,15 @@ impl<'a> Names<'a> {
             }
         }
         let Some(local) = alias.or(path.last().copied()) else { return };
+        if let ["crate" | "super", .., original] = path[..]
+            && local.starts_with(char::is_uppercase)
+        {
+            self.types.push(Import {
+                local: local.into(),
+                original: original.into(),
+                is_from_prisma: false,
+            });
+        }
         let is_inner = |it: &&str| matches!(*it, "dsl" | "columns");
         let is_from_table = match path[..] {
             ["diesel" | "diesel_async", ..] => return,
@@ -137,13 +151,13 @@ impl<'a> Names<'a> {
             _ => false,
         };
         path.retain(|it| !is_inner(it));
-        if self.0.len() < MOST_IMPORTS && !local.starts_with(char::is_uppercase) {
-            self.0.push(Used { local, path, is_from_table, at: last, scope: scope.clone() });
+        if self.all.len() < MOST_IMPORTS && !local.starts_with(char::is_uppercase) {
+            self.all.push(Used { local, path, is_from_table, at: last, scope: scope.clone() });
         }
     }
 
     fn at(&self, name: &str, at: usize) -> impl Iterator<Item = &Used<'a>> {
-        self.0.iter().rev().filter(move |it| it.local == name && it.scope.contains(&at))
+        self.all.iter().rev().filter(move |it| it.local == name && it.scope.contains(&at))
     }
 
     /// The table and the name of `users::name` or `users::dsl::name`, whose last name is here.
@@ -192,7 +206,7 @@ pub(super) fn read(tokens: &Tokens<'_>, names: &Names<'_>, facts: &mut Facts) {
             is_certain: true,
         });
     };
-    for used in names.0.iter().filter(|it| it.is_from_table) {
+    for used in names.all.iter().filter(|it| it.is_from_table) {
         if let [.., table, column] = used.path[..] {
             access(table, Some(column), used.at);
         }

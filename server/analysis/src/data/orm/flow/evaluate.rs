@@ -147,10 +147,7 @@ impl<'a> Evaluator<'a> {
     fn of_form(&mut self, path: Place<'a>, form: &'a Form) -> Vec<Thing<'a>> {
         match form {
             Form::Name(name) => self.named(path, name),
-            Form::InCrate(name) => match self.in_rust.get(name.as_str()).map(Vec::as_slice) {
-                Some(&[(path, value)]) => self.things(path, value),
-                _ => vec![Thing::Unknown],
-            },
+            Form::InCrate(name) => self.in_crate(name),
             Form::Model(orm, name) => {
                 let capital = || self.models.nearest(*orm, &prisma::capitalised(name), path);
                 let found = self.models.nearest(*orm, name, path);
@@ -214,6 +211,13 @@ impl<'a> Evaluator<'a> {
         self.things(path, value).into_iter().flat_map(|it| then(self, it)).collect()
     }
 
+    fn in_crate(&mut self, name: &str) -> Vec<Thing<'a>> {
+        match self.in_rust.get(name).map(Vec::as_slice) {
+            Some(&[(path, value)]) => self.things(path, value),
+            _ => vec![Thing::Unknown],
+        }
+    }
+
     fn named(&mut self, path: Place<'a>, name: &'a str) -> Vec<Thing<'a>> {
         let flow = self.flows[&**path].1;
         if let Some(value) = flow.names.get(name) {
@@ -233,6 +237,9 @@ impl<'a> Evaluator<'a> {
             })
         };
         let things = match flow.imports.iter().find(|it| it.local == name) {
+            Some(it) if found.meanings.is_empty() && Grammar::of(path) == Some(Grammar::Rust) => {
+                self.in_crate(&it.original)
+            }
             Some(it) if found.meanings.is_empty() && (it.is_from_prisma || is_passed_on()) => {
                 vec![self.prisma_type(path, &it.original)]
             }

@@ -16,7 +16,7 @@ pub(super) use value::{Form, Record, Value};
 pub(super) struct Flow {
     /// What the top of the file declares.
     pub names: HashMap<SmolStr, Value>,
-    /// The imports that could be types of Prisma's.
+    /// The imports that could be types of Prisma's, or structs that a macro declares.
     pub imports: Vec<Import>,
     pub reads: Vec<Read>,
     pub fits: Vec<Fit>,
