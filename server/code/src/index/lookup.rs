@@ -159,6 +159,13 @@ impl<'a> Lookup<'a> {
                         let visibility = seen.unwrap_or(visibility);
                         Found { visibility: (!next.is_missing()).then_some(visibility), ..next }
                     }
+                    Binds::All
+                        if file.grammar == Grammar::Java
+                            && is_package(target)
+                            && (is_inside || !is_written) =>
+                    {
+                        self.in_package(target.files(), name)
+                    }
                     Binds::All if is_inside || visibility > Visibility::Private => {
                         let module = self.target(target);
                         let next = self.member(&module, name);
@@ -226,6 +233,19 @@ impl<'a> Lookup<'a> {
             found.add(
                 index.file(path).map_or_else(Found::open, |file| self.in_file(file, name, false)),
             );
+        }
+        found
+    }
+
+    /// Only what its files define: a Java package passes on nothing that they import.
+    fn in_package(&self, files: &[Arc<Path>], name: &str) -> Found<'a> {
+        let mut found = Found::default();
+        for file in
+            self.index.files_defining(name).filter(|it| files.binary_search(&it.path).is_ok())
+        {
+            file.children_named(None, name)
+                .iter()
+                .for_each(|&index| found.add(Found::of(Symbol { file, index })));
         }
         found
     }
@@ -351,4 +371,8 @@ impl<'a> Lookup<'a> {
 
 fn is_script(file: &File) -> bool {
     file.grammar.family() == Grammar::JavaScript
+}
+
+fn is_package(target: &Target) -> bool {
+    matches!(target, Target::Module { names, .. } if names.is_empty())
 }

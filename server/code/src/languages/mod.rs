@@ -49,6 +49,11 @@ pub(crate) struct Layout<'a> {
 }
 
 impl Layout<'_> {
+    pub fn facts(&self, path: &Path) -> Option<&Facts> {
+        let at = self.sources.binary_search_by(|(it, _)| (***it).cmp(path)).ok()?;
+        Some(self.sources[at].1)
+    }
+
     pub fn source(&self, path: &Path) -> Option<&Arc<Path>> {
         let at = self.sources.binary_search_by(|(it, _)| (***it).cmp(path)).ok()?;
         Some(self.sources[at].0)

@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::modules::module;
 use crate::facts::{Binds, Facts, Import, Visibility};
 use crate::languages::nearest::Nearest;
 use crate::languages::{Implicit, Layout, Resolver, Surroundings, Target};
 
+type Files = Arc<[Arc<Path>]>;
 type Source<'a> = (&'a Arc<Path>, &'a Facts);
 
 pub(super) struct Packages<'a> {
@@ -18,7 +19,7 @@ pub(super) struct Packages<'a> {
     /// By package and the name of a type at the top of a file.
     by_type: HashMap<(&'a str, &'a str), Vec<Source<'a>>>,
     /// What each folder sees of a package.
-    seen: std::sync::Mutex<HashMap<(Arc<Path>, String, bool), Arc<[Arc<Path>]>>>,
+    seen: Mutex<HashMap<(Arc<Path>, String, bool), Files>>,
 }
 
 impl<'a> Packages<'a> {
@@ -45,7 +46,7 @@ impl<'a> Packages<'a> {
     }
 
     /// A module's own files hide those of the same name in others.
-    fn visible(&self, from: &Path, sources: &[Source<'a>], with_tests: bool) -> Arc<[Arc<Path>]> {
+    fn visible(&self, from: &Path, sources: &[Source<'a>], with_tests: bool) -> Files {
         let home = self.modules.of(from);
         let sources = || sources.iter().filter(|it| with_tests || !it.1.is_test).map(|it| it.0);
         let is_own = |path: &Path| self.modules.of(path) == home;
@@ -53,10 +54,10 @@ impl<'a> Packages<'a> {
         sources().filter(|it| is_own(it) || !own.contains(&it.file_name())).cloned().collect()
     }
 
-    fn files(&self, from: &Path, package: &str, with_tests: bool) -> Option<Arc<[Arc<Path>]>> {
+    fn files(&self, from: &Path, package: &str, with_tests: bool) -> Option<Files> {
         let (dir, mut sources) = (from.parent()?, self.by_name.get(package)?.iter().copied());
         let key = (dir.into(), package.to_owned(), with_tests);
-        let mut seen = self.seen.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
         // Files without a package are unrelated, unless they stand together.
         let is_near = |it: &Source<'a>| {
             !package.is_empty()
@@ -69,9 +70,24 @@ impl<'a> Packages<'a> {
         Some(files.clone())
     }
 
-    fn is_test(&self, path: &Path) -> bool {
-        let at = self.layout.sources.binary_search_by(|(it, _)| (***it).cmp(path));
-        at.is_ok_and(|at| self.layout.sources[at].1.is_test)
+    /// The package is the project's. A test may use a library's, or what the build generates.
+    fn is_own(&self, from: &Path, import: &Import) -> bool {
+        let sources = self.by_name.get(&*import.specifier).map_or(&[][..], Vec::as_slice);
+        let file = format!("{}.java", import.names[0]);
+        let is_skipped = |it: &Source<'_>| self.layout.files.exists(&it.0.with_file_name(&file));
+        self.layout.facts(from).is_some_and(|it| !it.is_test)
+            && sources.iter().find(|it| !it.1.is_test).is_some_and(|it| !is_skipped(it))
+    }
+
+    /// The files of `import package.*`, without those that the importer's own package hides.
+    fn on_demand(&self, from: &Path, name: &str) -> Option<Files> {
+        let facts = self.layout.facts(from)?;
+        let is_hidden = |path: &Path| {
+            let stem = path.file_stem().and_then(|it| it.to_str()).unwrap_or_default();
+            name != package(facts) && self.by_type.contains_key(&(package(facts), stem))
+        };
+        let files = self.files(from, name, facts.is_test).filter(|it| !it.is_empty())?;
+        Some(files.iter().filter(|it| !is_hidden(it)).cloned().collect())
     }
 }
 
@@ -84,9 +100,7 @@ impl Resolver for Packages<'_> {
                 None if self.is_own(from, import) => return Target::Missing,
                 None => None,
             },
-            None => {
-                self.files(from, &import.specifier, self.is_test(from)).filter(|it| !it.is_empty())
-            }
+            None => self.on_demand(from, &import.specifier),
         };
         files.map_or_else(external, |files| Target::Module { files, names: import.names.clone() })
     }
@@ -106,17 +120,6 @@ impl Resolver for Packages<'_> {
             public_name: is_offered.then(|| name.into()),
             circle: Some(Path::new(name).into()),
         }
-    }
-}
-
-impl Packages<'_> {
-    /// The package is the project's, and not a library's that a test has joined or a generator fills.
-    fn is_own(&self, from: &Path, import: &Import) -> bool {
-        let sources = self.by_name.get(&*import.specifier).map_or(&[][..], Vec::as_slice);
-        let file = format!("{}.java", import.names[0]);
-        let is_skipped = |it: &Source<'_>| self.layout.files.exists(&it.0.with_file_name(&file));
-        sources.iter().any(|it| !it.1.is_test || !self.is_test(from))
-            && !sources.first().is_some_and(is_skipped)
     }
 }
 

@@ -220,7 +220,9 @@ impl<'a> Reader<'a> {
 
 fn is_test(path: &Path) -> bool {
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let dirs = path.iter().rev().skip(1).take(5).take_while(|it| *it != "lib" && *it != "app");
+    let is_product =
+        |it: &std::ffi::OsStr| ["lib", "app", "config", "db"].iter().any(|dir| it == *dir);
+    let dirs = path.iter().rev().skip(1).take(7).take_while(|it| !is_product(it));
     let is_in_tests = dirs
         .into_iter()
         .any(|it| ["spec", "test", "tests", "step_definitions"].iter().any(|dir| it == *dir));

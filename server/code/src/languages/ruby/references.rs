@@ -70,6 +70,36 @@ const CORE_ERRORS: [&str; 12] = [
     "Type",
 ];
 
+/// Any object can call these on itself, with or without a method of its own.
+const KERNEL: [&str; 26] = [
+    "abort",
+    "binding",
+    "caller",
+    "caller_locations",
+    "catch",
+    "display",
+    "exec",
+    "exit",
+    "fail",
+    "fork",
+    "format",
+    "gets",
+    "load",
+    "loop",
+    "method",
+    "open",
+    "print",
+    "puts",
+    "raise",
+    "rand",
+    "require",
+    "select",
+    "send",
+    "sleep",
+    "system",
+    "warn",
+];
+
 impl<'a> Reader<'a> {
     pub(super) fn chain(&mut self, outermost: Node<'a>, place: Place) {
         if self.done.contains(&outermost.id()) {
@@ -116,7 +146,8 @@ impl<'a> Reader<'a> {
         // What a mixin does not define, the class that includes it may.
         let is_mixin =
             self.facts.definitions[owner].kind == DefinitionKind::Module && !place.is_static;
-        let is_known = !is_mixin || self.members.contains_key(&(Some(owner), name.into()));
+        let is_known = !(is_mixin || KERNEL.contains(&name))
+            || self.members.contains_key(&(Some(owner), name.into()));
         Segment::instance_of(&if is_known { self.absolute(owner) } else { Vec::new() })
     }
 

@@ -55,11 +55,6 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn facts(&self, path: &Path) -> Option<&'a Facts> {
-        let at = self.layout.sources.binary_search_by(|(it, _)| (***it).cmp(path)).ok()?;
-        Some(self.layout.sources[at].1)
-    }
-
     /// Another application's code is never loaded, but a gem's may be.
     fn can_load(&self, from: &Path, path: &Path) -> bool {
         self.gems.of(path).is_none_or(|it| {
@@ -108,7 +103,7 @@ impl<'a> Loader<'a> {
 
     /// Of a module that many files reopen, the edge leads to the one that is named after it.
     fn constant(&self, from: &Path, import: &Import) -> Option<Target> {
-        let facts = self.facts(from)?;
+        let facts = self.layout.facts(from)?;
         let owner =
             owner_at(facts, import.range.start).filter(|_| !import.specifier.starts_with(TOP));
         let path: Vec<SmolStr> =
@@ -233,7 +228,8 @@ impl<'a> Loader<'a> {
         let mut all = Vec::new();
         for import in facts.imports.iter().filter(|it| !it.is_type_only) {
             for file in self.required(path, &import.specifier).files() {
-                let definitions = self.facts(file).into_iter().flat_map(|it| &it.definitions);
+                let definitions =
+                    self.layout.facts(file).into_iter().flat_map(|it| &it.definitions);
                 all.extend(
                     definitions
                         .filter(|it| {
