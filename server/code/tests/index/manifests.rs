@@ -213,3 +213,22 @@ fn a_dependency_may_move_to_another_manifest() {
     };
     assert!(has("pyyaml") && !has("flask"));
 }
+
+#[test]
+fn a_go_module_keeps_its_importers_under_a_new_path() {
+    let files = [
+        ("go.mod", "module m\nrequire a.io/a v1.0.0\nrequire a.io/a/extra v1.1.0"),
+        ("a.go", "package m\nimport \"a.io/a/sub\"\nimport \"a.io/a/extra\"\nimport \"a.io/ab\""),
+    ];
+    assert_eq!(told(&files, "a v1.0.0", "a/v2 v2.0.0"), ["a.io/a v2.0.0 a.go:2"]);
+}
+
+#[test]
+fn a_workspace_gives_its_members_a_renamed_crate() {
+    let files = [
+        ("Cargo.toml", "[workspace.dependencies]\nmy-rng = { package = 'rand', version = '0.8' }"),
+        ("a/Cargo.toml", "[package]\nname = 'a'\n[dependencies]\nmy-rng.workspace = true"),
+        ("a/src/lib.rs", "use my_rng::Rng;\nuse std::fmt;"),
+    ];
+    assert_eq!(told(&files, "0.8", "0.9"), ["rand 0.9 a/src/lib.rs:1"]);
+}

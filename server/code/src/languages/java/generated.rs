@@ -37,7 +37,13 @@ impl<'a> Reader<'a> {
             _ if has_lombok => self.lombok(node, &members, !constructors.is_empty()),
             _ => Vec::new(),
         };
-        self.facts.definitions[owner].is_open = has_lombok && !self.annotations(node).is_empty();
+        let is_delegate =
+            |it: &Node<'a>| self.annotations(*it).iter().any(|it| it.name == "Delegate");
+        let delegates = has_lombok && members.iter().any(is_delegate);
+        let is_open = delegates || (has_lombok && !self.annotations(node).is_empty());
+        self.facts.definitions[owner].is_open = is_open;
+        // As with an abstract class, what its interfaces require is not for it to write.
+        self.facts.definitions[owner].is_required |= delegates;
         let is_built = !constructors.is_empty()
             || made.iter().any(|it| it.kind == DefinitionKind::Constructor);
         if node.kind() == "class_declaration" && !is_built {

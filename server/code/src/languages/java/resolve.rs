@@ -10,6 +10,8 @@ use crate::languages::nearest::Nearest;
 use crate::languages::{Implicit, Layout, Resolver, Surroundings, Target};
 
 type Files = Arc<[Arc<Path>]>;
+/// A folder, a package's name, and whether its tests count.
+type View = (Arc<Path>, String, bool);
 type Source<'a> = (&'a Arc<Path>, &'a Facts);
 
 pub(super) struct Packages<'a> {
@@ -19,7 +21,7 @@ pub(super) struct Packages<'a> {
     /// By package and the name of a type at the top of a file.
     by_type: HashMap<(&'a str, &'a str), Vec<Source<'a>>>,
     /// What each folder sees of a package.
-    seen: Mutex<HashMap<(Arc<Path>, String, bool), Files>>,
+    seen: Mutex<HashMap<View, Files>>,
 }
 
 impl<'a> Packages<'a> {
