@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use smol_str::SmolStr;
 
 use super::{File, Found, Index, Symbol};
-use crate::Grammar;
 use crate::facts::Binds;
 use crate::languages::javascript::DEFAULT;
+use crate::{Grammar, Target};
 
 type Edges = BTreeMap<Arc<Path>, BTreeSet<Arc<Path>>>;
 
@@ -76,7 +76,9 @@ impl Index {
         for file in self.files() {
             // What `require` returns may be the default export.
             let module = (file.grammar.family() == Grammar::JavaScript).then_some(&WHOLE);
-            for import in &file.facts.imports {
+            for (import, _) in
+                file.imports().filter(|(_, target)| !matches!(target, Target::External(_)))
+            {
                 if let (Some(taken), Binds::Name(bound)) =
                     (import.names.last().or(module), &import.binds)
                     && taken != bound

@@ -120,6 +120,15 @@ impl<'a> Lookup<'a> {
                 found = Found::default();
             }
             found.add(linked);
+            // A package that it passes on may offer the name, which its own import does not hide.
+            if !is_inside
+                && is_script(file)
+                && found.is_open
+                && !is_offered(&found)
+                && file.globs().len() > 0
+            {
+                found = Found::open();
+            }
         }
         found.is_open |= found.visibility.is_none() && file.facts.is_open;
         if is_remembered && turns == self.turns {
