@@ -63,7 +63,7 @@ impl Index {
     fn places_by_name(&self, only_extensions: bool) -> Places {
         let mut table = Places::new();
         for (at, file) in self.files().enumerate() {
-            for (name, _) in top_names(file).filter(|it| it.1 || !only_extensions) {
+            for (name, _) in top_names(file).filter(|it| it.1 == only_extensions) {
                 let places = table.entry(name.clone()).or_default();
                 places.extend((places.last() != Some(&at)).then_some(at));
             }
