@@ -91,12 +91,11 @@ pub struct Related {
 }
 
 impl Related {
-    /// The message, spelt by `spell`, with its place: instead of a last "here", or after "at".
+    /// The message, spelt by `spell`, with its place: after "at" or "since", instead of a last "here".
     pub fn with_place(message: &str, place: &str, spell: impl Fn(&str) -> String) -> String {
-        match message.strip_suffix(" here") {
-            Some(start) => format!("{} {place}", spell(start)),
-            None => format!("{} at {place}", spell(message)),
-        }
+        let start = message.strip_suffix(" here").unwrap_or(message);
+        let joint = if start.rsplit(' ').next() == Some("since") { " " } else { " at " };
+        format!("{}{joint}{place}", spell(start))
     }
 }
 
