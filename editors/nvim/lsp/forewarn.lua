@@ -5,7 +5,7 @@ return {
   root_markers = { "forewarn.toml", ".git" },
   root_dir = function(buf, on_dir)
     local server = require("forewarn.server")
-    if not server.serves(buf) then
+    if not require("forewarn.files").is_served(buf) then
       require("forewarn.lint").attach_if_covered(buf, on_dir)
     elseif server.is_installed(vim.notify_once) then
       on_dir(server.root(buf))
@@ -15,6 +15,7 @@ return {
     -- No `trusted`, since Neovim has no such notion: the server asks, and remembers.
     newMigrationCommand = "forewarn.editor.newMigration",
     showsReports = true,
+    hoverLinks = true,
   },
   before_init = function(params)
     local options = params.initializationOptions

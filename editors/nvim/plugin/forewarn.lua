@@ -16,19 +16,24 @@ vim.api.nvim_create_user_command("Forewarn", function(input)
   require("forewarn.commands").run(input.fargs)
 end, {
   nargs = "*",
-  desc = "Check, explain, create or run migrations, and lint",
+  desc = "Check, explain, create or run migrations, review and lint",
   complete = function(lead, line, cursor)
     return require("forewarn.commands").complete(lead, line:sub(1, cursor))
   end,
 })
 
--- Only in SQL: in other files this would switch on the hints of the language's own server too.
 vim.api.nvim_create_autocmd("LspAttach", {
   group = vim.api.nvim_create_augroup("forewarn", {}),
   callback = function(event)
     local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if not client or client.name ~= "forewarn" then
+      return
+    end
+    -- Not in `on_init`, which a user's own would replace.
+    require("forewarn.requests").adjust(client)
+    -- Only in SQL: in other files this would switch on the hints of the language's own server too.
     local is_wanted = vim.g.forewarn_inlay_hints ~= false and vim.g.forewarn_inlay_hints ~= 0
-    if is_wanted and client and client.name == "forewarn" and vim.bo[event.buf].filetype:find("sql") then
+    if is_wanted and require("forewarn.files").is_sql(event.buf) then
       vim.lsp.inlay_hint.enable(true, { bufnr = event.buf })
     end
   end,

@@ -3,9 +3,10 @@
 import * as vscode from "vscode";
 
 import type { Diagram, Schema } from "./diagram";
-import { currentDocument, currentMigration } from "./files";
+import { currentDocument } from "./files";
 import { lint } from "./lint";
 import type { Reports } from "./reports";
+import { review } from "./review";
 import { messageOf, NEW_MIGRATION, type Server, withoutLinks } from "./server";
 import { generateDown, migrate, migrateDown, propose } from "./workflow";
 
@@ -35,17 +36,21 @@ export function registerCommands(server: Server, reports: Reports, diagram: Diag
     }
   };
   const openMigration = async (): Promise<string> => {
-    const file = currentMigration();
+    const file = await server.currentMigration();
     if (file === undefined || (await server.currentHistory()) === undefined) {
       throw new Error("Open a migration first.");
     }
     return file;
   };
   return [
-    register(NEW_MIGRATION, (args) => newMigration(server, reports, args ?? { near: currentMigration() })),
+    register(NEW_MIGRATION, async (args) =>
+      newMigration(server, reports, args ?? { near: await server.currentMigration() }),
+    ),
     register("forewarn.editor.check", () => report("Findings", "check", {})),
     register("forewarn.editor.checkAll", () => report("Findings", "check", { all: true })),
-    register("forewarn.editor.explain", () => report("Explanation", "explain", { path: currentMigration() })),
+    register("forewarn.editor.explain", async () =>
+      report("Explanation", "explain", { path: await server.currentMigration() }),
+    ),
     register("forewarn.editor.schema", async () => schema("diagram", await server.currentHistory())),
     register("forewarn.editor.schemaSql", async () => schema("sql", await server.currentHistory())),
     register("forewarn.editor.schemaHere", async () => schema("diagram", await openMigration())),
@@ -57,6 +62,7 @@ export function registerCommands(server: Server, reports: Reports, diagram: Diag
     register("forewarn.editor.migrateDown", () => migrateDown(server, reports)),
     register("forewarn.editor.lint", (args) => lint(server, reports, false, args)),
     register("forewarn.editor.lintFix", (args) => lint(server, reports, true, args)),
+    register("forewarn.editor.review", () => review(server, reports)),
     register("forewarn.editor.doctor", () => report("Doctor", "doctor", {})),
     register("forewarn.editor.rules", () => report("Rules", "rules", {})),
   ];

@@ -15,7 +15,8 @@ import {
   WorkDoneProgressCancelNotification,
 } from "vscode-languageclient/node";
 
-import { currentDocument, currentMigration, SERVED_FILES } from "./files";
+import { currentDocument, INDEXED_FILES, isInProject, isServed, matches, OWN_FILES, SQL_FILES } from "./files";
+import { asGuest } from "./guest";
 import { LintedFiles, mayHaveLinters } from "./linted";
 import { findProgram, versionOf } from "./program";
 
@@ -57,13 +58,15 @@ export class Server {
 
   /** Starts the server for a file that may concern it, and tells it of one that a linter covers. */
   async startFor(document: vscode.TextDocument): Promise<void> {
-    const isServed = vscode.languages.match(SERVED_FILES, document) > 0;
-    const isOwn = document.uri.scheme === "file" && vscode.workspace.getWorkspaceFolder(document.uri);
-    if (!isServed && !(isOwn && vscode.workspace.isTrusted && (await mayHaveLinters(document.uri.fsPath)))) {
+    const isKnown = isServed(document);
+    if (
+      !isKnown &&
+      !(isInProject(document) && vscode.workspace.isTrusted && (await mayHaveLinters(document.uri.fsPath)))
+    ) {
       return;
     }
     await (this.isWanted ? this.starting : this.restart());
-    if (!isServed && this.client?.isRunning()) {
+    if (!isKnown && this.client?.isRunning()) {
       await this.linted?.addIfCovered(document);
     }
   }
@@ -138,15 +141,23 @@ export class Server {
     return report.data?.question ? undefined : report;
   }
 
-  /** The folder of the current file's history, if it is a migration. */
-  async currentHistory(): Promise<string | undefined> {
-    const file = currentMigration();
-    const status = file === undefined ? null : await this.status(vscode.Uri.file(file));
-    return status?.dir ?? undefined;
+  /** The current file, if it is SQL or the server reads it as a migration. */
+  async currentMigration(): Promise<string | undefined> {
+    const document = currentDocument();
+    return document && (matches(SQL_FILES, document) || (await this.status(document)))
+      ? document.uri.fsPath
+      : undefined;
   }
 
-  async status(file: vscode.Uri): Promise<Status | null> {
-    return this.client?.isRunning() ? this.client.sendRequest("forewarn/status", { uri: file.toString() }) : null;
+  /** The folder of the current file's history, if it is a migration. */
+  async currentHistory(): Promise<string | undefined> {
+    const document = currentDocument();
+    return (document && (await this.status(document)))?.dir ?? undefined;
+  }
+
+  async status(document: vscode.TextDocument): Promise<Status | null> {
+    const uri = document.uri.toString();
+    return isServed(document) && this.client?.isRunning() ? this.client.sendRequest("forewarn/status", { uri }) : null;
   }
 
   private async start(): Promise<void> {
@@ -181,7 +192,7 @@ export class Server {
 
   private options(): LanguageClientOptions {
     return {
-      documentSelector: SERVED_FILES,
+      documentSelector: [...OWN_FILES, ...INDEXED_FILES],
       outputChannel: this.log,
       initializationOptions: {
         trusted: vscode.workspace.isTrusted,
@@ -191,6 +202,7 @@ export class Server {
         disabledLinters: vscode.workspace.getConfiguration("forewarn").get("disabledLinters"),
       },
       middleware: {
+        ...asGuest(async (document) => (await this.status(document).catch(() => null)) !== null),
         // The server publishes whenever it has read a file anew.
         handleDiagnostics: (uri, diagnostics, next) => {
           next(uri, diagnostics);

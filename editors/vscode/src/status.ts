@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import { MIGRATION_FILES } from "./files";
+import { matches, SQL_FILES } from "./files";
 import type { Server, Status } from "./server";
 
 export class StatusItem implements vscode.Disposable {
@@ -17,13 +17,13 @@ export class StatusItem implements vscode.Disposable {
     const turn = ++this.latest;
     const document = vscode.window.activeTextEditor?.document;
     const wanted = vscode.workspace.getConfiguration("forewarn").get<boolean>("showStatus");
-    if (!wanted || !document || !vscode.languages.match(MIGRATION_FILES, document)) {
+    if (!wanted || !document) {
       this.item.hide();
-    } else if (this.server.problem !== undefined) {
+    } else if (this.server.problem !== undefined && matches(SQL_FILES, document)) {
       this.show("$(warning) Forewarn is off", this.server.problem, "forewarn.editor.restart");
     } else {
       // A request fails while the server restarts, and another update follows.
-      const status = await this.server.status(document.uri).catch(() => null);
+      const status = await this.server.status(document).catch(() => null);
       if (turn === this.latest) {
         this.showStatus(status);
       }

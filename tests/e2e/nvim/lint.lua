@@ -61,7 +61,7 @@ step("a dependency outside the project starts no server", function()
   vim.fn.mkdir(dependency)
   vim.fn.writefile({}, dependency .. "/ruff.toml")
   vim.cmd("hide edit " .. vim.fn.fnameescape(dependency .. "/a.py"))
-  assert(#vim.lsp.get_clients({ name = "forewarn", _uninitialized = true }) == 1)
+  assert(#vim.lsp.get_clients({ name = "forewarn", _uninitialized = true }) == 1, "a second server was started")
   vim.cmd("hide buffer " .. before)
 end)
 

@@ -5,12 +5,15 @@ local step = user.step
 
 vim.lsp.config("forewarn", { cmd = { vim.env.FOREWARN, "lsp" } })
 
-step("ordinary code starts no server", function()
-  for _, file in ipairs({ "app/models/post.rb", "404.js", "migration-tool/src/main.py" }) do
-    vim.cmd.edit(file)
-    assert(not require("forewarn.server").serves(0), file)
-  end
-  assert(#vim.lsp.get_clients() == 0, "a server is running")
+step("a command knows a migration from other code, before the server is up", function()
+  vim.cmd.edit("db/migrate/20240101000000_create_posts.rb")
+  vim.cmd("Forewarn explain")
+  local win = user.wait_for_window("create_posts")
+  assert(not user.text(0):find("index_views"), user.text(0))
+  vim.api.nvim_win_close(win, true)
+  vim.cmd.edit("app/models/post.rb")
+  vim.cmd("Forewarn explain")
+  vim.api.nvim_win_close(user.wait_for_window("index_views"), true)
 end)
 
 step("a diagnostic and a hover on a Rails call", function()

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import * as path from "node:path";
 import { test } from "node:test";
 
+import { RENAME, traceCallers } from "./callers.ts";
 import { copyExample, env, scratch, write } from "./code-server.ts";
 import { Workbench } from "./workbench.ts";
 
@@ -122,8 +124,9 @@ await test("a missing program, in a workspace of two folders", async () => {
   });
 });
 
-await test("an untrusted workspace cannot choose the program", async () => {
-  const shop = copyExample("shop");
+await test("an untrusted workspace is traced and reviewed, but cannot choose the program", async () => {
+  const shop = copyExample("my [shop] é");
+  execFileSync(path.join(import.meta.dirname, "../fixtures/callers.sh"), [shop]);
   const [wrapper, marker] = [path.join(shop, "wrapper"), path.join(shop, "wrapper.ran")];
   write(wrapper, '#!/bin/sh\ntouch "$0.ran"\nexec "$FOREWARN" "$@"\n');
   chmodSync(wrapper, 0o755);
@@ -131,10 +134,12 @@ await test("an untrusted workspace cannot choose the program", async () => {
   await Workbench.with(shop, { trustAll: false, installed: true }, async (code) => {
     await code.step("Restricted Mode", async () => {
       await code.see(".statusbar-item", "Restricted Mode");
-      await code.open(WIDER_IDS);
+      await code.open(RENAME);
       await seeSquiggle(code, "warning");
-      assert(!existsSync(marker));
     });
+    await traceCallers(code);
+    assert(!existsSync(marker));
+    await code.closeReport();
     await code.step("once trusted, it can", async () => {
       await code.command("Workspaces: Manage Workspace Trust");
       await (await code.see(".workspace-trust-editor .monaco-button", /^Trust/)).click();

@@ -1,8 +1,10 @@
 -- The :Forewarn command.
 
+local files = require("forewarn.files")
 local lint = require("forewarn.lint")
 local progress = require("forewarn.progress")
 local report = require("forewarn.report")
+local review = require("forewarn.review")
 local server = require("forewarn.server")
 local status = require("forewarn.status")
 local workflow = require("forewarn.workflow")
@@ -15,12 +17,6 @@ local function show(command, arguments)
   server.execute(command, arguments, function(result)
     report.show(result.markdown, true)
   end)
-end
-
----@return string?
-local function current_migration()
-  local buf = vim.api.nvim_get_current_buf()
-  return server.serves(buf) and vim.bo.filetype ~= "toml" and server.file(buf) or nil
 end
 
 --- Splits words into absolute paths and the `--all` flag.
@@ -81,7 +77,7 @@ end
 ---@field run fun(words: string[])
 ---@field most integer? How many words it takes, if that is limited.
 ---@field flags string[]? Set for those that take paths.
----@field words string[]? What may follow one that takes none.
+---@field words (string[]|fun(line: string): string[])? What may follow one that takes none.
 
 ---@type table<string, forewarn.Subcommand>
 local subcommands = {
@@ -97,7 +93,7 @@ local subcommands = {
     most = 1,
     run = function(words)
       local paths, all = paths_and_all(words)
-      show("explain", { path = paths[1] or (not all and current_migration() or nil), all = all })
+      show("explain", { path = paths[1] or (not all and server.current_migration() or nil), all = all })
     end,
   },
   schema = {
@@ -125,6 +121,7 @@ local subcommands = {
       lint.run(scope, vim.list_contains(words, "--fix"))
     end,
   },
+  review = { words = review.words, run = review.run },
   doctor = {
     most = 0,
     run = function()
@@ -136,14 +133,14 @@ local subcommands = {
     flags = {},
     most = 1,
     run = function(words)
-      workflow.generate_down(paths_and_all(words)[1] or current_migration())
+      workflow.generate_down(paths_and_all(words)[1] or server.current_migration())
     end,
   },
   propose = {
     flags = {},
     most = 1,
     run = function(words)
-      workflow.propose(paths_and_all(words)[1] or server.file(vim.api.nvim_get_current_buf()))
+      workflow.propose(paths_and_all(words)[1] or files.path(vim.api.nvim_get_current_buf()))
     end,
   },
   rules = {
@@ -154,7 +151,7 @@ local subcommands = {
   },
   ["new-migration"] = {
     run = function(words)
-      M.new_migration({ description = words[1] and table.concat(words, " "), near = current_migration() })
+      M.new_migration({ description = words[1] and table.concat(words, " "), near = server.current_migration() })
     end,
   },
 }
@@ -191,12 +188,13 @@ function M.complete(lead, line)
   end
   local subcommand = subcommands[name] or {}
   if not subcommand.flags then
-    return matching(subcommand.words or {})
+    local words = subcommand.words or {}
+    return matching(type(words) == "function" and words(line) or words)
   end
-  local files = vim.tbl_map(function(file)
+  local paths = vim.tbl_map(function(file)
     return vim.fn.escape(file, " ")
   end, vim.fn.getcompletion(lead, "file"))
-  return vim.list_extend(matching(subcommand.flags), files)
+  return vim.list_extend(matching(subcommand.flags), paths)
 end
 
 return M

@@ -25,7 +25,7 @@ end
 local function check_servers()
   local clients = vim.lsp.get_clients({ name = "forewarn" })
   if #clients == 0 then
-    vim.health.info("No server is running. One starts when you open a migration, or a file that may have a linter.")
+    vim.health.info("No server is running. One starts when you open SQL or a file of a project.")
   end
   for _, client in ipairs(clients) do
     vim.health.ok("Serving " .. (client.root_dir or "single files"))

@@ -1,5 +1,6 @@
 -- The project's linters: which buffers the server is told about for their sake, and :Forewarn lint.
 
+local files = require("forewarn.files")
 local report = require("forewarn.report")
 local server = require("forewarn.server")
 
@@ -47,21 +48,11 @@ local function may_have_linters(file)
   return false
 end
 
---- A dependency that was reached by going to a definition is in neither.
----@param file string
----@return boolean
-local function is_in_project(file)
-  local is_marked = vim.fs.root(file, vim.lsp.config.forewarn.root_markers) ~= nil
-  local cwd = vim.fn.getcwd()
-  local rest = cwd ~= vim.uv.os_homedir() and vim.fs.relpath(cwd, file)
-  return is_marked or type(rest) == "string"
-end
-
 ---@param buf integer
 ---@param attach fun(root: string)
 local function ask(buf, attach)
-  local file = server.file(buf)
-  if not (file and is_in_project(file) and may_have_linters(file) and server.is_installed(vim.notify_once)) then
+  local file = files.path(buf)
+  if not (file and files.is_in_project(file) and may_have_linters(file) and server.is_installed(vim.notify_once)) then
     return
   end
   server.when_started(buf, function(client)
@@ -97,7 +88,7 @@ end
 ---@return integer[]
 local function unsaved_under(root)
   return vim.tbl_filter(function(buf)
-    local file = server.file(buf)
+    local file = files.path(buf)
     return vim.bo[buf].modified and file ~= nil and vim.fs.relpath(root, file) ~= nil
   end, vim.api.nvim_list_bufs())
 end

@@ -50,6 +50,7 @@ end
 ---@param text string
 ---@param focus boolean
 ---@param filetype string? Markdown, unless given.
+---@return integer buf
 function M.show(text, focus, filetype)
   local buf = report_buffer()
   fill(buf, text)
@@ -63,6 +64,7 @@ function M.show(text, focus, filetype)
   if focus then
     vim.api.nvim_set_current_win(win)
   end
+  return buf
 end
 
 --- At the top, since the default menu covers the bottom of the screen.

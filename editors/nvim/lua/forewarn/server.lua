@@ -1,39 +1,8 @@
 -- Finds, starts and calls the language server.
 
+local files = require("forewarn.files")
+
 local M = {}
-
----@param buf integer
----@return string? path Nothing for a buffer that is not a file.
-function M.file(buf)
-  local name = vim.api.nvim_buf_get_name(buf)
-  local is_file = name ~= "" and vim.bo[buf].buftype == "" and not name:find("^%a[%w+.-]*://")
-  return is_file and name or nil
-end
-
----@param file string
----@return boolean
-local function looks_like_migration(file)
-  local folder = vim.fs.basename(vim.fs.dirname(file)):lower()
-  return folder:find("migrat") ~= nil
-    or vim.fs.basename(file):find("^%d%d%d.*[_-]") ~= nil
-    or vim.fs.normalize(file):find("/versions/.*%.py$") ~= nil
-end
-
-local SQL = { sql = true, mysql = true, pgsql = true }
-local CODE = { python = true, ruby = true, javascript = true, typescript = true }
-
---- What is served whatever the linters: SQL, our own config, and code that may be a migration.
----@param buf integer
----@return boolean
-function M.serves(buf)
-  local file, filetype = M.file(buf), vim.bo[buf].filetype
-  if not file then
-    return false
-  elseif filetype == "toml" then
-    return vim.fs.basename(file) == "forewarn.toml"
-  end
-  return SQL[filetype] == true or (CODE[filetype] == true and looks_like_migration(file))
-end
 
 ---@return string? program Nothing if `cmd` was replaced by a function.
 function M.program()
@@ -56,7 +25,7 @@ end
 ---@param buf integer
 ---@return string
 function M.root(buf)
-  local cwd, file = vim.fn.getcwd(), M.file(buf)
+  local cwd, file = vim.fn.getcwd(), files.path(buf)
   local marked = vim.fs.root(file or cwd, vim.lsp.config.forewarn.root_markers)
   if marked then
     return marked
@@ -112,6 +81,18 @@ local function connect(buf)
   vim.notify("Forewarn's server did not start: see :checkhealth forewarn", vim.log.levels.ERROR)
 end
 
+--- The current file, if it is SQL or the server reads it as a migration.
+---@return string?
+function M.current_migration()
+  local buf = vim.api.nvim_get_current_buf()
+  if files.is_sql(buf) then
+    return files.path(buf)
+  end
+  local client = files.is_served(buf) and connect(buf)
+  local answer = client and client:request_sync("forewarn/status", { uri = vim.uri_from_bufnr(buf) }, 30000)
+  return answer and type(answer.result) == "table" and files.path(buf) or nil
+end
+
 ---@class forewarn.Report
 ---@field markdown string
 ---@field data table
@@ -121,7 +102,7 @@ end
 --- Runs a server command. `on_report` is not called if it fails or the user dismisses a question.
 ---@param command string
 ---@param arguments table<string, any>
----@param on_report fun(report: forewarn.Report)
+---@param on_report fun(report: forewarn.Report, root: string)
 ---@param buf integer? Whose project is meant, if not the current buffer's.
 function M.execute(command, arguments, on_report, buf)
   local client = connect(buf or vim.api.nvim_get_current_buf())
@@ -134,7 +115,7 @@ function M.execute(command, arguments, on_report, buf)
     if err then
       vim.notify("Forewarn: " .. err.message, vim.log.levels.ERROR)
     elseif not (type(report.data) == "table" and report.data.question) then
-      on_report(report)
+      on_report(report, client.root_dir)
     end
   end)
 end

@@ -1,6 +1,7 @@
 -- The commands that change files or a database, each after the user has seen what it will do.
 
 local consent = require("forewarn.consent")
+local files = require("forewarn.files")
 local report = require("forewarn.report")
 local server = require("forewarn.server")
 local status = require("forewarn.status")
@@ -14,7 +15,7 @@ end
 
 ---@param path string
 local function save(path)
-  if path == server.file(vim.api.nvim_get_current_buf()) then
+  if path == files.path(vim.api.nvim_get_current_buf()) then
     vim.cmd("silent update")
   end
 end
