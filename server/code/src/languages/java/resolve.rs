@@ -12,6 +12,7 @@ use crate::languages::{Implicit, Layout, Resolver, Surroundings, Target};
 type Files = Arc<[Arc<Path>]>;
 /// A folder, a package's name, and whether its tests count.
 type View = (Arc<Path>, String, bool);
+type TypeName<'a> = (&'a str, &'a str);
 type Source<'a> = (&'a Arc<Path>, &'a Facts);
 
 pub(super) struct Packages<'a> {
@@ -19,7 +20,7 @@ pub(super) struct Packages<'a> {
     modules: Nearest<'a>,
     by_name: HashMap<&'a str, Vec<Source<'a>>>,
     /// By package and the name of a type at the top of a file.
-    by_type: HashMap<(&'a str, &'a str), Vec<Source<'a>>>,
+    by_type: HashMap<TypeName<'a>, Vec<Source<'a>>>,
     /// What each folder sees of a package.
     seen: Mutex<HashMap<View, Files>>,
 }
