@@ -109,7 +109,7 @@ impl Usage {
         let facts: Vec<_> = files.par_iter().map(|it| (&it.path, it.facts())).collect();
         let mut usage = Self::default();
         let of_queries: Vec<_> = facts.iter().map(|(path, (facts, _))| (*path, facts)).collect();
-        sql::resolve(&of_queries, tables, &mut usage);
+        sql::resolve(&code.index, &of_queries, tables, &mut usage);
         let of_orms: Vec<_> = facts.iter().map(|(path, (_, facts))| (*path, facts)).collect();
         orm::resolve(&code.index, &of_orms, tables, &mut usage);
         let place = |it: &Location| (it.path.clone(), it.range);

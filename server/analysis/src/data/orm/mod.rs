@@ -39,6 +39,8 @@ const READERS: &[fn(&Parsed<'_>, &mut Facts)] =
 pub(super) struct Facts {
     models: Vec<Model>,
     accesses: Vec<Access>,
+    /// Fields that a declaration names again, as its primary key.
+    keys: Vec<Access>,
     creations: Vec<Creation>,
     flow: flow::Flow,
     makers: Vec<Maker>,

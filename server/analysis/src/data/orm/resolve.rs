@@ -50,6 +50,9 @@ pub(in crate::data) fn resolve(
     usage.uses.extend(all().flat_map(|it| models.declarations(it)));
     for (path, facts) in files {
         usage.uses.extend(facts.accesses.iter().filter_map(|it| models.access(path, it)));
+        usage.uses.extend(facts.keys.iter().filter_map(|it| {
+            Some(Use { through: Through::Model(it.orm), ..models.access(path, it)? })
+        }));
         usage.inserts.extend(facts.creations.iter().filter_map(|it| models.creation(path, it)));
     }
     let flows: Vec<_> = files.iter().map(|(path, facts)| (*path, &facts.flow)).collect();

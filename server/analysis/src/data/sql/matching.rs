@@ -5,12 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use forewarn_base::{Location, TextRange};
+use forewarn_code::Index;
 use rayon::prelude::*;
 
 use super::read::{self, Mention, Reading};
 use super::shape::Shape;
 use super::tokens::Tokens;
-use super::{Facts, Query, engine, loose};
+use super::{Facts, Query, engine, loose, rows};
 use crate::data::{Insert, Tables, Through, Usage, Use};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +24,8 @@ pub enum Trust {
 
 pub struct Statement<'a> {
     pub query: &'a Query,
+    /// That of its query among the file's.
+    pub position: usize,
     pub reading: Reading<'a>,
     pub trust: Trust,
 }
@@ -45,7 +48,7 @@ fn is_about_other_tables(reading: &Reading<'_>) -> bool {
 fn statements<'a>(facts: &'a Facts, tables: &'a Tables) -> Vec<Statement<'a>> {
     let (dialect, mut all) = (tables.dialect, Vec::new());
     let mut is_shared = facts.engines.has_only_others(dialect);
-    for query in &facts.queries {
+    for (position, query) in facts.queries.iter().enumerate() {
         let sql = query.text.as_str();
         let tokens = Tokens::of(sql, dialect);
         let is_foreign = query.engines.has_unknown() || engine::is_foreign(sql, &tokens);
@@ -74,7 +77,7 @@ fn statements<'a>(facts: &'a Facts, tables: &'a Tables) -> Vec<Statement<'a>> {
             } else {
                 Trust::Certain
             };
-            all.push((Statement { query, reading, trust }, is_native));
+            all.push((Statement { query, position, reading, trust }, is_native));
         }
     }
     let created: HashSet<String> =
@@ -118,12 +121,12 @@ fn inserts(path: &Arc<Path>, statements: &[Statement<'_>]) -> Vec<Insert> {
     all
 }
 
-pub fn resolve(files: &[(&Arc<Path>, &Facts)], tables: &Tables, usage: &mut Usage) {
+pub fn resolve(index: &Index, files: &[(&Arc<Path>, &Facts)], tables: &Tables, usage: &mut Usage) {
     let read: Vec<Vec<Statement<'_>>> =
         files.par_iter().map(|it| statements(it.1, tables)).collect();
     let project = loose::Project::of(read.iter().flatten(), tables);
-    for ((path, facts), statements) in files.iter().zip(&read) {
-        let mut mentions = Vec::new();
+    let of_rows = rows::mentions(index, files, &read);
+    for (((path, facts), statements), mut mentions) in files.iter().zip(&read).zip(of_rows) {
         for it in statements.iter().filter(|it| it.trust > Trust::Foreign) {
             mentions.extend(it.reading.mentions.iter().filter_map(|mention| it.placed(*mention)));
         }

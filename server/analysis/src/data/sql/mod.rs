@@ -7,6 +7,7 @@ mod engine;
 mod loose;
 mod matching;
 mod read;
+mod rows;
 mod shape;
 mod strings;
 mod tokens;
@@ -27,7 +28,8 @@ pub(super) use strings::in_code;
 #[derive(Debug, Default)]
 pub(super) struct Facts {
     queries: Vec<Query>,
-    /// Names that are read from a row, as in `row["name"]`.
+    rows: rows::Rows,
+    /// Names that are read from what is called a row, as in `row["name"]`, whatever gives it.
     row_keys: Vec<(SmolStr, TextRange)>,
     engines: Engines,
     is_java: bool,

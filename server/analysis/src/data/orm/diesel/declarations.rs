@@ -1,9 +1,11 @@
 //! `table!`, and the structs that are derived for a table.
 
+use smol_str::SmolStr;
+
 use super::tokens::{Span, Tokens};
 use crate::data::orm::flow::Value;
 use crate::data::orm::resolve::snake_case;
-use crate::data::orm::{Facts, Field, Model, Orm, prisma};
+use crate::data::orm::{Access, Facts, Field, Model, Orm, prisma};
 
 /// `Queryable` alone goes by position, and names no column.
 const DERIVES: [&str; 5] =
@@ -13,7 +15,14 @@ pub(super) fn read(tokens: &Tokens<'_>, facts: &mut Facts) {
     let mut attributes = 0..0;
     for at in 0..tokens.len() {
         match (tokens.text(at), tokens.text(at + 1)) {
-            ("table" | "view", "!") => facts.models.extend(table(tokens, tokens.inside(at + 2))),
+            ("table" | "view", "!") => {
+                let body = tokens.inside(at + 2);
+                if let Some(model) = table(tokens, body.clone()) {
+                    let list = tokens.level(body).find(|it| tokens.text(*it) == "(");
+                    keys(tokens, list, &model.name, facts);
+                    facts.models.push(model);
+                }
+            }
             ("#", "[") if at >= attributes.end => {
                 let start = if at == attributes.end { attributes.start } else { at };
                 attributes = start..tokens.next(at + 1);
@@ -22,6 +31,8 @@ pub(super) fn read(tokens: &Tokens<'_>, facts: &mut Facts) {
                 if !attributes.is_empty() && past_visibility(tokens, attributes.end) == at =>
             {
                 if let Some(model) = derived(tokens, attributes.clone(), at + 1) {
+                    let key = attributes.clone().find(|it| tokens.text(*it) == "primary_key");
+                    keys(tokens, key.map(|it| it + 1), &model.bases[0], facts);
                     facts.flow.declare(&model.name, Value::model(Orm::Diesel, &model.name));
                     facts.models.push(model);
                 }
@@ -29,6 +40,18 @@ pub(super) fn read(tokens: &Tokens<'_>, facts: &mut Facts) {
             _ => {}
         }
     }
+}
+
+/// The columns of a primary key, which go by the names that they have in `table!`.
+fn keys(tokens: &Tokens<'_>, list: Option<usize>, table: &SmolStr, facts: &mut Facts) {
+    let names = list.into_iter().flat_map(|it| tokens.inside(it)).filter(|it| tokens.is_word(*it));
+    facts.keys.extend(names.map(|it| Access {
+        orm: Orm::Diesel,
+        model: table.clone(),
+        fields: vec![tokens.name(it).into()],
+        range: tokens.range(it),
+        is_certain: true,
+    }));
 }
 
 fn past_visibility(tokens: &Tokens<'_>, at: usize) -> usize {

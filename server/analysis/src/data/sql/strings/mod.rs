@@ -4,6 +4,7 @@ mod callee;
 mod calls;
 mod compose;
 mod literal;
+mod rows;
 mod variables;
 
 use std::collections::{HashMap, VecDeque};
@@ -184,6 +185,7 @@ pub fn in_code(file: &Parsed<'_>) -> Facts {
             .iter()
             .any(|it| file.text.contains(it));
     let mut composer = Composer::new(file, &variables, &heredocs);
+    let mut positions = HashMap::new();
     for Candidate { at, list } in candidates {
         if composer.taken.contains(&at.node.id()) {
             continue;
@@ -194,7 +196,12 @@ pub fn in_code(file: &Parsed<'_>) -> Facts {
         let callee = tag.filter(|it| !it.0.is_empty()).unwrap_or(given_to);
         if !callee.shows_text() && !is_jpql(file, callee, list, uses_jpa) {
             let is_native = callee.is_native() || is_marked_native(file, list);
-            facts.queries.extend(query(text, callee, is_native));
+            if let Some(query) = query(text, callee, is_native) {
+                positions.extend(
+                    (query.shape > Shape::Name).then_some((at.node.id(), facts.queries.len())),
+                );
+                facts.queries.push(query);
+            }
         }
     }
     for value in variables.built_in_steps() {
@@ -202,8 +209,9 @@ pub fn in_code(file: &Parsed<'_>) -> Facts {
             .queries
             .extend(composer.value(value).and_then(|it| query(it, Callee::default(), false)));
     }
+    let rows = rows::of(file, &positions);
     if facts.queries.is_empty() {
-        return Facts::default();
+        return Facts { rows, ..Facts::default() };
     }
-    Facts { engines: Engines::of_file(file.path, file.text), ..facts }
+    Facts { engines: Engines::of_file(file.path, file.text), rows, ..facts }
 }
