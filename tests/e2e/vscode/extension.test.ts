@@ -121,6 +121,13 @@ await test("a missing program, in a workspace of two folders", async () => {
       await seeCreated(code, path.join(billing, "migrations/0005_due_date.up.sql"));
       assert(!existsSync(path.join(shop, "migrations/0005_due_date.up.sql")));
     });
+    await code.step("Review of a requirement links into the second folder", async () => {
+      await code.command("Forewarn: Review…");
+      await code.answer("Review", "drop users.email");
+      await code.webview().getByRole("link", { name: "src/auth.py:15" }).first().click();
+      await code.see('[data-uri$="/billing/src/auth.py"] .view-line', "find_user");
+      await code.see(".statusbar-item", "Ln 15,");
+    });
   });
 });
 
