@@ -161,6 +161,12 @@ impl<'a> Replay<'a> {
         self.timeline.checkpoints[index].name_changes.clone().unwrap_or_default()
     }
 
+    pub(crate) fn all_name_changes(&mut self) -> Vec<NameChange> {
+        let all: Vec<usize> = (0..self.track.history.migrations.len()).collect();
+        self.prepare(&all, false);
+        all.into_iter().flat_map(|it| self.name_changes(it)).collect()
+    }
+
     /// Runs the rollback on a copy of the catalog that the migration left.
     pub(crate) fn run_down(&mut self, index: usize) -> Ran {
         let source = self.down(index);

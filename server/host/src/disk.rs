@@ -50,6 +50,15 @@ impl Disk {
             | self.kinds.refresh()
     }
 
+    /// Frees all that was read. Changes to it are no longer noticed.
+    pub fn forget(&self) {
+        self.bytes.clear();
+        self.texts.clear();
+        self.entries.clear();
+        self.listings.clear();
+        self.kinds.clear();
+    }
+
     pub fn is_dir(&self, path: &Path) -> bool {
         self.kinds.get(path) == Some(Kind::Dir)
     }

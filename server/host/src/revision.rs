@@ -81,7 +81,13 @@ impl Repository {
         let differs = |path: &&PathBuf| {
             !revision.has(path) || read(path).is_some_and(|it| revision.differs(path, Some(&it)))
         };
-        let gone = tree.into_iter().map(|it| it.path).filter(|it| it.symlink_metadata().is_err());
+        // What a sparse checkout leaves out is not deleted.
+        let listed = output(&self.dir, &["ls-files", "-t", "-z"])?;
+        let listed = String::from_utf8_lossy(&listed);
+        let left_out = listed.split('\0').filter_map(|it| it.strip_prefix("S "));
+        let left_out: HashSet<PathBuf> = left_out.map(|it| self.dir.join(it)).collect();
+        let is_gone = |it: &PathBuf| it.symlink_metadata().is_err() && !left_out.contains(it);
+        let gone = tree.into_iter().map(|it| it.path).filter(is_gone);
         let mut changed: Vec<PathBuf> = own.iter().filter(differs).cloned().chain(gone).collect();
         changed.sort();
         Ok(changed)

@@ -99,6 +99,10 @@ impl<T: Clone + PartialEq> Memo<T> {
         changed
     }
 
+    pub(crate) fn clear(&self) {
+        self.lock().clear();
+    }
+
     fn read(&self, path: &Path) -> (T, Sources) {
         let mut sources = Sources::default();
         sources.add(path);

@@ -24,6 +24,8 @@ pub struct NameChange {
     pub location: Location,
     /// All that the table had beforehand.
     pub columns: Vec<SmolStr>,
+    /// Of its table and column, to follow them through later renames.
+    ids: (Option<Id>, Option<Id>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,9 +50,35 @@ impl std::fmt::Display for DataName {
 }
 
 impl NameChange {
+    fn new(name: DataName, fate: Fate, location: Location, old: Option<&Relation>) -> Self {
+        let column = old.zip(name.column.as_ref()).and_then(|(table, name)| table.column(name));
+        let ids = (old.map(|it| it.id), column.map(|it| it.id));
+        Self { name, fate, location, columns: old.map(column_names).unwrap_or_default(), ids }
+    }
+
+    /// The names under which code may reach a column's table: the old one, and a later schema's.
+    pub fn tables_in(&self, later: &Catalog) -> Vec<SmolStr> {
+        let table = self.ids.0.filter(|_| self.name.column.is_some()).and_then(|id| later.get(id));
+        let mut names = Vec::from_iter(
+            [self.name.table.clone()].into_iter().chain(table.map(|it| it.label().into())),
+        );
+        names.dedup();
+        names
+    }
+
+    /// What its subject is called in a later schema, if that still has it.
+    pub fn name_in(&self, later: &Catalog) -> Option<String> {
+        let table = later.get(self.ids.0?)?;
+        match self.name.column {
+            Some(_) => Some(table.column_by_id(self.ids.1?)?.name.to_string()),
+            None => Some(table.label()),
+        }
+    }
+
     /// Whether a later schema still has the change in force.
     pub fn holds_in(&self, later: &Catalog) -> bool {
-        let table = later.table_named(&self.name.table);
+        let renamed = || later.get(self.ids.0.filter(|_| self.name.column.is_some())?);
+        let table = later.table_named(&self.name.table).or_else(renamed);
         let column = table.zip(self.name.column.as_ref()).and_then(|(it, name)| it.column(name));
         match self.fate {
             Fate::Dropped | Fate::Renamed(_) if self.name.column.is_none() => table.is_none(),
@@ -130,7 +158,8 @@ impl Replayed {
         });
         let mut changes = Vec::new();
         for (table, column, range) in remarked.chain(rebuilt) {
-            let Some(old_table) = before.table_named(&table.label()) else { continue };
+            let old_table = before.table_named(&table.label()).or_else(|| before.get(table.id));
+            let Some(old_table) = old_table else { continue };
             let old = old_table.column_by_id(column.id).or_else(|| old_table.column(&column.name));
             let (to, from) =
                 (self.after.sql_type(&column.ty), old.map(|it| before.sql_type(&it.ty)));
@@ -155,7 +184,7 @@ impl Replayed {
         old: Option<&Relation>,
     ) -> NameChange {
         let location = self.after.place(&Location { path: self.path.clone(), range });
-        NameChange { name, fate, location, columns: old.map(column_names).unwrap_or_default() }
+        NameChange::new(name, fate, location, old)
     }
 }
 
@@ -175,12 +204,7 @@ impl Catalog {
         let table = self.table_named(&name.table)?;
         let column = name.column.as_ref().and_then(|it| table.column(it));
         let origin = column.and_then(|it| it.origin.as_ref()).or(table.origin.as_ref())?;
-        Some(NameChange {
-            name: name.clone(),
-            fate,
-            location: self.place(&origin.at),
-            columns: column_names(table),
-        })
+        Some(NameChange::new(name.clone(), fate, self.place(&origin.at), Some(table)))
     }
 
     /// The table or column that is named or defined at an offset, as it is called there, and then

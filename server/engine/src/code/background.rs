@@ -56,6 +56,23 @@ impl Background {
         lock(&self.results).get(path).cloned()
     }
 
+    /// Lends the worker's twin, whose caches are warm, with the project's histories.
+    pub(super) fn with_twin<T>(
+        &self,
+        engine: &Engine,
+        (folders, path): (&[PathBuf], &Path),
+        work: impl FnOnce(&Engine, &Path, &[Track]) -> T,
+    ) -> Option<T> {
+        let Worker { twin, tracks, .. } = &mut *lock(&self.worker);
+        let twin = twin.get_or_insert_with(|| Box::new(engine.twin()));
+        *twin.buffers() = engine.buffers().clone();
+        let session = twin.fresh_session();
+        let root = root_of(&session, folders, path)?;
+        let tracks = tracks_of(&session, tracks, &root);
+        drop(session);
+        Some(work(twin, &root, &tracks))
+    }
+
     pub(crate) fn trace(&self, migration: &Path) -> Option<Arc<Trace>> {
         self.insight(migration)?.trace.clone()
     }
@@ -74,6 +91,8 @@ impl Engine {
         let Worker { twin, inputs, tracks } = &mut *worker;
         let twin = twin.get_or_insert_with(|| Box::new(self.twin()));
         *twin.buffers() = buffers.clone();
+        self.code.keep(|root| buffers.keys().any(|it| it.starts_with(root)));
+        let sees_disk = sees_disk && !buffers.is_empty();
         let known = inputs.as_ref().map(|it| it.2).filter(|_| !sees_disk);
         let has_changed = sees_disk && twin.refresh();
         let now = Some((buffers, folders.to_vec(), known.unwrap_or_else(|| self.code.refresh())));
@@ -130,7 +149,7 @@ fn by_project(session: &Session<'_>, folders: &[PathBuf]) -> BTreeMap<PathBuf, V
 }
 
 /// Nothing for a file outside the folders, such as a dependency's.
-pub(super) fn root_of(session: &Session<'_>, folders: &[PathBuf], path: &Path) -> Option<PathBuf> {
+fn root_of(session: &Session<'_>, folders: &[PathBuf], path: &Path) -> Option<PathBuf> {
     let folder = folders.iter().find(|it| is_within(path, it)).map(PathBuf::as_path);
     let root = || Project::around(&session.files, path, folder, Settings::default()).root;
     (folder.is_some() || folders.is_empty()).then(root)

@@ -11,6 +11,7 @@ mod waiver;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 pub(crate) use api::{FileChanges, api_finding, bump_finding};
 pub(crate) use background::Background;
@@ -21,6 +22,9 @@ use forewarn_host::{Base, Buffers, Disk, GitError, Overlay, Repository};
 pub(crate) use waiver::graded;
 
 use crate::project::is_shared;
+
+/// An editor closes its last file and opens another all the time.
+const KEPT_UNUSED: Duration = Duration::from_secs(600);
 
 #[derive(Default)]
 pub(crate) struct Codebases {
@@ -41,6 +45,7 @@ struct Current {
     code: Codebase,
     epoch: u64,
     buffers: Buffers,
+    last_used: Instant,
 }
 
 /// The code at the commit that a change starts from.
@@ -48,7 +53,7 @@ pub(crate) struct Earlier {
     pub(crate) repository: Repository,
     pub(crate) base: Base,
     pub(crate) baseline: Baseline,
-    /// The manifests that were asked for.
+    /// The files that were asked for.
     texts: Mutex<HashMap<PathBuf, Option<Arc<str>>>>,
     /// The epoch in which git last named it as the default base.
     default_in: Mutex<Option<u64>>,
@@ -60,6 +65,21 @@ impl Codebases {
         let mut kept = lock(&self.kept);
         kept.epoch += u64::from(self.disk.refresh());
         kept.epoch
+    }
+
+    /// Frees the projects that have long had no open file.
+    fn keep(&self, is_open: impl Fn(&Path) -> bool) {
+        let Kept { epoch, current, earlier } = &mut *lock(&self.kept);
+        let before = current.len();
+        current.retain(|root, it| {
+            it.last_used = if is_open(root) { Instant::now() } else { it.last_used };
+            it.last_used.elapsed() < KEPT_UNUSED
+        });
+        if current.len() < before {
+            earlier.retain(|root, _| current.contains_key(root));
+            self.disk.forget();
+            *epoch += 1;
+        }
     }
 
     /// The files as the index reads them.
@@ -84,7 +104,12 @@ impl Codebases {
             let edited = known.filter(|it| it.epoch == epoch).and_then(|it| it.edited(&files));
             edited.or_else(|| Codebase::build(&files, root, known.map(|it| &it.code), is_cancelled))
         })?;
-        let current = Current { code: code.clone(), epoch, buffers: files.buffers };
+        let current = Current {
+            code: code.clone(),
+            epoch,
+            buffers: files.buffers,
+            last_used: Instant::now(),
+        };
         kept.current.insert(root.to_owned(), current);
         Some(code)
     }
@@ -127,7 +152,7 @@ impl Codebases {
 }
 
 impl Earlier {
-    fn text(&self, path: &Path) -> Option<Arc<str>> {
+    pub(crate) fn text(&self, path: &Path) -> Option<Arc<str>> {
         let read = || self.repository.text_at(&self.base, path).map(Into::into);
         lock(&self.texts).entry(path.to_owned()).or_insert_with(read).clone()
     }

@@ -245,7 +245,11 @@ impl Command {
                 drop(held);
                 Ok(Reply::Done(Report::Review(Box::new(args.run(engine, cwd, monitor)?))))
             }
-            Self::Check(args) => args.run(session, cwd).map(Report::Check).map(Reply::Done),
+            // It may have to index the code, for which an editor's keystrokes must not wait.
+            Self::Check(args) => {
+                drop(held);
+                args.run(&mut engine.twin().session(), cwd).map(Report::Check).map(Reply::Done)
+            }
             Self::Explain(args) => args.run(session, cwd).map(Report::Explain).map(Reply::Done),
             Self::GenerateDown(args) => args.run(session, cwd),
             Self::Schema(args) => args.run(session, cwd),

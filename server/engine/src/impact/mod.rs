@@ -2,6 +2,7 @@
 
 mod owners;
 mod telling;
+mod unread;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -14,6 +15,7 @@ use forewarn_migrations::Settings;
 use forewarn_schema::{Catalog, DataName, Fate, NameChange};
 
 pub(crate) use self::owners::migration_files;
+use self::unread::Unread;
 use crate::code::in_pool;
 use crate::engine::Session;
 use crate::project::Project;
@@ -35,6 +37,7 @@ pub(crate) struct Trace {
     usage: Usage,
     /// The repository has code besides its migrations.
     has_code: bool,
+    unread: Unread,
     unread_library: Option<&'static str>,
 }
 
@@ -78,7 +81,8 @@ impl Trace {
         let has_code =
             !usage.uses.is_empty() || scope.code.index.files().any(|it| is_code(&it.path));
         let unread_library = unread_library(&scope.code.index, &is_code);
-        Self { changes, last, tables, usage, has_code, unread_library }
+        let unread = Unread::of(scope.code, &session.code.files(&session.files.buffers), &is_code);
+        Self { changes, last, tables, usage, has_code, unread, unread_library }
     }
 
     /// Nothing if the name was not traced, if the change was undone later, or if there is no code.
@@ -127,16 +131,17 @@ impl Trace {
     }
 
     fn impact_of(&self, change: &NameChange) -> Impact {
-        let DataName { table, column } = &change.name;
+        let (tables, column) = (change.tables_in(&self.last), &change.name.column);
         let place = |location: &Location, through| Place { location: location.clone(), through };
         let mut all: Vec<(bool, Place)> = match change.fate {
             Fate::Required => (self.usage.inserts.iter())
                 .filter(|it| {
-                    it.table == *table && !it.columns.iter().any(|it| Some(it) == column.as_ref())
+                    tables.contains(&it.table)
+                        && !it.columns.iter().any(|it| Some(it) == column.as_ref())
                 })
                 .map(|it| (!it.is_open, place(&it.location, it.through)))
                 .collect(),
-            _ => (self.usage.uses_of(table, column.as_deref()))
+            _ => (tables.iter().flat_map(|it| self.usage.uses_of(it, column.as_deref())))
                 .map(|it| (it.is_certain, place(&it.location, it.through)))
                 .collect(),
         };
@@ -148,10 +153,18 @@ impl Trace {
             )
         });
         all.sort_by_key(|(_, it)| !matches!(it.through, Through::Model(_)));
+        if all.is_empty() && matches!(change.fate, Fate::Dropped | Fate::Renamed(_)) {
+            let mentions = self.unread.mentions(&change.name);
+            all.extend(mentions.iter().map(|it| (false, place(it, Through::Query))));
+        }
         let of = |is_certain| {
             all.iter().filter(|it| it.0 == is_certain).map(|it| it.1.clone()).collect()
         };
-        let (change, unread_library) = (change.clone(), self.unread_library);
+        let (mut change, unread_library) = (change.clone(), self.unread_library);
+        let last_name = change.name_in(&self.last).filter(|_| self.changes.contains(&change));
+        if let (Fate::Renamed(new), Some(last_name)) = (&mut change.fate, last_name) {
+            *new = last_name;
+        }
         Impact { change, certain: of(true), possible: of(false), unread_library }
     }
 
@@ -182,9 +195,10 @@ impl Trace {
 fn tables(track: &Track, last: &Catalog, changes: &[NameChange]) -> Tables {
     let mut all: BTreeMap<_, _> = last.data_names().collect();
     for change in changes {
-        let columns =
-            all.entry(change.name.table.clone()).or_insert_with(|| change.columns.clone());
-        columns.extend(change.name.column.clone().filter(|it| !columns.contains(it)));
+        for table in change.tables_in(last) {
+            let columns = all.entry(table).or_insert_with(|| change.columns.clone());
+            columns.extend(change.name.column.clone().filter(|it| !columns.contains(it)));
+        }
     }
     let tables = all.into_iter().map(|(name, columns)| Table { name, columns });
     Tables::new(track.history.target.map(|it| it.dialect), tables)

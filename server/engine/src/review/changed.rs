@@ -5,22 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forewarn_analysis::Codebase;
-use forewarn_base::{Finding, Kind};
+use forewarn_base::Finding;
 use forewarn_host::{BaseKind, relative};
 
 use super::{Review, grading};
 use crate::code::{Earlier, FileChanges, api_finding, bump_finding, graded};
-use crate::commands::{Judged, Places, judge_histories, unread};
+use crate::commands::{Places, unread};
 use crate::config::Config;
 use crate::engine::Session;
-use crate::history::has_down;
-use crate::impact::{Impact, migration_files};
-use crate::project::refuse;
-use crate::rules::code::STALE_QUERY;
-use crate::selection::{Scope, select};
-use crate::subject::{Found, Subject};
+use crate::impact::{Scope, migration_files};
 use crate::track::Track;
-use crate::words::count;
 use crate::{Error, Monitor};
 
 pub(crate) fn of_working_tree(
@@ -32,7 +26,8 @@ pub(crate) fn of_working_tree(
 ) -> Result<Review, Error> {
     let failed = |cause| {
         Error(format!(
-            "there is nothing to compare with: {cause}. A requirement, as in `forewarn review \"drop users.email\"`, needs no git"
+            "there is nothing to compare with: {cause}. A requirement, as in \
+             `forewarn review \"drop users.email\"`, needs no git"
         ))
     };
     monitor.progress("Reading the base revision");
@@ -51,6 +46,7 @@ pub(crate) fn of_working_tree(
     }
     monitor.progress("Judging the migrations");
     review.add_migrations(session, tracks, &earlier, cwd)?;
+    review.add_new_queries(session, Scope { code, tracks }, &earlier, cwd);
     let migrations: HashSet<&Path> = migration_files(tracks.iter());
     for path in changed.iter().filter(|it| !migrations.contains(it.as_path())) {
         if monitor.is_cancelled() {
@@ -62,66 +58,6 @@ pub(crate) fn of_working_tree(
 }
 
 impl Review {
-    fn add_migrations(
-        &mut self,
-        session: &mut Session<'_>,
-        tracks: &[Track],
-        earlier: &Earlier,
-        cwd: &Path,
-    ) -> Result<(), Error> {
-        refuse(tracks.iter().flat_map(|it| &it.mistakes), cwd)?;
-        let subject =
-            |track: &Track| Subject { track: track.clone(), whole: true, named: Vec::new() };
-        let found = Found { subjects: tracks.iter().map(subject).collect(), notes: Vec::new() };
-        let selections = select(session, &found.subjects, Scope::Since(&earlier.base.name))?;
-        let Judged { listed, impacts, coverage, .. } =
-            judge_histories(session, &found, &selections, cwd);
-        let (stale, own): (Vec<&Finding>, Vec<&Finding>) =
-            listed.iter().map(|it| &it.0).partition(|it| it.rule == STALE_QUERY.id);
-        let breaks_code = |impact: &Impact| stale.iter().any(|it| impact.causes(it));
-        let mut untold: Vec<&Impact> = impacts.iter().collect();
-        for finding in &own {
-            let impact =
-                untold.iter().position(|it| it.is_told_by(finding)).map(|at| untold.remove(at));
-            self.breaks.extend(grading::of_migration(
-                finding,
-                impact,
-                impact.is_some_and(breaks_code),
-            ));
-        }
-        self.breaks
-            .extend(untold.into_iter().filter_map(|it| grading::of_impact(it, breaks_code(it))));
-        let unanalysed = own.iter().filter(|it| it.kind == Kind::Unanalysed).count();
-        self.gaps.extend((unanalysed > 0).then(|| {
-            format!(
-                "{} in the migrations could not be analysed: `forewarn check` has them.",
-                count(unanalysed, "place")
-            )
-        }));
-        for (track, selection) in tracks.iter().zip(&selections) {
-            let (history, mut replay) = (&track.history, session.replay(track));
-            if let Some(why) = &history.unsupported
-                && self.files.iter().any(|it| it.starts_with(&history.dir))
-            {
-                let name = relative(cwd, &history.dir);
-                self.gaps.push(format!("The changes in `{name}` were not analysed: {why}."));
-            }
-            for index in selection.indexes().into_iter().rev() {
-                let name = relative(cwd, &history.migrations[index].up);
-                self.undoing.push(match has_down(&mut replay, index) {
-                    true => format!("Undo `{name}` with `forewarn migrate down`."),
-                    false => format!(
-                        "Undo `{name}`, which has no rollback: `forewarn generate-down` writes one."
-                    ),
-                });
-            }
-        }
-        self.hit_bug = coverage.hit_bug;
-        let mut places = Places::new(&session.files, cwd);
-        self.findings.extend(listed.into_iter().map(|(it, fixes)| places.report(it, fixes)));
-        Ok(())
-    }
-
     fn add_file(
         &mut self,
         session: &Session<'_>,

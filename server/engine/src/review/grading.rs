@@ -20,6 +20,10 @@ pub(super) const BREAKS_DEPLOYED: (Gravity, &str) =
     (Medium, "code that is already deployed may break");
 pub(super) const UNUSED: (Gravity, &str) = (Low, "no use in the repository is seen to break");
 
+pub(super) const BACK_UP: &str = "back up the data, and get its owner's consent";
+pub(super) const DEPLOY_FIRST: &str = "first deploy code that works both before and after it";
+pub(super) const RESTORE: &str = "restore the backup, as no rollback brings the data back";
+
 impl Break {
     pub(super) fn new(
         kind: BreakType,
@@ -89,8 +93,8 @@ pub(super) fn of_migration(
 ) -> Option<Break> {
     let (grade, check) = match finding.kind {
         Kind::Fails => ((Critical, "a migration fails"), "mend the migration"),
-        Kind::DataLoss => (LOSES_DATA, "back up the data, and get its owner's consent"),
-        Kind::Breaks => (BREAKS_DEPLOYED, "deploy code that works before and after it, first"),
+        Kind::DataLoss => (LOSES_DATA, BACK_UP),
+        Kind::Breaks => (BREAKS_DEPLOYED, DEPLOY_FIRST),
         Kind::Blocks => {
             ((Medium, "writes wait while it runs"), "use the safer form, or time it on a copy")
         }
@@ -104,8 +108,7 @@ pub(super) fn of_migration(
         Kind::Unanalysed | Kind::Style | Kind::Lint => return None,
     };
     let grade = if breaks_code && grade.0 != Critical { BREAKS_CODE } else { grade };
-    let rollback = (finding.kind == Kind::DataLoss)
-        .then(|| "restore the backup, as no rollback brings the data back".into());
+    let rollback = (finding.kind == Kind::DataLoss).then(|| RESTORE.into());
     let found = Break {
         checks: vec![check.into()],
         rollback,
@@ -126,6 +129,13 @@ pub(super) fn of_impact(impact: &Impact, breaks_code: bool) -> Option<Break> {
         _ => return None,
     };
     Some(Break::new(BreakType::Data, grade, &finding_of(impact)).with_impact(impact))
+}
+
+pub(super) fn of_stale_query(finding: &Finding) -> Break {
+    Break {
+        checks: vec!["mend the query".into()],
+        ..Break::new(BreakType::Data, BREAKS_CODE, finding)
+    }
 }
 
 pub(super) fn finding_of(impact: &Impact) -> Finding {

@@ -2,6 +2,7 @@
 
 mod changed;
 mod grading;
+mod history;
 mod planned;
 mod reach;
 mod verdict;

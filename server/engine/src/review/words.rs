@@ -20,6 +20,8 @@ pub(super) struct Mention {
     pub(super) is_evident: bool,
     /// What follows "from", "of", "on" or "in".
     pub(super) is_owner: bool,
+    /// Nothing stands between it and the mention before.
+    pub(super) follows_name: bool,
     /// Counts the clauses before its own.
     pub(super) clause: usize,
 }
@@ -97,6 +99,8 @@ fn clause(number: usize, words: &[&str]) -> Vec<Mention> {
         Some(Action::Rename(_)) => Action::Rename(new_name),
         Some(Action::Remove) if has_route && has(GUARDS) => Action::Unguard,
         Some(Action::Remove) if has("parameter argument") => Action::Change,
+        // As in "delete users who never came back".
+        Some(Action::Remove) if has("who whose where older") => Action::Change,
         Some(Action::Remove) if !is_required => Action::Remove,
         _ if has_route && has("public unauthenticated") => Action::Unguard,
         Some(Action::Add) if has("parameter argument") => Action::Change,
@@ -105,7 +109,7 @@ fn clause(number: usize, words: &[&str]) -> Vec<Mention> {
         _ if is_required => Action::Require,
         _ => Action::Change,
     };
-    let mut found = Vec::new();
+    let (mut found, mut after_name) = (Vec::new(), None);
     // The verb's object is evident, and so is what a list adds to it.
     let (mut is_awaited, mut is_owner) = (verb_at == Some(0), false);
     for (at, word) in words.iter().enumerate() {
@@ -144,9 +148,11 @@ fn clause(number: usize, words: &[&str]) -> Vec<Mention> {
                 action: action.clone(),
                 name,
                 is_owner,
+                follows_name: after_name == Some(at),
                 clause: number,
             });
             is_awaited = word.ends_with(',');
+            after_name = (!is_awaited).then_some(at + 1);
         }
     }
     found

@@ -38,6 +38,12 @@ fn each_kind_of_change_lists_the_code_that_it_concerns() {
         ("ALTER TABLE users RENAME email TO mail;", "rename", &[2][..], true),
         ("ALTER TABLE users DROP email;", "drop-column", &[2], true),
         ("ALTER TABLE users RENAME TO people;", "rename", &[2, 4], true),
+        (
+            "ALTER TABLE users RENAME TO people; ALTER TABLE people DROP email;",
+            "drop-column",
+            &[2],
+            true,
+        ),
         ("DROP TABLE shops;", "drop-table", &[3], true),
         ("ALTER TABLE users ALTER age TYPE bigint;", "table-rewrite", &[2, 4], false),
         ("ALTER TABLE users ADD plan text NOT NULL;", "rows-refused", &[4], true),
@@ -75,6 +81,8 @@ fn an_unused_name_is_a_risk_to_deployed_code_alone() {
     assert_has(&help(&project), "only already deployed code is at risk");
     project.write("app/more.py", "import peewee\n");
     assert_has(&help(&project), "queries built with peewee are not read");
+    project.write("app/Users.php", "<?php query('SELECT nick FROM users');");
+    assert_has(&finding(&project.json("check"), "rename")["related"].to_string(), "Users.php");
 }
 
 #[test]
@@ -96,4 +104,15 @@ fn an_old_migration_is_not_held_against_the_code_unless_it_is_named() {
     assert_eq!(each(&project.json("check --all")["findings"], "rule"), ["drop-column"]);
     let named = project.json("check migrations/0002_change.sql");
     assert_eq!(each(&named["findings"], "rule"), ["drop-column", "stale-query"]);
+}
+
+#[test]
+fn a_column_is_followed_through_later_renames() {
+    let project = project("ALTER TABLE users RENAME email TO m;");
+    project.write(
+        "migrations/0003_more.sql",
+        "ALTER TABLE users RENAME m TO mail; ALTER TABLE users RENAME TO people;",
+    );
+    project.write("app/db.py", "Q = 'SELECT email FROM people'");
+    assert_eq!(finding(&project.json("check"), "stale-query")["help"], "use `mail`");
 }

@@ -145,6 +145,8 @@ fn a_requirement_is_previewed_on_what_it_names() {
         ),
         ("drop users.email", &["the column `users.email`"], &["high data"], 1),
         ("Remove the nick column from users.", &["the column `users.nick`"], &["high data"], 0),
+        ("drop the users nick column", &["the column `users.nick`"], &["high data"], 0),
+        ("delete inactive users", &["the table `users`"], &["medium data"], 1),
         ("add a column plan to users", &["the column `users.plan`"], &[], 0),
         ("remove GET /admin/:id", &["the route `GET /admin/<id>`"], &["high api"], 0),
         ("remove auth from /admin/{id}", &["the route `GET /admin/<id>`"], &["high behavior"], 0),
@@ -169,4 +171,53 @@ fn a_requirement_is_previewed_on_what_it_names() {
             recognised.is_empty()
         );
     }
+}
+
+#[test]
+fn a_name_that_is_not_known_is_a_deciding_factor() {
+    let output = shop()
+        .forewarn("review")
+        .arg("drop users.nick and rename autenticate to x")
+        .output()
+        .unwrap();
+    assert_has(&String::from_utf8_lossy(&output.stdout), "`autenticate` was not recognised");
+}
+
+#[test]
+fn only_a_new_line_is_held_against_a_merged_migration() {
+    let project = shop();
+    project.write("migrations/0002_drop.sql", "ALTER TABLE users DROP email;");
+    project.commit();
+    project.write("views.py", format!("{VIEWS}# more\n"));
+    assert_eq!(project.json("review")["verdict"], "PROCEED");
+    project.write("new.py", "Q = 'SELECT id, email FROM users'\n");
+    assert_eq!(graded(&project.json("review")), ["critical data"]);
+
+    project.git("rm -q migrations/0002_drop.sql");
+    assert_has(
+        &project.json("review")["decidingFactors"].to_string(),
+        "0002_drop.sql` was deleted",
+    );
+}
+
+#[test]
+fn what_a_sparse_checkout_leaves_out_is_not_deleted() {
+    let project = shop();
+    project.git("sparse-checkout set --no-cone /* !auth.py");
+    assert_eq!(project.json("review")["scope"]["files"], json!([]));
+}
+
+#[test]
+fn the_markdown_fits_in_a_comment() {
+    let project = shop();
+    let each = |line: &dyn Fn(usize) -> String| (0..200).map(line).collect::<String>();
+    project.write("many.py", each(&|it| format!("def f{it}(): return {it}\n")));
+    project.write(
+        "user.py",
+        format!("import many\n{}", each(&|it| format!("many.f{it}()\n")).repeat(4)),
+    );
+    project.commit();
+    project.write("many.py", each(&|it| format!("def f{it}(a): return {it}\n")));
+    let text = project.run("review --format markdown").stdout;
+    assert!(text.len() < 65_536 && text.contains("more: `--format json` has them all"));
 }

@@ -7,11 +7,12 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{BreakingChange, Concerned, ReviewReport};
 use crate::commands::Note;
-use crate::markdown::{code, document, list, prose};
+use crate::markdown::{code, document, prose};
 use crate::words::sentence;
 
 /// GitHub refuses a comment of over 65,536 characters. The JSON has everything.
-const MOST_CHANGES: usize = 30;
+const CHANGES_BUDGET: usize = 40_000;
+const LIST_BUDGET: usize = 4_000;
 pub(super) const MOST_PLACES: usize = 8;
 pub(super) const MOST_FILES: usize = 5;
 
@@ -23,29 +24,26 @@ impl ReviewReport {
         let section = |title: &str, body: String| {
             if body.is_empty() { body } else { format!("## {title}\n\n{body}") }
         };
-        let mut changes: Vec<String> =
-            self.breaking_changes.iter().take(MOST_CHANGES).map(|it| self.change(it)).collect();
-        changes.extend(
-            more(self.breaking_changes.len(), MOST_CHANGES)
-                .map(|it| format!("… {it}: `--format json` has them all.")),
-        );
+        let mut changes =
+            within(CHANGES_BUDGET, self.breaking_changes.iter().map(|it| self.change(it)));
+        let rest = more(self.breaking_changes.len(), changes.len());
+        changes.extend(rest.map(|it| format!("… {it}: `--format json` has them all.")));
         let steps = |all: &[String], mark: &str| {
-            let lines = all.iter().take(2 * MOST_CHANGES).map(|it| format!("{mark} {}", prose(it)));
-            lines
-                .chain(more(all.len(), 2 * MOST_CHANGES).map(|it| format!("{mark} … {it}")))
-                .collect::<Vec<String>>()
-                .join("\n")
+            let mut lines =
+                within(LIST_BUDGET, all.iter().map(|it| format!("{mark} {}", prose(it))));
+            lines.extend(more(all.len(), lines.len()).map(|it| format!("{mark} … {it}")));
+            lines.join("\n")
         };
         document([
             format!("# Review: {}", self.verdict.name()),
             self.requirement.iter().map(|it| format!("> {}", code(it))).collect(),
             prose(&self.subject()),
-            list(&self.deciding_factors),
+            steps(&self.deciding_factors, "-"),
             section("Breaking changes", changes.join("\n\n")),
             section("Pre-flight checklist", steps(&self.checklist, "- [ ]")),
             section("Rollback", steps(self.rollback.as_deref().unwrap_or_default(), "1.")),
             section("Scope", self.scope_table()),
-            section("Notes", list(&self.notes)),
+            section("Notes", steps(&self.notes, "-")),
         ])
     }
 
@@ -108,6 +106,16 @@ impl Concerned {
         let is_plain = self.certain || message.contains("possibly") || message.contains(" may ");
         if is_plain { message.to_owned() } else { format!("possibly, {message}") }
     }
+}
+
+/// The first blocks, as long as they fit in so many bytes together.
+fn within(budget: usize, blocks: impl Iterator<Item = String>) -> Vec<String> {
+    let mut used = 0;
+    let fits = |block: &String| {
+        used += block.len();
+        used <= budget
+    };
+    blocks.take_while(fits).collect()
 }
 
 /// "and 3 more".

@@ -4,7 +4,9 @@ use forewarn_schema::{DataName, Fate};
 
 use super::{NEEDS_UPDATES, Named, Project};
 use crate::impact::Trace;
-use crate::review::grading::{BREAKS_DEPLOYED, LOSES_DATA, finding_of};
+use crate::review::grading::{
+    BACK_UP, BREAKS_DEPLOYED, DEPLOY_FIRST, LOSES_DATA, RESTORE, finding_of,
+};
 use crate::review::words::{Action, Mention};
 use crate::review::{Break, BreakType};
 
@@ -37,18 +39,15 @@ impl Project<'_> {
 fn planned_data(trace: &Trace, name: &DataName, fate: Fate) -> Option<Break> {
     let impact = trace.planned(name, fate)?;
     let (grade, check) = match impact.change.fate {
-        Fate::Dropped => (LOSES_DATA, "back up the data, and get its owner's consent"),
-        _ if !impact.certain.is_empty() => {
-            (NEEDS_UPDATES, "deploy code that works before and after it, first")
-        }
-        _ => (BREAKS_DEPLOYED, "deploy code that works before and after it, first"),
+        Fate::Dropped => (LOSES_DATA, BACK_UP),
+        _ if !impact.certain.is_empty() => (NEEDS_UPDATES, DEPLOY_FIRST),
+        _ => (BREAKS_DEPLOYED, DEPLOY_FIRST),
     };
     let mut finding = finding_of(&impact);
     if let Some(clause) = impact.reassurance() {
         finding.help = finding.help.map(|it| format!("{clause}: {it}"));
     }
-    let rollback = (grade == LOSES_DATA)
-        .then(|| "restore the backup, as no rollback brings the data back".into());
+    let rollback = (grade == LOSES_DATA).then(|| RESTORE.into());
     let found = Break {
         checks: vec![check.into()],
         rollback,

@@ -32,9 +32,19 @@ pub(crate) fn of_requirement(
     let analysed = tracks.iter().filter(|it| it.history.unsupported.is_none());
     let traces =
         analysed.map(|it| Trace::new(session, Scope { code, tracks }, it, Vec::new())).collect();
-    let (baseline, all) = (Baseline::new(code.index.clone()), mentions(requirement));
+    let (baseline, mut all) = (Baseline::new(code.index.clone()), mentions(requirement));
     let project = Project { index: &code.index, baseline, traces, tracks };
     let mut review = Review { notes: unread(code, cwd), ..Review::default() };
+    for at in 1..all.len() {
+        // As in "drop the users email column".
+        let [first, second] = &mut all[at - 1..=at] else { continue };
+        if first.is_evident
+            && second.follows_name
+            && !project.named(second, Some(&first.name)).is_empty()
+        {
+            (first.is_owner, second.is_owner, second.is_evident) = (true, false, true);
+        }
+    }
     let evident: Vec<&Mention> = all.iter().filter(|it| it.is_evident).collect();
     let mut unknown = Vec::new();
     for clause in evident.chunk_by(|a, b| a.clause == b.clause) {
@@ -42,7 +52,10 @@ pub(crate) fn of_requirement(
     }
     if review.recognised.is_empty() {
         for mention in all.iter().filter(|it| !it.is_evident) {
-            review.add(mention, project.named(mention, None));
+            // In "delete inactive users" it is not the table that goes.
+            let is_removed = mention.action == Action::Remove;
+            let action = if is_removed { Action::Change } else { mention.action.clone() };
+            review.add(mention, project.named(&Mention { action, ..mention.clone() }, None));
         }
     }
     if review.recognised.is_empty() {
@@ -52,6 +65,7 @@ pub(crate) fn of_requirement(
                 .into(),
         );
     } else {
+        unknown.dedup();
         review
             .gaps
             .extend(unknown.iter().map(|it| format!("`{it}` was not recognised in this project.")));
@@ -85,9 +99,12 @@ impl Review {
             if found.is_empty() && !has_known_owner {
                 found = project.named(object, None);
             }
-            let is_spelt_as_name =
-                object.name.contains(['.', '_', '/']) && object.action != Action::Add;
-            unknown.extend((found.is_empty() && is_spelt_as_name).then(|| object.name.clone()));
+            let must_exist = match object.action {
+                Action::Add => false,
+                Action::Change => object.name.contains(['.', '_', '/']),
+                _ => true,
+            };
+            unknown.extend((found.is_empty() && must_exist).then(|| object.name.clone()));
             self.add(object, found);
         }
         for &owner in owners.iter().filter(|_| !is_owned) {
@@ -103,7 +120,10 @@ impl Review {
     fn add(&mut self, mention: &Mention, found: Vec<Named>) {
         if found.len() > MOST_NAMESAKES {
             let (name, number) = (&mention.name, found.len());
-            self.gaps.push(format!("`{name}` fits {number} things, of which {MOST_NAMESAKES} are shown: give its table, class or file too."));
+            self.gaps.push(format!(
+                "`{name}` fits {number} things, of which {MOST_NAMESAKES} are shown: give its \
+                 table, class or file too."
+            ));
         }
         for (words, found) in found.into_iter().take(MOST_NAMESAKES) {
             self.recognised.extend((!self.recognised.contains(&words)).then_some(words));
