@@ -8,13 +8,14 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use forewarn_engine::{Command, Format, STACK_BYTES};
 
-/// Tells you what a database migration will break before you run it
+/// Tells you what a change will break before you run it
 #[derive(Parser)]
 #[command(version, after_help = EXIT_STATUS)]
 struct Arguments {
     #[command(subcommand)]
     action: Action,
-    /// How to print the result: sarif and github are for check and lint, sql and mermaid for schema
+    /// How to print the result: sarif and github are for check, lint and review, sql and
+    /// mermaid for schema
     #[arg(long, global = true, value_enum, default_value = "text", display_order = 100)]
     format: Format,
 }

@@ -198,7 +198,9 @@ pub(super) fn read<T>(
 }
 
 pub(super) fn unknown_key(name: &str, known: &[&str]) -> String {
-    let nearest = words::nearest(name, known.iter().copied());
+    let meant =
+        if ["folder", "path"].contains(&name) && known.contains(&"dir") { "dir" } else { name };
+    let nearest = words::nearest(meant, known.iter().copied());
     format!("unknown key `{name}`: did you mean `{nearest}`?")
 }
 

@@ -25,7 +25,7 @@ impl Trace {
             let is_alone =
                 changes.iter().filter(|it| it.location == impact.change.location).count() == 1;
             if let Some(clause) = impact.reassurance().filter(|_| is_alone) {
-                let advice = finding.help.iter().map(|it| format!(": {it}"));
+                let advice = finding.help.iter().map(|it| format!("; to spare it, {it}"));
                 finding.help = Some([clause].into_iter().chain(advice).collect());
             }
         }
@@ -96,7 +96,9 @@ impl Impact {
         };
         Some(match self.unread_library {
             Some(library) => {
-                format!("no use was found, but queries built with {library} are not read")
+                format!(
+                    "no use was found, but code that builds its queries with {library} is not read"
+                )
             }
             None => format!("{nothing}, so only already deployed code is at risk"),
         })

@@ -70,8 +70,8 @@ impl Break {
         certain: Vec<Related>,
         possible: Vec<Related>,
     ) -> Self {
-        let update = format!("update the {} of `{name}`", count(certain.len(), "use"));
-        let look = format!("look at the {} of `{name}`", count(possible.len(), "possible use"));
+        let update = format!("update {} of `{name}`", count(certain.len(), "use"));
+        let look = format!("look at {} of `{name}`", count(possible.len(), "possible use"));
         let checks =
             [(!certain.is_empty()).then_some(update), (!possible.is_empty()).then_some(look)];
         self.checks.splice(0..0, checks.into_iter().flatten());

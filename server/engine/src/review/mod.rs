@@ -3,6 +3,7 @@
 mod changed;
 mod grading;
 mod history;
+mod phrases;
 mod planned;
 mod reach;
 mod verdict;

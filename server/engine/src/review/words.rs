@@ -1,5 +1,7 @@
 //! A requirement in plain words, as the names in it and what is to happen to each.
 
+use super::phrases::plain_words;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Action {
     Rename(Option<String>),
@@ -7,6 +9,8 @@ pub(super) enum Action {
     Require,
     Unguard,
     Add,
+    /// Nothing that code relies on changes.
+    Keep,
     Change,
 }
 
@@ -32,11 +36,23 @@ const FILLERS: &str = "a all also an and any as at be but by called each entirel
 const OWNERS: [&str; 4] = ["from", "in", "of", "on"];
 const NOUNS: &str = "argument class column columns constant dependency endpoint endpoints field fields file \
     function functions method methods model module package parameter route routes signature table tables type view";
+impl Action {
+    pub(super) fn is_harmless(&self) -> bool {
+        matches!(self, Self::Add | Self::Keep)
+    }
+}
+
+/// A clause on one of these leaves the names that it mentions as they are.
+const ASIDES: &str = "comment constraint docs docstring import imports index indexes typo";
 const METHODS: [&str; 5] = ["DELETE", "GET", "PATCH", "POST", "PUT"];
 const GUARDS: &str = "auth authentication authorisation authorization guard login";
 
-fn is_among(list: &str, word: &str) -> bool {
+pub(super) fn is_among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|it| it.eq_ignore_ascii_case(word))
+}
+
+pub(super) fn is_verb(word: &str) -> bool {
+    verb(word).is_some()
 }
 
 fn verb(word: &str) -> Option<Action> {
@@ -50,19 +66,19 @@ fn verb(word: &str) -> Option<Action> {
     [
         ("renam", Action::Rename(None)),
         ("drop remov delet retir deprecat", Action::Remove),
+        ("keep leav retain", Action::Keep),
         ("add creat introduc", Action::Add),
-        ("chang alter mak mov replac refactor updat upgrad bump modify convert split widen retyp", Action::Change),
+        ("chang alter mak mov replac refactor updat upgrad bump modify", Action::Change),
+        ("convert split widen retyp fix", Action::Change),
     ]
     .into_iter()
     .find_map(|(stems, action)| is(stems).then_some(action))
 }
 
 pub(super) fn mentions(requirement: &str) -> Vec<Mention> {
-    let words: Vec<&str> = requirement
-        .split(|it: char| it.is_whitespace() || it == ';')
-        .filter(|it| !it.is_empty())
-        .collect();
-    let is_verb = |at: usize| {
+    let words = plain_words(requirement);
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let starts_clause = |at: usize| {
         let is_method = METHODS.contains(&words[at])
             && words.get(at + 1).is_some_and(|it| it.starts_with(['/', '`']));
         // In "rename update to save", the second verb is a name.
@@ -72,7 +88,7 @@ pub(super) fn mentions(requirement: &str) -> Vec<Mention> {
                 || words[at - 1] == "to");
         verb(words[at]).is_some() && !is_method && !follows_verb
     };
-    let mut starts: Vec<usize> = (0..words.len()).filter(|&at| is_verb(at)).collect();
+    let mut starts: Vec<usize> = (0..words.len()).filter(|&at| starts_clause(at)).collect();
     // In "users.email should be dropped", the name comes first.
     starts.splice(..starts.len().min(1), [0]);
     let ends = starts.iter().copied().skip(1).chain([words.len()]);
@@ -95,8 +111,19 @@ fn clause(number: usize, words: &[&str]) -> Vec<Mention> {
         .filter(|it| Some(*it) > verb_at);
     let new_name = joint.and_then(|at| words.get(at + 1)).map(|it| bare(it));
     let is_required = has("required mandatory non-nullable") || has("not") && has("null");
+    // In "drop the comment column" it is a name after all.
+    let is_harmless = words.iter().enumerate().any(|(at, it)| {
+        let is_named =
+            words.get(at + 1).is_some_and(|it| is_among("column field table", &bare(it)));
+        let is_alone = words.len() == 2 || at > 0 && is_among("column field table", words[at - 1]);
+        is_among(ASIDES, it) && !is_named && !is_alone
+            || is_among("nullable optional", &bare(it))
+                && !verb_at.is_some_and(|at| verb(&bare(words[at])) == Some(Action::Remove))
+    });
     let action = match verb_at.and_then(|at| verb(&bare(words[at]))) {
         Some(Action::Rename(_)) => Action::Rename(new_name),
+        Some(Action::Keep) => Action::Keep,
+        _ if is_harmless && !is_required => Action::Keep,
         Some(Action::Remove) if has_route && has(GUARDS) => Action::Unguard,
         Some(Action::Remove) if has("parameter argument") => Action::Change,
         // As in "delete users who never came back".
@@ -111,7 +138,8 @@ fn clause(number: usize, words: &[&str]) -> Vec<Mention> {
     };
     let (mut found, mut after_name) = (Vec::new(), None);
     // The verb's object is evident, and so is what a list adds to it.
-    let (mut is_awaited, mut is_owner) = (verb_at == Some(0), false);
+    let (mut is_awaited, mut is_owner) =
+        (verb_at.is_some_and(|at| words[..at].iter().all(|it| is_among(FILLERS, it))), false);
     for (at, word) in words.iter().enumerate() {
         let (name, next) = (bare(word), words.get(at + 1).map(|it| bare(it)).unwrap_or_default());
         let is_quoted = word.starts_with(['`', '\'', '"']);
@@ -128,7 +156,8 @@ fn clause(number: usize, words: &[&str]) -> Vec<Mention> {
         } else if !is_quoted
             && (is_among(FILLERS, &name)
                 || is_among(NOUNS, &name)
-                || is_among("required mandatory", &name))
+                || is_among("required mandatory nullable optional", &name)
+                || action == Action::Keep && is_among(ASIDES, &name))
         {
             is_awaited |= name == "and" || is_among(NOUNS, &name) && found.is_empty();
         } else {
@@ -182,6 +211,13 @@ mod tests {
             ),
             ("remove auth from GET /admin", "auth Unguard, of GET /admin Unguard"),
             ("add a required column plan to users", "plan Require, of users Require"),
+            ("drop users.name but keep users.email", "users.name Remove, users.email Keep"),
+            ("don't drop users.email", "users.email Keep"),
+            ("drop the index on users.email", "of users.email Keep"),
+            ("drop the comment column", "comment Remove"),
+            ("get rid of the orders table", "orders Remove"),
+            ("We no longer need the email column on users", "email Remove, of users Remove"),
+            ("ALTER TABLE \"users\" RENAME COLUMN a TO b;", r#"users.a Rename(Some("b"))"#),
             ("", ""),
         ] {
             let shown = |it: Mention| {

@@ -2,7 +2,7 @@
 
 use forewarn_base::Severity;
 use forewarn_engine::commands::{
-    CheckReport, LintReport, LinterRun, LinterStatus, ReportedFinding, ReviewReport,
+    CheckReport, LintReport, LinterRun, LinterStatus, ReportedFinding, ReviewReport, Verdict,
 };
 
 use super::terminal::clean;
@@ -15,7 +15,10 @@ pub fn annotations(report: &CheckReport) -> String {
 
 pub fn annotations_of_review(report: &ReviewReport) -> String {
     let findings: String = report.findings.iter().map(annotation).collect();
-    findings + &log(&clean(&report.text()))
+    let factors = escape(&report.deciding_factors.join("\n"));
+    let blocked =
+        (report.verdict == Verdict::Blocked).then(|| format!("::error title=BLOCKED::{factors}\n"));
+    findings + &blocked.unwrap_or_default() + &log(&clean(&report.text()))
 }
 
 pub fn annotations_of_linters(report: &LintReport) -> String {

@@ -80,7 +80,7 @@ fn an_unused_name_is_a_risk_to_deployed_code_alone() {
     let help = |project: &Project| finding(&project.json("check"), "rename")["help"].to_string();
     assert_has(&help(&project), "only already deployed code is at risk");
     project.write("app/more.py", "import peewee\n");
-    assert_has(&help(&project), "queries built with peewee are not read");
+    assert_has(&help(&project), "queries with peewee is not read");
     project.write("app/Users.php", "<?php query('SELECT nick FROM users');");
     assert_has(&finding(&project.json("check"), "rename")["related"].to_string(), "Users.php");
 }

@@ -102,7 +102,7 @@ fn the_report_has_the_scope_the_places_and_a_checklist_at_each_depth() {
     assert_eq!(graded(&report), ["critical api", "high data", "low api"]);
     assert_eq!(report["breakingChanges"][0]["locations"][0]["line"], 11);
     assert_eq!(each(&report["findings"], "rule"), ["drop-column", "api-change", "api-change"]);
-    assert_eq!(report["checklist"][0], "Update the 1 use of `authenticate`.");
+    assert_eq!(report["checklist"][0], "Update 1 use of `authenticate`.");
     assert!(report.get("rollback").is_none());
 
     let quick = project.json("review --depth quick");
@@ -147,6 +147,8 @@ fn a_requirement_is_previewed_on_what_it_names() {
         ("Remove the nick column from users.", &["the column `users.nick`"], &["high data"], 0),
         ("drop the users nick column", &["the column `users.nick`"], &["high data"], 0),
         ("delete inactive users", &["the table `users`"], &["medium data"], 1),
+        ("rename users.nick to email", &["the column `users.nick`"], &["high data"], 0),
+        ("add an optional parameter to authenticate", &["the function `authenticate`"], &[], 0),
         ("add a column plan to users", &["the column `users.plan`"], &[], 0),
         ("remove GET /admin/:id", &["the route `GET /admin/<id>`"], &["high api"], 0),
         ("remove auth from /admin/{id}", &["the route `GET /admin/<id>`"], &["high behavior"], 0),

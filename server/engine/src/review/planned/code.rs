@@ -43,7 +43,7 @@ impl Project<'_> {
         });
         let named = |(at, symbol): (usize, Symbol<'_>)| {
             let words = format!("the {} `{}`", symbol.definition().kind.noun(), symbol.label());
-            let is_breaking = at < MOST_NAMESAKES && mention.action != Action::Add;
+            let is_breaking = at < MOST_NAMESAKES && !mention.action.is_harmless();
             (
                 words.clone(),
                 is_breaking.then(|| self.planned_symbol(symbol, &words, &mention.action)),
@@ -97,7 +97,7 @@ impl Project<'_> {
             let words = format!("the route `{name}`");
             let finding = planned(&mention.action, &words, file.location(route.range));
             let broken = match mention.action {
-                Action::Add => return (words, None),
+                Action::Add | Action::Keep => return (words, None),
                 Action::Unguard => Break {
                     checks: vec![format!("confirm that anyone may call `{name}`")],
                     ..Break::new(
@@ -153,7 +153,7 @@ impl Project<'_> {
         }
         let grade = if uses.is_empty() { UNUSED } else { NEEDS_UPDATES };
         let broken = Break::new(kind, grade, &finding).used_by(name, uses, Vec::new());
-        vec![(words, (mention.action != Action::Add).then_some(broken))]
+        vec![(words, (!mention.action.is_harmless()).then_some(broken))]
     }
 }
 

@@ -8,7 +8,7 @@ use crate::review::grading::{
     BACK_UP, BREAKS_DEPLOYED, DEPLOY_FIRST, LOSES_DATA, RESTORE, finding_of,
 };
 use crate::review::words::{Action, Mention};
-use crate::review::{Break, BreakType};
+use crate::review::{Break, BreakType, Gravity};
 
 impl Project<'_> {
     pub(super) fn data(&self, mention: &Mention, owner: Option<&str>) -> Vec<Named> {
@@ -16,7 +16,7 @@ impl Project<'_> {
             Action::Rename(new) => Fate::Renamed(new.clone().unwrap_or("another name".into())),
             Action::Remove => Fate::Dropped,
             Action::Require => Fate::Required,
-            Action::Change | Action::Add | Action::Unguard => {
+            Action::Change | Action::Add | Action::Keep | Action::Unguard => {
                 Fate::Retyped { from: String::new(), to: String::new() }
             }
         };
@@ -25,8 +25,8 @@ impl Project<'_> {
         for trace in &self.traces {
             for name in trace.names_like(&mention.name, owner, is_new) {
                 let noun = if name.column.is_some() { "column" } else { "table" };
-                let is_harmless = mention.action == Action::Add
-                    || fate == Fate::Required && name.column.is_none();
+                let is_harmless =
+                    mention.action.is_harmless() || fate == Fate::Required && name.column.is_none();
                 let broken =
                     (!is_harmless).then(|| planned_data(trace, &name, fate.clone())).flatten();
                 found.push((format!("the {noun} `{name}`"), broken));
@@ -38,14 +38,23 @@ impl Project<'_> {
 
 fn planned_data(trace: &Trace, name: &DataName, fate: Fate) -> Option<Break> {
     let impact = trace.planned(name, fate)?;
-    let (grade, check) = match impact.change.fate {
+    let table = name.column.as_ref().map(|_| name.table.as_str());
+    let (grade, check) = match &impact.change.fate {
+        Fate::Renamed(new)
+            if trace
+                .names_like(new, table, false)
+                .iter()
+                .any(|it| it.column.is_some() == table.is_some()) =>
+        {
+            ((Gravity::High, "the new name is taken, so it would fail"), "choose another name")
+        }
         Fate::Dropped => (LOSES_DATA, BACK_UP),
         _ if !impact.certain.is_empty() => (NEEDS_UPDATES, DEPLOY_FIRST),
         _ => (BREAKS_DEPLOYED, DEPLOY_FIRST),
     };
     let mut finding = finding_of(&impact);
     if let Some(clause) = impact.reassurance() {
-        finding.help = finding.help.map(|it| format!("{clause}: {it}"));
+        finding.help = finding.help.map(|it| format!("{clause}; to spare it, {it}"));
     }
     let rollback = (grade == LOSES_DATA).then(|| RESTORE.into());
     let found = Break {

@@ -100,7 +100,7 @@ impl Review {
                 found = project.named(object, None);
             }
             let must_exist = match object.action {
-                Action::Add => false,
+                Action::Add | Action::Keep => false,
                 Action::Change => object.name.contains(['.', '_', '/']),
                 _ => true,
             };
@@ -110,7 +110,7 @@ impl Review {
         for &owner in owners.iter().filter(|_| !is_owned) {
             // Taking a part that is not known from something only changes that thing.
             let is_whole =
-                objects.is_empty() || matches!(owner.action, Action::Unguard | Action::Add);
+                objects.is_empty() || owner.action == Action::Unguard || owner.action.is_harmless();
             let action = if is_whole { owner.action.clone() } else { Action::Change };
             self.add(owner, project.named(&Mention { action, ..owner.clone() }, None));
         }
