@@ -216,6 +216,6 @@ fn typing_in_code_costs_nothing_until_it_pauses() {
     editor.engine.refresh();
     editor.edit("app.py", "import b");
     assert!(!editor.engine.refresh() && !editor.engine.refresh());
-    editor.save("migrations/steps.py", "imp");
+    editor.save("app.py", "import b");
     assert!(editor.engine.refresh());
 }
