@@ -7,6 +7,7 @@
 (type_alias_statement) @alias
 [(assignment) (augmented_assignment)] @assignment
 [(import_statement) (import_from_statement)] @import
+(delete_statement) @deleted
 (global_statement (identifier) @global)
 
 ; What makes the code inside it conditional.

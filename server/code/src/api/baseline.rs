@@ -34,7 +34,7 @@ impl Baseline {
     pub fn public_name(&self, symbol: Symbol<'_>) -> Option<String> {
         let way = self.way(symbol)?;
         let module = self.index.file(&way.module)?.surroundings.public_name.clone()?;
-        Some([vec![module], way.names].concat().join("."))
+        Some([vec![module], way.names].concat().join(symbol.file.support().separator()))
     }
 
     /// Whether that way leads to something in the new code.

@@ -8,7 +8,6 @@ use super::hierarchy::{children, descendants};
 use super::usages::{Usage, Usages, is_type};
 use super::{ChangeKind, Difference, fit, signature};
 use crate::facts::{Definition, DefinitionKind, Overrides, Visibility};
-use crate::languages::ruby;
 use crate::{File, Found, Meaning, Symbol};
 
 enum Verdict {
@@ -21,7 +20,11 @@ impl<'a> Usages<'a> {
     pub(super) fn affected_by(&self, difference: &Difference<'a>) -> (Vec<Related>, Vec<Related>) {
         let (mut broken, mut possible) = (self.implementers(difference), Vec::new());
         let is_in_doubt = LazyCell::new(|| self.is_in_doubt(difference));
-        for usage in &self.all {
+        // What a file lacks for its own use is for its compiler or linter to tell.
+        let is_own_import = difference.is_own_import(self.changed);
+        for usage in
+            self.all.iter().filter(|it| !is_own_import || it.file.path != self.changed.path)
+        {
             let (list, clause) = match self.judge(difference, usage) {
                 Some(Verdict::Broken(clause)) if !usage.is_optional && !*is_in_doubt => {
                     (&mut broken, clause)
@@ -122,7 +125,7 @@ impl<'a> Usages<'a> {
                 Some(Verdict::Possible(used()))
             }
             Removed | Renamed => Some(Verdict::Broken(used())),
-            Hidden if ruby::is_refused(usage.file, usage.location.range, new) => {
+            Hidden if usage.file.support().is_refused(usage.file, usage.location.range, new) => {
                 Some(Verdict::Broken(used()))
             }
             Hidden => (usage.file.path != self.changed.path && !can_see(usage.file, new))
@@ -211,7 +214,7 @@ fn judge_call(
     let (call, calling) = (usage.call.as_ref()?, difference.now?.file.calling()?);
     let calling = crate::Calling { checks_count: usage.file.calling()?.checks_count, ..calling };
     let (before, after) = (signature::all(old), signature::all(new));
-    let call = &ruby::as_passed(call, usage.file.grammar, [&before, &after]);
+    let call = &usage.file.support().as_passed(call, [&before, &after]);
     let fitted = before.iter().find(|it| fit::refusal(call, it, calling).is_none());
     let fits = after.iter().find(|it| fit::refusal(call, it, calling).is_none());
     let about = |clause: &str| format!("the call of `{}` {clause}", usage.name);

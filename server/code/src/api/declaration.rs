@@ -2,6 +2,7 @@
 
 use smol_str::SmolStr;
 
+use super::assignable::{self, Flow, Type};
 use super::hierarchy::ancestor_names;
 use super::signature::{self, Mismatch};
 use super::{ChangeKind, types};
@@ -38,7 +39,11 @@ pub(super) fn differences(was: Version<'_>, now: Version<'_>) -> Vec<Mismatch> {
     let mut all =
         signature::differences(&signature::all(was.found), &signature::all(now.found), calling);
     all.retain(|it| match it.kind {
-        ChangeKind::ReturnType => !may_hold(&it.values[0], &it.values[1]),
+        ChangeKind::ReturnType => {
+            let [old, new] = &it.values;
+            !may_hold(old, new) && !serves(was, now, [old, new], Flow::Out)
+        }
+        ChangeKind::ParameterType => !serves(was, now, [&it.values[0], &it.values[1]], Flow::In),
         ChangeKind::AsyncChanged => {
             before.wrappers == after.wrappers && !is_awaitable(before) && !is_awaitable(after)
         }
@@ -48,6 +53,7 @@ pub(super) fn differences(was: Version<'_>, now: Version<'_>) -> Vec<Mismatch> {
         && !types::is_same_type(old, new)
         && !may_hold(old, new)
         && !(before.kind == DefinitionKind::Alias && types::holds(new, old))
+        && !is_declared_alike(was, now, [old, new])
     {
         all.push(mismatch(ChangeKind::TypeChanged, "", [old, new]));
     } else if let (Some(old), Some(new)) = (&before.value, &after.value)
@@ -76,6 +82,36 @@ pub(super) fn differences(was: Version<'_>, now: Version<'_>) -> Vec<Mismatch> {
         all.extend(lost.map(|it| mismatch(ChangeKind::BaseRemoved, it, ["", ""])));
     }
     all
+}
+
+/// Whether a type that is spelt otherwise serves callers as the old one did.
+fn serves(was: Version<'_>, now: Version<'_>, [old, new]: [&str; 2], flow: Flow) -> bool {
+    if now.first.file.grammar.family() == Grammar::JavaScript {
+        let (old, new) =
+            (Type::new(was.index, was.first, old), Type::new(now.index, now.first, new));
+        let (wide, narrow) = if flow == Flow::In { (new, old) } else { (old, new) };
+        return assignable::holds(&wide, &narrow, flow);
+    }
+    let plain = |it: Version<'_>, ty: &str| {
+        types::unfolded((it.index, it.first.file, ty), types::is_second_name, 0)
+    };
+    // The old name may have stayed behind as an alias.
+    types::is_same_type(&plain(now, &plain(was, old)), &plain(now, new))
+}
+
+/// Of a field, a variable or a named type.
+fn is_declared_alike(was: Version<'_>, now: Version<'_>, [old, new]: [&str; 2]) -> bool {
+    let kind = was.first.definition().kind;
+    let is_type = matches!(kind, DefinitionKind::Alias | DefinitionKind::Class);
+    let underlying =
+        |it: Version<'_>, ty: &str| types::unfolded((it.index, it.first.file, ty), |_| true, 0);
+    let is_moved = is_type
+        && types::is_second_name(was.first) != types::is_second_name(now.first)
+        && underlying(was, old) == underlying(now, new);
+    is_moved
+        || kind == DefinitionKind::Class && now.first.file.support().is_widening(old, new)
+        || serves(was, now, [old, new], Flow::In)
+            && (is_type || serves(was, now, [old, new], Flow::Out))
 }
 
 /// Whether it is awaited without being marked as async.

@@ -1,5 +1,6 @@
 //! What a change to a file does to those who use it.
 
+mod assignable;
 mod baseline;
 mod callers;
 mod declaration;
@@ -9,6 +10,7 @@ mod requests;
 mod routes;
 mod served;
 mod signature;
+mod spelt;
 mod successor;
 mod surface;
 mod types;
@@ -24,7 +26,8 @@ use serde::Serialize;
 use smol_str::SmolStr;
 pub use wording::header;
 
-use crate::{Index, Symbol};
+use crate::facts::Binds;
+use crate::{File, Index, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -96,6 +99,18 @@ struct Difference<'a> {
     /// The old and the new type, default, value or kind.
     values: [SmolStr; 2],
     is_public: bool,
+}
+
+impl Difference<'_> {
+    /// Whether the file took the name for its own use, and did not define it.
+    fn is_own_import(&self, before: &File) -> bool {
+        let [name] = &self.names[..] else { return false };
+        let binds = Binds::Name(name.clone());
+        matches!(self.kind, ChangeKind::Removed)
+            && !self.is_public
+            && before.facts.imports.iter().any(|it| it.binds == binds && !it.is_implied)
+            && !before.facts.definitions.iter().any(|it| it.parent.is_none() && it.name == *name)
+    }
 }
 
 /// The changes in one file, which may have been deleted, in the order of its text.

@@ -9,7 +9,6 @@ use smol_str::SmolStr;
 
 use super::hierarchy::lineage;
 use crate::facts::{Mount, Mounted, Route};
-use crate::languages::ruby;
 use crate::{File, Found, Index, Symbol};
 
 /// Routers can be mounted in each other, and in many places.
@@ -121,7 +120,8 @@ impl<'a> Site<'a> {
         let names = self.index.member_names(&handler);
         let members =
             names.iter().filter_map(|it| self.index.member(&handler, it).symbols().next());
-        let members = members.chain(ruby::filters(self.index, served.file, served.route));
+        let members =
+            members.chain(served.file.support().filters(self.index, served.file, served.route));
         lineage(self.index, &handler).into_iter().chain(members).collect()
     }
 }

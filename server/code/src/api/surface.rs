@@ -8,7 +8,7 @@ use super::signature::Mismatch;
 use super::successor::{renamed, successor};
 use super::{ChangeKind, Difference};
 use crate::facts::{Binds, Definition, DefinitionKind, Overrides, Visibility};
-use crate::{File, Found, Index, Symbol};
+use crate::{File, Found, Grammar, Index, Meaning, Symbol};
 
 /// Types can hold themselves through their bases.
 const MOST_DEPTH: usize = 12;
@@ -80,7 +80,13 @@ impl<'a> Owner<'a> {
 
 impl<'a> Pairing<'a> {
     fn member(&self, owner: &Owner<'a>, name: &SmolStr) -> Owner<'a> {
-        let (was, now) = (self.old.member(&owner.was, name), self.new.member(&owner.now, name));
+        let (was, mut now) = (self.old.member(&owner.was, name), self.new.member(&owner.now, name));
+        if let Some(lost) = was.symbols().next().filter(|_| now.visibility.is_none()) {
+            for part in self.file.support().reopened(self.new, lost) {
+                now.visibility = now.visibility.max(Some(part.definition().visibility));
+                now.meanings.push(Meaning::Definition(part));
+            }
+        }
         let is_public = owner.is_public && was.visibility == Some(Visibility::Public);
         Owner {
             names: [&owner.names[..], std::slice::from_ref(name)].concat(),
@@ -120,7 +126,10 @@ impl<'a> Pairing<'a> {
             it.definition().is_required && it.definition().kind != DefinitionKind::Class
         }) {
             let part = member.definition().name.clone();
-            if !new_names.contains(&part) && self.is_required_here(owner, member) {
+            if !new_names.contains(&part)
+                && self.is_required_here(owner, member)
+                && !self.may_have_had(owner, &part)
+            {
                 let difference = owner.difference(ChangeKind::MemberRequired);
                 self.found.push(Difference { part, holder, now: Some(member), ..difference });
             }
@@ -177,8 +186,8 @@ impl<'a> Pairing<'a> {
             let is_another = || {
                 !is_same_place(was, now) && self.now_at(was).symbols().all(|it| it.id() != now.id())
             };
-            if is_own || is_another() {
-                self.definition(member, was, now);
+            if is_own || is_another() && !self.was_ambiguous(owner, &was.definition().name) {
+                self.definition(owner, member, was, now);
             }
         }
     }
@@ -190,6 +199,27 @@ impl<'a> Pairing<'a> {
         member.file.path == self.file.path
             && (owner.names.last() == Some(parent)
                 || !ancestor_names(self.old, &owner.was).contains(&parent))
+    }
+
+    /// Whether a member that is now spelt out may have come from a base that is gone.
+    fn may_have_had(&self, owner: &Owner<'a>, name: &str) -> bool {
+        let after = unseen(self.new, &owner.now);
+        let is_gone = |it: &&str| !after.contains(it) && self.file.support().may_supply(it, name);
+        unseen(self.old, &owner.was).iter().any(is_gone)
+    }
+
+    /// In Go, a name that two embedded types have cannot be used.
+    fn was_ambiguous(&self, owner: &Owner<'a>, name: &str) -> bool {
+        let bases = owner.was.symbols().flat_map(|it| self.old.bases(it));
+        let has_it = |base: &Found<'a>| {
+            let is_field = |it: Symbol<'_>| {
+                base.symbols().any(|base| {
+                    it.file.path == base.file.path && it.definition().parent == Some(base.index)
+                }) && it.definition().kind == DefinitionKind::Field
+            };
+            self.old.member(base, name).symbols().any(is_field)
+        };
+        self.file.grammar == Grammar::Go && bases.filter(has_it).count() > 1
     }
 
     /// The members that this file gives to types of other files.
@@ -217,7 +247,9 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    fn definition(&mut self, member: &Owner<'a>, was: Symbol<'a>, now: Symbol<'a>) {
+    fn definition(&mut self, owner: &Owner<'a>, member: &Owner<'a>, was: Symbol<'a>, now: Symbol<'a>) {
+        // What has moved to another file is shown at what held it.
+        let holder = owner.now.symbols().next().filter(|_| now.file.path != self.file.path);
         let old = Version { index: self.old, found: &member.was, first: was };
         let new = Version { index: self.new, found: &member.now, first: now };
         let mismatches = declaration::differences(old, new);
@@ -225,7 +257,7 @@ impl<'a> Pairing<'a> {
             !matches!(was.definition().kind, DefinitionKind::Function | DefinitionKind::Method)
                 && mismatches.iter().all(|it| it.kind != ChangeKind::KindChanged);
         for Mismatch { kind, part, values } in mismatches {
-            self.found.push(Difference { part, values, ..member.difference(kind) });
+            self.found.push(Difference { part, values, holder, ..member.difference(kind) });
         }
         if has_members && member.names.len() < MOST_DEPTH {
             self.members(member);
@@ -261,8 +293,10 @@ impl<'a> Pairing<'a> {
     fn is_as_open(&self, owner: &Owner<'a>, member: &Owner<'a>) -> bool {
         if owner.was.symbols().next().is_some() {
             let before = unseen(self.old, &owner.was);
-            return !owner.now.is_open
-                && unseen(self.new, &owner.now).iter().all(|it| before.contains(it));
+            let name = member.names.last().map_or("", SmolStr::as_str);
+            let is_idle =
+                |it: &&str| before.contains(it) || !self.file.support().may_supply(it, name);
+            return !owner.now.is_open && unseen(self.new, &owner.now).iter().all(is_idle);
         }
         let is_silent = |after: &File| {
             after.facts.is_open && member.names.iter().all(|it| !spells(&after.text, it))

@@ -1,7 +1,7 @@
 //! Types and values, compared by their spelling.
 
 use super::hierarchy::ancestor_names;
-use crate::facts::DefinitionKind;
+use crate::facts::{Definition, DefinitionKind};
 use crate::{File, Index, Symbol};
 
 const MOST_DEPTH: usize = 8;
@@ -21,16 +21,12 @@ fn generic(ty: &str) -> (&str, &str) {
 /// Whether two spellings may well mean that `wide` holds `narrow`, where no compiler tells: one
 /// names an alias or a type variable, or the narrow one extends the wide one.
 pub(super) fn may_hold(wide: (&Index, &File, &str), narrow: (&Index, &File, &str)) -> bool {
-    let words = |ty: &str| -> Vec<String> {
-        ty.split(|it: char| !it.is_alphanumeric() && it != '_').map(Into::into).collect()
-    };
     let has_own_alias = |(index, file, ty): (&Index, &File, &str), other: &str| {
         let is_alias = |it: Symbol<'_>| {
             matches!(it.definition().kind, DefinitionKind::Variable | DefinitionKind::Alias)
         };
-        let (own, other) = (words(ty), words(other));
-        own.iter()
-            .filter(|it| !other.contains(it))
+        words(ty)
+            .filter(|word| words(other).all(|it| it != *word))
             .any(|it| it == "Self" || index.in_scope(file, it).symbols().any(is_alias))
     };
     let ancestors = |name: &str| ancestor_names(narrow.0, &narrow.0.in_scope(narrow.1, name));
@@ -38,6 +34,45 @@ pub(super) fn may_hold(wide: (&Index, &File, &str), narrow: (&Index, &File, &str
     has_own_alias(wide, narrow.2)
         || has_own_alias(narrow, wide.2)
         || covers(wide.2, narrow.2, &extends, 0)
+}
+
+pub(super) fn words(ty: &str) -> impl Iterator<Item = &str> {
+    ty.split(|it| !is_letter(it)).filter(|it| !it.is_empty())
+}
+
+fn is_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+/// Whether it is `type A = B`, with no parameters. In Go, `type A B` is a type of its own.
+pub(super) fn is_second_name(symbol: Symbol<'_>) -> bool {
+    let Definition { kind, name_range, .. } = symbol.definition();
+    *kind == DefinitionKind::Alias
+        && symbol.file.text[name_range.end..].trim_start().starts_with('=')
+}
+
+/// With each name of a chosen type replaced by the type that it is declared as.
+pub(super) fn unfolded(
+    (index, file, ty): (&Index, &File, &str),
+    is_chosen: fn(Symbol<'_>) -> bool,
+    depth: usize,
+) -> String {
+    const LONGEST: usize = 2000;
+    let mut all = String::new();
+    for piece in ty.split_inclusive(|it| !is_letter(it) && it != '.') {
+        let name = piece.trim_end_matches(|it| !is_letter(it));
+        let mut names = name.split('.');
+        let first = index.in_scope(file, names.next().unwrap_or_default());
+        let found = names.fold(first, |owner, name| index.member(&owner, name));
+        let is_followed = depth < MOST_DEPTH / 2 && all.len() < LONGEST && !all.ends_with("::");
+        let chosen = found.symbols().find(|it| is_followed && is_chosen(*it));
+        match chosen.and_then(|it| Some((it.file, it.definition().ty.as_ref()?))) {
+            Some((file, ty)) => all.push_str(&unfolded((index, file, ty), is_chosen, depth + 1)),
+            None => all.push_str(name),
+        }
+        all.push_str(&piece[name.len()..]);
+    }
+    all
 }
 
 /// `list` covers `list[int]`, and `Any` promises nothing either way.

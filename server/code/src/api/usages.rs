@@ -86,7 +86,7 @@ impl<'a> Usages<'a> {
                     was,
                     now,
                     call: None,
-                    is_import: true,
+                    is_import: !file.support().is_plain_use(import),
                     has_owner: true,
                     is_optional: import.is_optional,
                     is_as_before: true,
@@ -145,6 +145,7 @@ impl<'a> Usages<'a> {
                 });
             }
         }
+        found.sort_by_key(|it| (it.location.range.start, it.call.is_none()));
         found
     }
 

@@ -40,7 +40,10 @@ pub(super) fn change(
     let public_name = public_name(baseline, new, before, difference);
     Change {
         kind,
-        message: message(difference, &subject),
+        message: match difference.is_own_import(before) {
+            true => format!("no longer imports `{subject}`, which other files take from here"),
+            false => message(difference, &subject),
+        },
         advice: advice(difference, before.grammar),
         subject,
         location,
@@ -65,7 +68,9 @@ fn public_name(
     if let Some(module) = before.surroundings.public_name.as_ref().filter(|_| difference.is_public)
     {
         let names = [module].into_iter().chain(&difference.names);
-        return Some(names.map(|it| it.as_str()).collect::<Vec<&str>>().join("."));
+        return Some(
+            names.map(|it| it.as_str()).collect::<Vec<&str>>().join(before.support().separator()),
+        );
     }
     let was = difference.was.filter(|it| it.file.path == before.path && !before.facts.is_test)?;
     let is_gone =

@@ -6,17 +6,17 @@ mod java;
 pub(crate) mod javascript;
 mod nearest;
 mod python;
-pub(crate) mod ruby;
+mod ruby;
 mod rust;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use forewarn_base::Snapshot;
+use forewarn_base::{Snapshot, TextRange};
 use smol_str::SmolStr;
 
-use crate::facts::{Binds, Facts, Import, Visibility};
-use crate::{Grammar, Parsed};
+use crate::facts::{Arguments, Binds, Facts, Import, Route, Signature, Visibility};
+use crate::{File, Found, Grammar, Index, Parsed, Source, Symbol};
 
 pub(crate) trait Support: Sync {
     fn read(&self, file: &Parsed<'_>) -> Facts;
@@ -25,6 +25,52 @@ pub(crate) trait Support: Sync {
     fn resolver<'a>(&self, layout: Layout<'a>) -> Box<dyn Resolver + 'a>;
 
     fn calling(&self, grammar: Grammar) -> Calling;
+
+    /// A call's arguments as they arrive, given the callee's old and new signatures.
+    fn as_passed(&self, call: &Arguments, _versions: [&[&Signature]; 2]) -> Arguments {
+        call.clone()
+    }
+
+    /// Whether the name at this place is used in a way that its visibility forbids.
+    fn is_refused(&self, _user: &File, _name: TextRange, _found: &Found<'_>) -> bool {
+        false
+    }
+
+    /// Whether an import only stands for the use of a name that loads by itself.
+    fn is_plain_use(&self, _import: &Import) -> bool {
+        false
+    }
+
+    /// What runs before a route's handler, though neither of them names it.
+    fn filters<'a>(&self, _index: &'a Index, _file: &'a File, _route: &Route) -> Vec<Symbol<'a>> {
+        Vec::new()
+    }
+
+    /// The same definition in other files, where any file may add to a class.
+    fn reopened<'a>(&self, _index: &'a Index, _was: Symbol<'_>) -> Vec<Symbol<'a>> {
+        Vec::new()
+    }
+
+    /// Whether a member may come from something of this name that is not spelt out in the project.
+    fn may_supply(&self, _supplier: &str, _member: &str) -> bool {
+        true
+    }
+
+    /// Whether a named type that is now declared as `new` still allows all that it did.
+    fn is_widening(&self, _old: &str, _new: &str) -> bool {
+        false
+    }
+
+    /// What stands between the names of a path.
+    fn separator(&self) -> &'static str {
+        "."
+    }
+}
+
+impl Source {
+    pub(crate) fn support(&self) -> &'static dyn Support {
+        support(self.grammar).expect("only a supported file is read")
+    }
 }
 
 pub(crate) fn support(grammar: Grammar) -> Option<&'static dyn Support> {

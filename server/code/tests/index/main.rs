@@ -4,7 +4,8 @@
 //! === what the case shows
 //! --- a.py           a file, and its lines
 //! +++ a.py           the same file after a change; `+++ a.py deleted` takes it away
-//! ??? changes        or `imports`, `routes`, `tests`, `dependents a.py`, `uses a.py Class.name`
+//! ??? changes        or `public names`, `imports`, `routes`, `tests`, `dependents a.py`,
+//!                    `uses a.py Class.name`
 //! the answer's lines
 //! ```
 
@@ -62,6 +63,11 @@ fn answer(question: &str, old: Index, new: &Index) -> Vec<String> {
                 lines.extend(change.broken.iter().map(|it| line("broken", it)));
                 lines.extend(change.possible.iter().map(|it| line("possible", it)));
             }
+        }
+        ["public", "names"] => {
+            let baseline = Baseline::new(old);
+            let all = baseline.index.files().flat_map(|it| changes(&baseline, new, &it.path));
+            lines.extend(all.filter_map(|it| it.public_name));
         }
         ["imports"] => {
             for file in new.files() {

@@ -87,6 +87,10 @@ impl Support for Go {
     fn calling(&self, _: Grammar) -> Calling {
         CALLING
     }
+
+    fn is_widening(&self, old: &str, new: &str) -> bool {
+        types::is_widening(old, new)
+    }
 }
 
 impl Reader<'_> {

@@ -119,6 +119,19 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// A larger number of the same family, or a channel that now goes both ways.
+pub(super) fn is_widening(old: &str, new: &str) -> bool {
+    const FAMILIES: [&[&str]; 4] = [
+        &["int8", "int16", "int32", "int", "int64"],
+        &["byte", "uint16", "uint32", "uint", "uint64"],
+        &["float32", "float64"],
+        &["complex64", "complex128"],
+    ];
+    let one_way = old.strip_prefix("<-chan ").or(old.strip_prefix("chan<- "));
+    FAMILIES.iter().any(|all| all.iter().skip_while(|it| **it != old).any(|it| *it == new))
+        || one_way.is_some() && one_way == new.strip_prefix("chan ")
+}
+
 pub(super) fn many(mut names: Vec<SmolStr>) -> Vec<SmolStr> {
     names.extend((!names.is_empty()).then(|| MANY.into()));
     names

@@ -90,6 +90,10 @@ impl Support for Python {
             constructor: "__init__",
         }
     }
+
+    fn may_supply(&self, supplier: &str, member: &str) -> bool {
+        standard::may_supply(supplier, member)
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -108,6 +112,7 @@ impl<'a> Reader<'a> {
             "alias" => self.alias(node),
             "assignment" => self.assignment(node),
             "import" => self.import(node),
+            "deleted" => self.deleted(node),
             "global" => self.global(node),
             "if" | "try" => self.condition(node),
             "binding" => self.binding(node),

@@ -102,6 +102,21 @@ impl<'a> Reader<'a> {
         self.defined.get(&(parent, name.into())).copied()
     }
 
+    /// `del name`, straight in a module or a class: it was there only while that was being made.
+    pub(super) fn deleted(&mut self, statement: Node<'a>) {
+        let mut blocks = std::iter::successors(statement.parent(), Node::parent).take(2);
+        let is_certain =
+            blocks.all(|it| matches!(it.kind(), "module" | "block" | "class_definition"));
+        let names = statement.named_child(0).map(targets).unwrap_or_default();
+        for name in names.into_iter().filter(|it| is_certain && it.kind() == "identifier") {
+            if self.function_body().is_none()
+                && let Some(at) = self.known(self.holder(), self.file.text_of(name))
+            {
+                self.facts.definitions[at].visibility = Visibility::Private;
+            }
+        }
+    }
+
     pub(super) fn global(&mut self, name: Node<'a>) {
         let text = self.file.text_of(name);
         self.settled.insert(name.id());

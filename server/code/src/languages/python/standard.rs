@@ -44,6 +44,27 @@ const BUILT_INS: &str = "\
     ord pow print property range repr reversed round set setattr slice sorted staticmethod str \
     sum super tuple type vars zip";
 
+const ERROR_MEMBERS: &str = "\
+    add_note args characters_written code derive encoding end end_lineno end_offset errno \
+    exceptions filename filename2 lineno message msg name obj object offset path reason split \
+    start strerror subgroup text value winerror with_traceback";
+const COLLECTION_MEMBERS: &str = "\
+    add append clear copy count difference difference_update discard extend fromkeys get index \
+    insert intersection intersection_update isdisjoint issubset issuperset items keys pop popitem \
+    remove reverse setdefault sort symmetric_difference symmetric_difference_update union update \
+    values";
+
+/// Of the bases outside a project, only Python's own errors and collections have known members.
+pub(super) fn may_supply(base: &str, member: &str) -> bool {
+    let is_error = ["Error", "Exception", "Warning"].iter().any(|it| base.ends_with(it));
+    let members = match base {
+        "dict" | "list" | "set" | "frozenset" | "tuple" => COLLECTION_MEMBERS,
+        _ if is_error && is_built_in(base) => ERROR_MEMBERS,
+        _ => return true,
+    };
+    super::syntax::is_special(member) || members.split(' ').any(|it| it == member)
+}
+
 pub(super) fn is_standard(module: &str) -> bool {
     static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| MODULES.split(' ').collect());
     ALL.contains(module)

@@ -3,14 +3,10 @@
 use forewarn_base::TextRange;
 
 use crate::facts::{Arguments, Passed, Signature, Visibility};
-use crate::{File, Found, Grammar};
+use crate::{File, Found};
 
 /// Keywords reach a method that takes none as one more argument, a hash.
-pub(crate) fn as_passed(
-    call: &Arguments,
-    grammar: Grammar,
-    versions: [&[&Signature]; 2],
-) -> Arguments {
+pub(super) fn as_passed(call: &Arguments, versions: [&[&Signature]; 2]) -> Arguments {
     let takes_names = |it: &&Signature| {
         it.parameters.iter().any(|it| it.has_name() || it.passed == Passed::OtherNames)
     };
@@ -22,7 +18,7 @@ pub(crate) fn as_passed(
     let is_packed = !after.iter().any(takes_names)
         && (!before.iter().any(takes_names) || after.iter().any(has_room));
     let mut call = call.clone();
-    if grammar == Grammar::Ruby && is_packed && !call.named.is_empty() {
+    if is_packed && !call.named.is_empty() {
         call.named.clear();
         call.positional.push(Default::default());
     }
@@ -30,10 +26,9 @@ pub(crate) fn as_passed(
 }
 
 /// What is private may be used from any file, but with no receiver.
-pub(crate) fn is_refused(user: &File, name: TextRange, found: &Found<'_>) -> bool {
+pub(super) fn is_refused(user: &File, name: TextRange, found: &Found<'_>) -> bool {
     let before = user.text[..name.start].trim_end_matches(' ');
-    user.grammar == Grammar::Ruby
-        && found.visibility == Some(Visibility::Internal)
+    found.visibility == Some(Visibility::Internal)
         && found.symbols().all(|it| it.file.path != user.path)
         && (before.ends_with("::") || (before.ends_with('.') && !before.ends_with("self.")))
 }

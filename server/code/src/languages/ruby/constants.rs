@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use crate::facts::{DefinitionKind, Facts};
+use crate::facts::{Definition, DefinitionKind, Facts};
 use crate::languages::Layout;
+use crate::{File, Grammar, Index, Symbol};
 
 #[derive(Clone, Copy)]
 pub(super) struct Definer<'a> {
@@ -41,6 +42,35 @@ impl<'a> Constants<'a> {
     pub(super) fn definers(&self, names: &[SmolStr]) -> &[Definer<'a>] {
         self.0.get(names).map_or(&[], Vec::as_slice)
     }
+}
+
+/// Where other files of its gem or application define a constant or a method too.
+pub(super) fn reopened<'a>(index: &'a Index, was: Symbol<'_>) -> Vec<Symbol<'a>> {
+    /// A namespace may be in thousands of files.
+    const MOST_PARTS: usize = 8;
+    let (home, before) = (was.file, was.definition());
+    let is_loaded = |it: &&File| {
+        it.grammar == Grammar::Ruby
+            && before.kind != DefinitionKind::Function
+            && it.facts.is_test <= home.facts.is_test
+            && it.surroundings.package == home.surroundings.package
+    };
+    let is_in_passing = |it: &Definition| it.kind == DefinitionKind::Alias && it.yields.is_empty();
+    let names = home.facts.names_of(was.index);
+    let is_it = |it: &Symbol<'_>| {
+        let now = it.definition();
+        now.name == before.name
+            && now.is_static == before.is_static
+            && is_in_passing(now) <= is_in_passing(before)
+            && it.file.facts.names_of(it.index) == names
+    };
+    let symbols =
+        |file: &'a File| (0..file.facts.definitions.len()).map(move |index| Symbol { file, index });
+    let mut all: Vec<Symbol<'a>> =
+        index.files().filter(is_loaded).flat_map(symbols).filter(is_it).collect();
+    all.sort_by_key(|it| it.definition().bases.is_empty());
+    all.truncate(MOST_PARTS);
+    all
 }
 
 /// The classes and modules that are searched for a constant, innermost first. `class A::B` leaves out `A`.

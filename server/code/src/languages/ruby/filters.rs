@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::Reader;
 use super::syntax::Call;
 use crate::facts::{Definition, DefinitionKind, Route, Visibility, is_guard};
-use crate::{File, Found, Grammar, Index, Symbol, range};
+use crate::{File, Found, Index, Symbol, range};
 
 const MOST_ANCESTORS: usize = 64;
 
@@ -47,8 +47,8 @@ pub(super) fn is_check(name: &str) -> bool {
 }
 
 /// Those that run before a Rails route's action, from its controller and all that this inherits.
-pub(crate) fn filters<'a>(index: &'a Index, file: &'a File, route: &Route) -> Vec<Symbol<'a>> {
-    let (Grammar::Ruby, [first, inner @ .., action]) = (file.grammar, &route.handler[..]) else {
+pub(super) fn filters<'a>(index: &'a Index, file: &'a File, route: &Route) -> Vec<Symbol<'a>> {
+    let [first, inner @ .., action] = &route.handler[..] else {
         return Vec::new();
     };
     let controller =

@@ -15,15 +15,13 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
-pub(crate) use calling::{as_passed, is_refused};
-pub(crate) use filters::filters;
 use forewarn_base::TextRange;
 use smol_str::SmolStr;
 use tree_sitter::{Node, Query};
 
 use super::{Calling, Layout, Resolver, Support};
-use crate::facts::{Facts, Locals, Visibility};
-use crate::{Grammar, Parsed, range};
+use crate::facts::{Arguments, Facts, Import, Locals, Route, Signature, Visibility};
+use crate::{File, Found, Grammar, Index, Parsed, Symbol, range};
 
 static QUERY: LazyLock<Query> =
     LazyLock::new(|| Grammar::Ruby.query(include_str!("../../../../../queries/ruby/facts.scm")));
@@ -141,6 +139,26 @@ impl Support for Ruby {
             passes_receiver: false,
             constructor: CONSTRUCTOR,
         }
+    }
+
+    fn as_passed(&self, call: &Arguments, versions: [&[&Signature]; 2]) -> Arguments {
+        calling::as_passed(call, versions)
+    }
+
+    fn is_refused(&self, user: &File, name: TextRange, found: &Found<'_>) -> bool {
+        calling::is_refused(user, name, found)
+    }
+
+    fn is_plain_use(&self, import: &Import) -> bool {
+        import.is_type_only
+    }
+
+    fn filters<'a>(&self, index: &'a Index, file: &'a File, route: &Route) -> Vec<Symbol<'a>> {
+        filters::filters(index, file, route)
+    }
+
+    fn reopened<'a>(&self, index: &'a Index, was: Symbol<'_>) -> Vec<Symbol<'a>> {
+        constants::reopened(index, was)
     }
 }
 

@@ -102,6 +102,10 @@ impl Support for Rust {
     fn calling(&self, _: Grammar) -> Calling {
         CALLING
     }
+
+    fn separator(&self) -> &'static str {
+        "::"
+    }
 }
 
 impl<'a> Reader<'a> {
