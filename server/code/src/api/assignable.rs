@@ -86,7 +86,9 @@ impl<'a> Type<'a> {
     fn marked(&self) -> Option<Self> {
         let alias = self.found().symbols().next()?;
         let inside = Self { text: self.text, scope: self.scope_in(alias) };
-        alias.definition().bases.iter().find_map(|it| inside.variable(it.first()?)).cloned()
+        let Definition { header, name_range, .. } = alias.definition();
+        let (_, value) = split_once(alias.file.text.get(name_range.end..header.end)?, "=")?;
+        split(value, "&").into_iter().find_map(|it| inside.variable(it)).cloned()
     }
 
     /// Of an object type, if all of them are known.

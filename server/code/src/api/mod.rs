@@ -8,6 +8,7 @@ mod fit;
 mod hierarchy;
 mod requests;
 mod routes;
+mod routing;
 mod served;
 mod signature;
 mod spelt;

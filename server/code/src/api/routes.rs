@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use forewarn_base::TextRange;
 
 use super::requests::{pattern, requests};
+use super::routing::{Reach, routes_differently};
 use super::served::{Served, Site};
 use super::wording::where_it_stood;
 use super::{Change, ChangeKind};
-use crate::facts::{Definition, Facts, Mount, Route, UNKNOWN_PATH};
+use crate::facts::{Route, UNKNOWN_PATH};
 use crate::{File, Index};
 
 struct Comparison<'a> {
@@ -17,6 +18,7 @@ struct Comparison<'a> {
     changed: &'a File,
     was: Site<'a>,
     now: Site<'a>,
+    reach: Reach,
 }
 
 /// What the change to one file does, to its own routes and to those of other files.
@@ -26,7 +28,14 @@ pub(super) fn changes(old: &Index, new: &Index, before: &File) -> Vec<Change> {
     if before.facts.is_test || is_unreadable || !routes_differently(before, new) {
         return Vec::new();
     }
-    let sites = Comparison { old, new, changed: before, was: Site::of(old), now: Site::of(new) };
+    let sites = Comparison {
+        old,
+        new,
+        changed: before,
+        was: Site::of(old),
+        now: Site::of(new),
+        reach: Reach::of(old, new, before),
+    };
     let mut by_path: HashMap<Vec<Option<&str>>, Vec<&Served<'_>>> = HashMap::new();
     for served in &sites.now.served {
         by_path.entry(pattern(&served.path)).or_default().push(served);
@@ -38,27 +47,11 @@ pub(super) fn changes(old: &Index, new: &Index, before: &File) -> Vec<Change> {
     sites.was.served.iter().filter_map(change).collect()
 }
 
-/// Whether a file now says anything else about routes, routers or guards.
-fn routes_differently(before: &File, new: &Index) -> bool {
-    fn said(facts: &Facts) -> impl PartialEq {
-        let nowhere = TextRange::default();
-        let routes = facts.routes.iter().map(|it| Route { range: nowhere, ..it.clone() });
-        let mounts = facts.mounts.iter().map(|it| Mount { range: nowhere, ..it.clone() });
-        let has_say = |it: &&Definition| {
-            !it.guards.is_empty() || !it.bases.is_empty() || it.replaces_default_guards
-        };
-        let handlers =
-            facts.definitions.iter().filter(has_say).map(|it| (&it.name, &it.guards, &it.bases));
-        (Vec::from_iter(routes), Vec::from_iter(mounts), Vec::from_iter(handlers))
-    }
-    let nothing = Facts::default();
-    said(&before.facts) != said(new.file(&before.path).map_or(&nothing, |it| &it.facts))
-}
-
 impl<'a> Comparison<'a> {
     fn change(&self, was: &Served<'a>, alike: &[&Served<'a>]) -> Option<Change> {
         match self.successor(was, alike) {
-            Some(now) => self.opening(was, now),
+            Some(now) if self.reach.holds(was, now) => self.opening(was, now),
+            Some(_) => None,
             None if self.now.served.iter().any(|it| self.may_be_same(was, it)) => None,
             None => self.removal(was),
         }

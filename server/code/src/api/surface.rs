@@ -247,7 +247,13 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    fn definition(&mut self, owner: &Owner<'a>, member: &Owner<'a>, was: Symbol<'a>, now: Symbol<'a>) {
+    fn definition(
+        &mut self,
+        owner: &Owner<'a>,
+        member: &Owner<'a>,
+        was: Symbol<'a>,
+        now: Symbol<'a>,
+    ) {
         // What has moved to another file is shown at what held it.
         let holder = owner.now.symbols().next().filter(|_| now.file.path != self.file.path);
         let old = Version { index: self.old, found: &member.was, first: was };

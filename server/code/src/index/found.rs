@@ -90,7 +90,9 @@ impl<'a> Found<'a> {
 
     pub(super) fn add(&mut self, other: Self) {
         for meaning in other.meanings {
-            let is_known = matches!(&meaning, Meaning::Definition(new) if self.symbols().any(|it| it.id() == new.id()));
+            // A reopened module has hundreds of parts, and paths are slow to compare.
+            let is_known = matches!(&meaning, Meaning::Definition(new)
+                if self.symbols().any(|it| it.index == new.index && std::ptr::eq(it.file, new.file)));
             self.meanings.extend((!is_known).then_some(meaning));
         }
         self.visibility = self.visibility.max(other.visibility);
