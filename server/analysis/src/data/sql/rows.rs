@@ -49,10 +49,58 @@ pub struct Mapper {
 #[derive(Debug)]
 pub struct Tie {
     pub query: usize,
-    pub mapper: SmolStr,
+    /// Nothing for one that is registered out of sight.
+    pub mapper: Option<SmolStr>,
     pub range: TextRange,
     /// It holds only if the mapper makes this type.
     pub wants: Option<SmolStr>,
+}
+
+/// With the position of its file.
+type Placed = (usize, Giver);
+
+struct Mappers<'a> {
+    index: &'a Index,
+    by_place: HashMap<(&'a Path, TextRange), (Placed, &'a Mapper)>,
+    /// By the project's own type that they make.
+    by_type: HashMap<(&'a Path, usize), Vec<Placed>>,
+}
+
+impl<'a> Mappers<'a> {
+    fn of(index: &'a Index, files: &[(&'a Arc<Path>, &'a Facts)]) -> Self {
+        let mut all = Self { index, by_place: HashMap::new(), by_type: HashMap::new() };
+        for (number, &(path, facts)) in files.iter().enumerate() {
+            for (at, it) in facts.rows.mappers.iter().enumerate() {
+                let placed = (number, Giver::Mapper(at));
+                all.by_place.insert((path, it.name), (placed, it));
+                if let Some((file, makes)) = index.file(path).zip(it.makes.as_ref())
+                    && let Some(made) = symbol(index, file, makes, it.name)
+                {
+                    all.by_type.entry(made.id()).or_default().push(placed);
+                }
+            }
+        }
+        all
+    }
+
+    /// Those that a query's ties name, or else the only one that makes the type it wants.
+    fn tied(&self, file: &'a File, ties: &[Tie]) -> Vec<Placed> {
+        let named = |tie: &Tie| {
+            let it = symbol(self.index, file, tie.mapper.as_ref()?, tie.range)?;
+            let (placed, mapper) =
+                self.by_place.get(&(&*it.file.path, it.definition().name_range))?;
+            (tie.wants.is_none() || tie.wants == mapper.makes).then_some(*placed)
+        };
+        let only = |tie: &Tie| {
+            let wanted = symbol(self.index, file, tie.wants.as_ref()?, tie.range)?;
+            self.by_type.get(&wanted.id()).filter(|it| it.len() == 1).map(|it| it[0])
+        };
+        let all = Vec::from_iter(ties.iter().filter_map(named));
+        if !all.is_empty() {
+            return all;
+        }
+        ties.iter().filter(|it| it.mapper.is_none()).filter_map(only).collect()
+    }
 }
 
 /// What a dotted name stands for at a place, if that is one thing.
@@ -102,32 +150,27 @@ pub fn mentions<'a>(
     statements: &[Vec<Statement<'a>>],
 ) -> Vec<Vec<Mention<'a>>> {
     let mut given: HashMap<(usize, Giver), Vec<&Statement<'a>>> = HashMap::new();
-    let mut mappers = HashMap::new();
-    for (number, (path, facts)) in files.iter().enumerate() {
-        for (at, it) in facts.rows.mappers.iter().enumerate() {
-            mappers.insert((*path, it.name), ((number, Giver::Mapper(at)), &it.makes));
-        }
+    for (number, statements) in statements.iter().enumerate() {
         let has_rows = |it: &&Statement<'a>| {
             let result = &it.reading.result;
             it.trust > Trust::Foreign && !(result.named.is_empty() && result.whole.is_empty())
         };
-        for it in statements[number].iter().filter(has_rows) {
+        for it in statements.iter().filter(has_rows) {
             given.entry((number, Giver::Query(it.position))).or_default().push(it);
         }
     }
     // Drivers differ too in which statement's rows they give.
     given.retain(|_, it| it.len() == 1);
+    let mappers = Mappers::of(index, files);
     for (number, (path, facts)) in files.iter().enumerate() {
-        let tied = |tie: &Tie| {
-            let named = symbol(index, index.file(path)?, &tie.mapper, tie.range)?;
-            let (giver, makes) = mappers.get(&(&named.file.path, named.definition().name_range))?;
-            (tie.wants.is_none() || tie.wants == **makes).then_some(*giver)
-        };
-        for tie in &facts.rows.ties {
-            if let Some(statement) = given.get(&(number, Giver::Query(tie.query))).map(|it| it[0])
-                && let Some(mapper) = tied(tie)
+        let Some(file) = index.file(path) else { continue };
+        for ties in facts.rows.ties.chunk_by(|a, b| a.query == b.query) {
+            if let Some(statement) =
+                given.get(&(number, Giver::Query(ties[0].query))).map(|it| it[0])
             {
-                given.entry(mapper).or_default().push(statement);
+                for mapper in mappers.tied(file, ties) {
+                    given.entry(mapper).or_default().push(statement);
+                }
             }
         }
     }

@@ -57,6 +57,11 @@ pub fn parts<'t>(file: &Parsed<'_>, node: Node<'t>) -> Vec<Part<'t>> {
     };
     let (mut parts, mut at) = (Vec::new(), content.start);
     for child in node.named_children(&mut node.walk()) {
+        // Java's space, which keeps a line of a text block from losing its last ones.
+        if file.grammar == Grammar::Java && file.text_of(child) == "\\s" {
+            parts.extend([text(at, child.start_byte()), Part::Text(" ".into())]);
+            at = child.end_byte();
+        }
         let is_inside = at <= child.start_byte() && child.end_byte() <= content.end;
         if is_inside && matches!(child.kind(), "template_substitution" | "interpolation") {
             parts.push(text(at, child.start_byte()));

@@ -14,6 +14,9 @@ static CONTAINERS: Words = Words::new(
     "Optional List Set SortedSet Collection Iterable Iterator Stream ResultIterable ResultIterator \
      ImmutableList ImmutableSet",
 );
+/// Annotations that map rows with no class of the project's.
+const OTHER_MAPPERS: [&str; 5] =
+    ["BeanMapper", "ConstructorMapper", "FieldMapper", "MapperFactory", "RowReducer"];
 pub const ROW_TYPES: [&str; 2] = ["ResultSet", "RowView"];
 
 /// `a.Outer<T>` as `Outer` and `T`.
@@ -88,7 +91,7 @@ impl<'a, 't> Flow<'a, 't, '_> {
         };
         let name = text.trim_end_matches(".class").trim_end_matches("<>").replace("::", ".");
         let (name, range) = (name.trim_start_matches("this.").into(), range(mapper));
-        self.rows.ties.push(Tie { query, mapper: name, range, wants });
+        self.rows.ties.push(Tie { query, mapper: Some(name), range, wants });
     }
 
     /// `query(sql, mapper)`, `createQuery(sql).map(mapper)` or `toUser(rs)`.
@@ -131,6 +134,19 @@ impl<'a, 't> Flow<'a, 't, '_> {
             for mapper in self.annotated(holder, "RegisterRowMapper") {
                 self.tie(query, mapper, Some(wants.clone()));
             }
+        }
+        let has_other = |it: &Node<'t>| {
+            let modifiers = it.named_child(0).map_or("", |it| self.file.text_of(it));
+            OTHER_MAPPERS.iter().any(|it| modifiers.contains(it))
+        };
+        if let (Giver::Query(query), false) = (query.giver, [method, *class].iter().any(has_other))
+        {
+            self.rows.ties.push(Tie {
+                query,
+                mapper: None,
+                range: range(method),
+                wants: Some(wants),
+            });
         }
     }
 }
