@@ -1,4 +1,4 @@
-// In code, the server is a guest beside the language's own: it keeps out of dependencies and menus.
+// In code, the server is a guest beside the language's own: it keeps out of dependencies, and holds nothing up.
 
 import { setTimeout } from "node:timers/promises";
 
@@ -41,12 +41,7 @@ export function asGuest(isMigration: (document: vscode.TextDocument) => Promise<
       const late = setTimeout(PATIENCE_MS).then(async () => ((await isOwn(document)) ? found : null));
       return Promise.race([found, late]);
     },
-    provideCodeActions: async (document, range, context, token, next) => {
-      const all = isForeign(document) ? null : await next(document, range, context, token);
-      const others = all?.filter(
-        (it) => !(it instanceof vscode.CodeAction && it.kind?.value === "refactor.newMigration"),
-      );
-      return others?.length === all?.length || (await isOwn(document)) ? all : others;
-    },
+    provideCodeActions: (document, range, context, token, next) =>
+      isForeign(document) ? null : next(document, range, context, token),
   };
 }

@@ -121,14 +121,20 @@ impl Engine {
         };
         let changes = self.name_changes_under(path, offset, hover.range);
         let uses = self.uses_in_hover(path, &changes, place);
-        hover.markdown.extend(uses.iter().flat_map(|it| ["\n\n", it]));
+        // Before the advice, where there is just one.
+        match hover.markdown.match_indices("  \nSafer: ").collect::<Vec<_>>()[..] {
+            [(at, _)] => hover
+                .markdown
+                .insert_str(at, &uses.iter().flat_map(|it| ["  \n", it]).collect::<String>()),
+            _ => hover.markdown.extend(uses.iter().flat_map(|it| ["\n\n", it])),
+        }
         Some(hover)
     }
 
     /// Whether a hover here would say more once `index` has caught up.
     pub fn hover_needs_index(&self, path: &Path, offset: usize) -> bool {
         if !matches!(*role(&mut self.session(), path), Role::Migration(_)) {
-            return !is_sql(path);
+            return crate::is_indexed(path);
         }
         let hover = self.own_hover(path, offset, &|_| String::new());
         hover.is_some_and(|it| !self.name_changes_under(path, offset, it.range).is_empty())

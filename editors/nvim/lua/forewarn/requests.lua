@@ -16,11 +16,6 @@ local ADJUST = {
     links.follow_in_hover(buf, found)
     return hover
   end,
-  ["textDocument/codeAction"] = function(actions, buf)
-    return vim.tbl_filter(function(action)
-      return action.kind ~= "refactor.newMigration" or files.is_own(buf)
-    end, actions)
-  end,
 }
 
 local adjusted = {}

@@ -92,15 +92,20 @@ fn on_change(insight: &Insight, offset: usize, spell: Spell<'_>) -> Option<Hover
     };
     let changes: Vec<&Change> = insight.changes.api.iter().filter(is_shown).collect();
     let first = changes.first()?;
-    let language = insight.code.index.file(&first.location.path).map_or("", |it| it.grammar.name());
     let mut blocks = Vec::new();
     for group in changes.chunk_by(|a, b| a.subject == b.subject) {
         blocks.push(group.iter().map(|it| headline(it)).collect::<Vec<String>>().join("  \n"));
         let (before, after) = (&group[0].before, &group[0].after);
-        for (lead, header) in [("Before", before), ("Now", after)] {
-            let header = header.as_ref().filter(|_| before != after);
-            blocks.extend(header.map(|it| format!("{lead}:\n{}", block(language, it))));
-        }
+        let marked = |mark: char, header: &'_ Option<String>| {
+            header
+                .iter()
+                .flat_map(|it| it.lines())
+                .map(|it| format!("{mark} {it}\n"))
+                .collect::<String>()
+        };
+        blocks.extend(
+            (before != after).then(|| block("diff", &(marked('-', before) + &marked('+', after)))),
+        );
         blocks.push(reasons(
             "No longer fits",
             group.iter().flat_map(|it| &it.broken).collect(),

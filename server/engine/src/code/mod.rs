@@ -172,6 +172,11 @@ impl Current {
     }
 }
 
+/// Whether it is source code or a manifest.
+pub fn is_indexed(path: &Path) -> bool {
+    forewarn_code::Grammar::of(path).is_some() || forewarn_code::manifests::is_manifest(path)
+}
+
 /// Runs parallel work on threads whose stacks are large enough for the deepest file.
 pub(crate) fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {

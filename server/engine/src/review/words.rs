@@ -123,6 +123,7 @@ fn clause(number: usize, words: &[&str]) -> Vec<Mention> {
     let action = match verb_at.and_then(|at| verb(&bare(words[at]))) {
         Some(Action::Rename(_)) => Action::Rename(new_name),
         Some(Action::Keep) => Action::Keep,
+        Some(Action::Add) if is_harmless && !is_required => Action::Add,
         _ if is_harmless && !is_required => Action::Keep,
         Some(Action::Remove) if has_route && has(GUARDS) => Action::Unguard,
         Some(Action::Remove) if has("parameter argument") => Action::Change,

@@ -37,8 +37,9 @@ pub fn at(
     // Unasked, it would put a light bulb on every line.
     if is_asked && wants(NEW_MIGRATION) {
         actions.extend(offered_choices(session));
-        // A file that is open only to be linted has nothing to do with migrations.
-        if !session.linting.is_linted(path) || session.engine.status(path).is_some() {
+        // A file that is open only to be linted or indexed has nothing to do with migrations.
+        let is_guest = session.linting.is_linted(path) || forewarn_engine::is_indexed(path);
+        if !is_guest || session.engine.status(path).is_some() {
             actions.push(new_migration(session, path));
         }
     }

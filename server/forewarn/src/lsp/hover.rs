@@ -65,11 +65,23 @@ pub fn short_name(path: &Path, current: &Path) -> String {
 /// An underscore within a word is not markup, and terminal editors would show its backslash.
 fn as_text(name: &str) -> String {
     let mut text = String::new();
-    for letter in name.chars().filter(|letter| !letter.is_control()) {
-        if "\\`*[]<>&|~".contains(letter) {
+    for (at, letter) in name.char_indices().filter(|(_, letter)| !letter.is_control()) {
+        let is_inside = || {
+            name[..at].trim_end_matches('_').ends_with(char::is_alphanumeric)
+                && name[at..].trim_start_matches('_').starts_with(char::is_alphanumeric)
+        };
+        if "\\`*[]<>&|~".contains(letter) || letter == '_' && !is_inside() {
             text.push('\\');
         }
         text.push(letter);
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_an_underscore_that_could_be_markup_is_escaped() {
+        assert_eq!(super::as_text("V1__a_b/__init__.py"), r"V1__a_b/\_\_init\_\_.py");
+    }
 }
