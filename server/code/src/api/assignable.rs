@@ -11,7 +11,7 @@ use crate::facts::{Definition, DefinitionKind, Signature};
 use crate::{File, Found, Index, Symbol};
 
 const MOST_DEPTH: usize = 24;
-const MOST_STEPS: usize = 4000;
+const MOST_STEPS: usize = 600;
 /// With wider arguments, they are wider.
 const CONTAINERS: [&str; 8] =
     ["Promise", "Set", "ReadonlySet", "Map", "ReadonlyMap", "Iterable", "Record", "Partial"];
@@ -178,10 +178,7 @@ impl Comparison {
         let holds = |a: &Type<'a>, b: &Type<'a>| self.holds(a, b, depth + 1);
         let with_wide = |text: &&'a str| holds(&wide.part(text), narrow);
         let with_narrow = |text: &&'a str| holds(wide, &narrow.part(text));
-        let is_fixed = |it: &Type<'_>| words(it.text).all(|word| it.variable(word).is_none());
-        if is_same_value(wide.text, narrow.text) && is_fixed(wide) && is_fixed(narrow)
-            || holds_by_nature(wide.text, narrow.text)
-        {
+        if holds_by_nature(wide.text, narrow.text) || is_named_alike(wide, narrow) {
             return true;
         }
         let [unions, intersections] =
@@ -274,6 +271,19 @@ impl Comparison {
         let is_written_out = self.flow == Flow::In && narrow.text.starts_with('{');
         Some(wanted.iter().all(is_met) && (!is_written_out || given.iter().all(is_known)))
     }
+}
+
+/// Whether their aliases and bounds lead to one spelling, which spares taking it apart.
+fn is_named_alike<'a>(wide: &Type<'a>, narrow: &Type<'a>) -> bool {
+    const MOST_NAMES: usize = 4;
+    let is_fixed = |it: &Type<'_>| words(it.text).all(|word| it.variable(word).is_none());
+    let spellings = |ty: &Type<'a>, next: fn(&Type<'a>) -> Option<Type<'a>>| -> Vec<&'a str> {
+        let all = std::iter::successors(Some(ty.clone()), next).take(MOST_NAMES);
+        all.filter(is_fixed).map(|it| it.text).collect()
+    };
+    let wide = spellings(wide, |it| it.unfolded(0));
+    let narrow = spellings(narrow, |it| it.unfolded(0).or_else(|| it.marked()));
+    wide.iter().any(|one| narrow.iter().any(|other| is_same_value(one, other)))
 }
 
 /// Of a union or an intersection. An arrow, a guard or a condition binds less tightly.

@@ -5,11 +5,14 @@ use smol_str::SmolStr;
 use crate::facts::{DefinitionKind, is_bare_base};
 use crate::{Found, Index, Symbol};
 
-/// Some types and their bases, at any height.
+const MOST_ANCESTORS: usize = 200;
+
+/// Some types and their bases, as far up as any real type goes.
 pub(super) fn lineage<'a>(index: &'a Index, found: &Found<'a>) -> Vec<Symbol<'a>> {
     let (mut all, mut pending) = (Vec::<Symbol<'a>>::new(), Vec::from_iter(found.symbols()));
-    while let Some(next) = pending.pop() {
-        if all.iter().all(|it| it.id() != next.id()) {
+    let most = pending.len() + MOST_ANCESTORS;
+    while let Some(next) = pending.pop().filter(|_| all.len() < most) {
+        if all.iter().all(|it| it.index != next.index || !std::ptr::eq(it.file, next.file)) {
             all.push(next);
             pending.extend(index.bases(next).iter().flat_map(Found::symbols));
         }

@@ -196,8 +196,11 @@ pub fn is_bare_base(name: &str) -> bool {
 
 /// The same for two bodies that differ only in layout and in their own name.
 pub fn shape_of(body: &str, name: &str) -> u64 {
+    /// Bodies nest, so reading each to its end would take quadratic time.
+    const MOST_WORDS: usize = 500;
     let mut hasher = DefaultHasher::new();
-    let pieces = body.split(name).flat_map(str::split_whitespace);
+    let words = body.split_whitespace().take(MOST_WORDS);
+    let pieces = words.flat_map(|it| it.split(name)).filter(|it| !it.is_empty());
     pieces.for_each(|piece| piece.hash(&mut hasher));
     hasher.finish()
 }
