@@ -7,8 +7,14 @@
 //! probe api OLD NEW            the changes between two folders
 //! probe uses DIR DIALECT SCHEMA.json   from `forewarn schema --format json`
 //! ```
+//!
+//! How long the steps took goes to standard error.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
 
 use forewarn_analysis::Codebase;
 use forewarn_analysis::data::{Table, Tables, Usage};
@@ -22,12 +28,20 @@ struct Folder {
     root: PathBuf,
     files: Box<dyn Snapshot>,
     code: Codebase,
+    lines: RefCell<HashMap<Arc<Path>, LineIndex>>,
+}
+
+fn timed<T>(step: &str, work: impl FnOnce() -> T) -> T {
+    let (started, result) = (Instant::now(), work());
+    eprintln!("{step}: {} ms", started.elapsed().as_millis());
+    result
 }
 
 impl Folder {
     fn read(root: &Path, files: impl Snapshot + 'static) -> Self {
-        let code = Codebase::build(&files, root, None, &|| false).expect("it is never cancelled");
-        Self { root: root.to_owned(), files: Box::new(files), code }
+        let code = timed("index", || Codebase::build(&files, root, None, &|| false));
+        let code = code.expect("it is never cancelled");
+        Self { root: root.to_owned(), files: Box::new(files), code, lines: RefCell::default() }
     }
 
     fn on_disk(dir: &str) -> Self {
@@ -46,8 +60,10 @@ impl Folder {
     }
 
     fn place(&self, at: &Location) -> String {
-        let text = self.files.text(&at.path).unwrap_or_default();
-        format!("{}:{}", relative(&self.root, &at.path), LineIndex::new(&text).line(at.range.start))
+        let read = || LineIndex::new(&self.files.text(&at.path).unwrap_or_default());
+        let mut lines = self.lines.borrow_mut();
+        let line = lines.entry(at.path.clone()).or_insert_with(read).line(at.range.start);
+        format!("{}:{line}", relative(&self.root, &at.path))
     }
 }
 
@@ -109,8 +125,9 @@ fn uses(folder: &Folder, dialect: &str, schema: &str) -> Vec<Value> {
     };
     let relations = [list(&schema["tables"]), list(&schema["views"])].concat();
     let tables = Tables::new(dialect.parse().ok(), relations.iter().map(table));
-    let is_relevant = |path: &Path| !relative(&folder.root, path).contains("migration");
-    let usage = Usage::of(&folder.code, &tables, &is_relevant);
+    let root = &folder.root;
+    let is_relevant = |path: &Path| !relative(root, path).contains("migration");
+    let usage = timed("uses", || Usage::of(&folder.code, &tables, &is_relevant));
     let uses = usage.uses.iter().map(|it| {
         json!({
             "at": folder.place(&it.location), "table": it.table, "column": it.column,
