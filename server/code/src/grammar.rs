@@ -1,14 +1,14 @@
 //! Which grammar reads a file, and the file once it is read.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 use std::sync::Arc;
 
 use forewarn_base::TextRange;
 use smol_str::SmolStr;
-use tree_sitter::{Node, Parser, Query, QueryCursor, StreamingIterator, Tree};
+use tree_sitter::{Node, Parser, Tree};
 
-use crate::{Language, Program};
+use crate::{Language, Program, Query};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Grammar {
@@ -55,7 +55,7 @@ impl Grammar {
         }
     }
 
-    fn table(self) -> tree_sitter::Language {
+    pub(crate) fn table(self) -> tree_sitter::Language {
         match self {
             Self::JavaScript => tree_sitter_javascript::LANGUAGE,
             Self::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
@@ -70,12 +70,15 @@ impl Grammar {
     }
 
     pub(crate) fn tree(self, text: &str) -> Option<Tree> {
-        let mut parser = Parser::new();
-        parser.set_language(&self.table()).ok()?;
-        parser.parse(text, None)
+        // A parser keeps the memory of its stack and nodes for the next file.
+        thread_local!(static PARSER: RefCell<Parser> = RefCell::default());
+        PARSER.with_borrow_mut(|parser| {
+            parser.set_language(&self.table()).ok()?;
+            parser.parse(text, None)
+        })
     }
 
-    /// Compiles one of our own queries. Keep it in a `LazyLock`: compiling is slow.
+    /// Reads one of our own queries.
     pub fn query(self, source: &str) -> Query {
         Query::new(&self.table(), source).unwrap_or_else(|error| panic!("a bad query: {error}"))
     }
@@ -107,13 +110,7 @@ impl<'a> Parsed<'a> {
 
     /// Every capture with its name, outer nodes before those that they hold.
     pub fn captures<'q>(&self, query: &'q Query) -> Vec<(&'q str, Node<'_>)> {
-        let (mut cursor, mut found) = (QueryCursor::new(), Vec::new());
-        let mut matches = cursor.matches(query, self.tree.root_node(), self.text.as_bytes());
-        while let Some(next) = matches.next() {
-            let named =
-                next.captures.iter().map(|it| (query.capture_names()[it.index as usize], it.node));
-            found.extend(named.filter(|(name, _)| !name.starts_with('_')));
-        }
+        let mut found = query.captures(&self.tree);
         found.sort_by_key(|(_, node)| (node.start_byte(), std::cmp::Reverse(node.end_byte())));
         found
     }
@@ -150,8 +147,27 @@ pub fn range(node: Node<'_>) -> TextRange {
     TextRange::new(node.start_byte(), node.end_byte())
 }
 
+/// `Node::child_by_field_name`, without its search through all the names on every call.
+pub fn field<'a>(node: Node<'a>, name: &str) -> Option<Node<'a>> {
+    type Known = (tree_sitter::Language, SmolStr, Option<u16>);
+    thread_local!(static KNOWN: RefCell<Vec<Known>> = const { RefCell::new(Vec::new()) });
+    let language = node.language();
+    let id = KNOWN.with_borrow_mut(|known| {
+        if let Some(it) = known.iter().find(|it| it.0 == *language && it.1 == name) {
+            return it.2;
+        }
+        let id = language.field_id_for_name(name).map(u16::from);
+        known.push(((*language).clone(), name.into(), id));
+        id
+    });
+    node.child_by_field_id(id?)
+}
+
 /// Its named children, without comments.
 pub fn parts(node: Node<'_>) -> Vec<Node<'_>> {
+    if node.named_child_count() == 0 {
+        return Vec::new();
+    }
     let is_code =
         |it: &Node<'_>| !it.is_extra() && !matches!(it.kind(), "comment" | "heredoc_body");
     node.named_children(&mut node.walk()).filter(is_code).collect()

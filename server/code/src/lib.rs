@@ -16,18 +16,20 @@ mod languages;
 mod lower;
 pub mod manifests;
 mod node;
+mod query;
 mod text;
 
 use std::sync::Arc;
 
 use forewarn_base::TextRange;
-pub use grammar::{Grammar, Parsed, parts, range};
+pub use grammar::{Grammar, Parsed, field, parts, range};
 pub use index::{
     File, Found, Graph, Index, MAX_SOURCE_BYTES, Meaning, Source, Symbol, is_generated, is_vendored,
 };
 pub use language::Language;
 pub use languages::{Calling, Implicit, Package, Surroundings, Target};
 pub use node::{Call, Class, Entry, Function, Kind, Node, Parameter, Takes};
+pub use query::Query;
 pub use text::{Escapes, Text};
 
 #[derive(Debug)]

@@ -8,6 +8,7 @@ use tree_sitter::Node;
 
 use super::Calling;
 use crate::facts::{Parameter, Passed, Segment, Then, shape_of};
+pub(super) use crate::field;
 
 /// A type or expression that is nested deeper is not followed.
 pub(super) const MOST_DEPTH: usize = 16;
@@ -17,10 +18,6 @@ const LONGEST_ARGUMENT: usize = 400;
 
 pub(super) const CALLING: Calling =
     Calling { checks_types: true, checks_count: true, passes_receiver: true, constructor: "" };
-
-pub(super) fn field<'a>(node: Node<'a>, name: &str) -> Option<Node<'a>> {
-    node.child_by_field_name(name)
-}
 
 pub(super) fn fields<'a>(node: Node<'a>, name: &str) -> Vec<Node<'a>> {
     node.children_by_field_name(name, &mut node.walk()).filter(Node::is_named).collect()

@@ -12,12 +12,12 @@ mod types;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use tree_sitter::{Node, Query};
+use tree_sitter::Node;
 
 use super::compiled::{CALLING, field, fields};
 use super::{Calling, Layout, Resolver, Support};
 use crate::facts::{Binds, Facts, Import, Locals};
-use crate::{Grammar, Parsed, range};
+use crate::{Grammar, Parsed, Query, range};
 
 static QUERY: LazyLock<Query> =
     LazyLock::new(|| Grammar::Go.query(include_str!("../../../../../queries/go/facts.scm")));

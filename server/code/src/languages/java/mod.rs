@@ -14,11 +14,11 @@ use std::sync::LazyLock;
 
 use forewarn_base::TextRange;
 use smol_str::SmolStr;
-use tree_sitter::{Node, Query};
+use tree_sitter::Node;
 
 use super::{Calling, Layout, Resolver, Support};
 use crate::facts::{Binds, Facts, Import, Locals};
-use crate::{Grammar, Parsed, parts, range};
+use crate::{Grammar, Parsed, Query, parts, range};
 
 static QUERY: LazyLock<Query> =
     LazyLock::new(|| Grammar::Java.query(include_str!("../../../../../queries/java/facts.scm")));

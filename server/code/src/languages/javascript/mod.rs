@@ -17,11 +17,11 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use smol_str::SmolStr;
-use tree_sitter::{Node, Query};
+use tree_sitter::Node;
 
 use super::{Calling, Layout, Resolver, Support};
 use crate::facts::{Facts, Locals};
-use crate::{Grammar, Parsed, parts};
+use crate::{Grammar, Parsed, Query, parts};
 
 /// The name of the default export.
 pub(crate) const DEFAULT: &str = "default";

@@ -4,6 +4,7 @@ use smol_str::SmolStr;
 use tree_sitter::Node;
 
 use super::Reader;
+pub(super) use crate::field;
 use crate::{Grammar, parts};
 
 /// No person writes a longer chain of names, or nests wrappers deeper.
@@ -12,10 +13,6 @@ pub(super) const DEEPEST: usize = 16;
 /// Types with the members of their first argument, or with some of them.
 const SEE_THROUGH: [&str; 8] =
     ["Promise", "Awaited", "Readonly", "NonNullable", "Partial", "Required", "Omit", "Pick"];
-
-pub(super) fn field<'a>(node: Node<'a>, name: &str) -> Option<Node<'a>> {
-    node.child_by_field_name(name)
-}
 
 pub(super) fn first(node: Node<'_>) -> Option<Node<'_>> {
     node.named_children(&mut node.walk()).find(|it| !it.is_extra())

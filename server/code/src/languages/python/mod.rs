@@ -22,11 +22,11 @@ use std::sync::LazyLock;
 
 use forewarn_base::TextRange;
 use smol_str::SmolStr;
-use tree_sitter::{Node, Query};
+use tree_sitter::Node;
 
 use super::{Calling, Layout, Resolver, Support};
 use crate::facts::{Facts, Locals};
-use crate::{Grammar, Parsed, parts};
+use crate::{Grammar, Parsed, Query, parts};
 
 static QUERY: LazyLock<Query> = LazyLock::new(|| {
     Grammar::Python.query(include_str!("../../../../../queries/python/facts.scm"))

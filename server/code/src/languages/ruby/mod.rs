@@ -17,11 +17,11 @@ use std::sync::LazyLock;
 
 use forewarn_base::TextRange;
 use smol_str::SmolStr;
-use tree_sitter::{Node, Query};
+use tree_sitter::Node;
 
 use super::{Calling, Layout, Resolver, Support};
 use crate::facts::{Arguments, Facts, Import, Locals, Route, Signature, Visibility};
-use crate::{File, Found, Grammar, Index, Parsed, Symbol, range};
+use crate::{File, Found, Grammar, Index, Parsed, Query, Symbol, range};
 
 static QUERY: LazyLock<Query> =
     LazyLock::new(|| Grammar::Ruby.query(include_str!("../../../../../queries/ruby/facts.scm")));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tree_sitter::{Node, Parser, QueryCursor, StreamingIterator, Tree};
+use tree_sitter::{Node, Parser, Tree};
 
 use super::attributes::{Attribute, Attributes};
 use super::{Capture, QUERY, Reader};
@@ -69,15 +69,8 @@ fn as_items(file: &Parsed<'_>, call: Node<'_>) -> Option<Tree> {
 
 /// Those of the file and of its macros' items, outer nodes first.
 pub(super) fn captures<'a>(file: &'a Parsed<'a>, bodies: &'a Bodies) -> Vec<Capture<'a>> {
-    let (mut all, mut cursor) = (file.captures(&QUERY), QueryCursor::new());
-    for body in bodies.values() {
-        let mut matches = cursor.matches(&QUERY, body.root_node(), file.text.as_bytes());
-        while let Some(next) = matches.next() {
-            all.extend(
-                next.captures.iter().map(|it| (QUERY.capture_names()[it.index as usize], it.node)),
-            );
-        }
-    }
+    let mut all = file.captures(&QUERY);
+    all.extend(bodies.values().flat_map(|body| QUERY.captures(body)));
     all.sort_by_key(|(name, node)| {
         (node.start_byte(), std::cmp::Reverse(node.end_byte()), *name != "statement")
     });

@@ -20,14 +20,14 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use smol_str::SmolStr;
-use tree_sitter::{Node, Query};
+use tree_sitter::Node;
 
 use self::attributes::Attributes;
 use self::namespaces::Namespaces;
 use super::compiled::{CALLING, field};
 use super::{Calling, Layout, Resolver, Support};
 use crate::facts::{Facts, Locals};
-use crate::{Grammar, Parsed, range};
+use crate::{Grammar, Parsed, Query, range};
 
 static QUERY: LazyLock<Query> =
     LazyLock::new(|| Grammar::Rust.query(include_str!("../../../../../queries/rust/facts.scm")));
