@@ -16,6 +16,8 @@ use crate::data::DataFile;
 pub struct Codebase {
     pub index: Index,
     entries: Arc<BTreeMap<PathBuf, Entry>>,
+    /// Following rows through scripts is costly, and only Prisma and Drizzle need it.
+    follows_scripts: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -46,19 +48,31 @@ impl Codebase {
     ) -> Option<Self> {
         let mut paths = files.files_under(root);
         paths.retain(|it| Self::reads(it) && !is_vendored(it.strip_prefix(root).unwrap_or(it)));
+        let follows_scripts = earlier.is_some_and(|it| it.follows_scripts)
+            || paths.par_iter().any(|it| !is_cancelled() && concerns_scripts(files, it));
+        let earlier = earlier.filter(|it| it.follows_scripts == follows_scripts);
         let read = |path: PathBuf| {
-            let entry = (!is_cancelled()).then(|| Entry::read(files, &path, earlier))?;
+            let entry =
+                (!is_cancelled()).then(|| Entry::read(files, &path, earlier, follows_scripts))?;
             Some((path, entry))
         };
         let entries: BTreeMap<PathBuf, Entry> =
             paths.into_par_iter().map(read).collect::<Option<_>>()?;
         let sources = entries.values().filter_map(Entry::source).collect();
-        Some(Self { index: Index::link(files, root, sources), entries: Arc::new(entries) })
+        Some(Self {
+            index: Index::link(files, root, sources),
+            entries: Arc::new(entries),
+            follows_scripts,
+        })
     }
 
     /// After an edit to one file. A file that comes, goes or stops being read takes a `build`.
     pub fn with_edit(&self, files: &dyn Snapshot, path: &Path) -> Option<Self> {
-        let (old, new) = (self.entries.get(path)?, Entry::read(files, path, Some(self)));
+        let old = self.entries.get(path)?;
+        if !self.follows_scripts && concerns_scripts(files, path) {
+            return None;
+        }
+        let new = Entry::read(files, path, Some(self), self.follows_scripts);
         if old.text == new.text {
             return Some(self.clone());
         }
@@ -69,7 +83,7 @@ impl Codebase {
         };
         let mut entries = self.entries.clone();
         Arc::make_mut(&mut entries).insert(path.to_owned(), new);
-        Some(Self { index, entries })
+        Some(Self { index, entries, ..*self })
     }
 
     pub fn has(&self, path: &Path) -> bool {
@@ -87,8 +101,17 @@ impl Codebase {
     }
 }
 
+fn concerns_scripts(files: &dyn Snapshot, path: &Path) -> bool {
+    files.text(path).is_ok_and(|text| DataFile::concerns_scripts(path, &text))
+}
+
 impl Entry {
-    fn read(files: &dyn Snapshot, path: &Path, earlier: Option<&Codebase>) -> Self {
+    fn read(
+        files: &dyn Snapshot,
+        path: &Path,
+        earlier: Option<&Codebase>,
+        follows_scripts: bool,
+    ) -> Self {
         let text = match files.text(path) {
             Ok(text) => text,
             Err(cause) => {
@@ -103,9 +126,10 @@ impl Entry {
             return known.clone();
         }
         let read = || match Parsed::new(path, &text) {
-            Some(parsed) => {
-                (Source::read(&parsed).map(Arc::new), Arc::new(DataFile::of_code(&parsed)))
-            }
+            Some(parsed) => (
+                Source::read(&parsed).map(Arc::new),
+                Arc::new(DataFile::of_code(&parsed, follows_scripts)),
+            ),
             None => (None, Arc::new(DataFile::of_text(path, text.clone()))),
         };
         let content = if text.len() > MAX_SOURCE_BYTES {

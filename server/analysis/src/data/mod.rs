@@ -82,8 +82,13 @@ impl DataFile {
         orm::is_read_though_generated(path, text)
     }
 
-    pub(crate) fn of_code(file: &Parsed<'_>) -> Self {
-        let facts = (sql::in_code(file), orm::in_code(file)).into();
+    /// It may declare models of Prisma's or Drizzle's, whose rows any script can hold.
+    pub(crate) fn concerns_scripts(path: &Path, text: &str) -> bool {
+        orm::may_declare_models(path, text)
+    }
+
+    pub(crate) fn of_code(file: &Parsed<'_>, follows_scripts: bool) -> Self {
+        let facts = (sql::in_code(file), orm::in_code(file, follows_scripts)).into();
         Self { path: file.path.into(), text: file.text.clone(), facts }
     }
 

@@ -101,3 +101,18 @@ fn every_case_gets_its_answer() {
     let wrong: Vec<String> = text.split("\n=== ").skip(1).flat_map(run).collect();
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }
+
+#[test]
+fn the_first_model_brings_the_scripts_in_that_were_read_before_it() {
+    let (root, mut files) = (Path::new(ROOT), MemorySnapshot::default());
+    files.insert(root.join("a.ts"), "import { users } from './schema';\nusers.email;");
+    files.insert(root.join("schema.ts"), "");
+    let before = Codebase::build(&files, root, None, &|| false).unwrap();
+    let schema = "import { pgTable, text } from 'drizzle-orm/pg-core';
+        export const users = pgTable('users', { email: text() });";
+    files.insert(root.join("schema.ts"), schema);
+    assert!(before.with_edit(&files, &root.join("schema.ts")).is_none());
+    let after = Codebase::build(&files, root, Some(&before), &|| false).unwrap();
+    let usage = Usage::of(&after, &tables("postgresql", "users: email"), &|_| true);
+    assert_eq!(answer("uses users email", &usage, &files), ["a.ts:2 email", "schema.ts:2 email"]);
+}

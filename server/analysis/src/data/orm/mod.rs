@@ -17,6 +17,7 @@ use std::sync::Arc;
 use forewarn_base::TextRange;
 use forewarn_code::Parsed;
 pub(super) use resolve::resolve;
+pub(super) use script::may_declare_models;
 use smol_str::SmolStr;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +34,7 @@ pub enum Orm {
 
 /// Each looks at the text first, and leaves alone a file that cannot concern it.
 const READERS: &[fn(&Parsed<'_>, &mut Facts)] =
-    &[active_record::read, gorm::read, jpa::read, python::read, diesel::read, script::read];
+    &[active_record::read, gorm::read, jpa::read, python::read, diesel::read];
 
 #[derive(Debug, Default)]
 pub(super) struct Facts {
@@ -46,6 +47,8 @@ pub(super) struct Facts {
     makers: Vec<Maker>,
     /// Models, each with the maker of its table.
     made_by: Vec<(SmolStr, SmolStr)>,
+    /// The names that a query or an extension adds to rows, as Django's `annotate` does.
+    computed: Vec<SmolStr>,
 }
 
 /// A schema or table creator of Drizzle's, with what it puts around the names of its tables.
@@ -131,9 +134,12 @@ pub(super) fn is_read_though_generated(path: &Path, text: &str) -> bool {
     path.extension().is_some_and(|it| it == "rs") && text.contains("table!")
 }
 
-pub(super) fn in_code(file: &Parsed<'_>) -> Facts {
+pub(super) fn in_code(file: &Parsed<'_>, follows_scripts: bool) -> Facts {
     let mut facts = Facts::default();
     READERS.iter().for_each(|read| read(file, &mut facts));
+    if follows_scripts {
+        script::read(file, &mut facts);
+    }
     facts
 }
 

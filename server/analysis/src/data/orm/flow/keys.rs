@@ -48,26 +48,42 @@ pub(in crate::data::orm) fn resolve<'a>(
     flows: &[(Place<'a>, &'a Flow)],
     usage: &mut Usage,
 ) {
-    let followed =
-        models.all().filter(|it| matches!(it.model.orm, Orm::Prisma | Orm::Drizzle | Orm::Diesel));
+    let followed = || {
+        models.all().filter(|it| matches!(it.model.orm, Orm::Prisma | Orm::Drizzle | Orm::Diesel))
+    };
     let fields: HashSet<&str> =
-        followed.flat_map(|it| &it.model.fields).map(|it| &*it.name).collect();
+        followed().flat_map(|it| &it.model.fields).map(|it| &*it.name).collect();
     if fields.is_empty() {
         return;
     }
+    let undeclared: HashSet<SmolStr> =
+        followed().flat_map(|it| models.undeclared(it)).map(|it| letters(it)).collect();
+    let may_be_field = |name: &str| {
+        fields.contains(name) || (!undeclared.is_empty() && undeclared.contains(&letters(name)))
+    };
     let mut walk =
         Walk { values: Evaluator::new(models, flows), usage, seen: HashSet::new(), shapes: 0 };
     for &(path, flow) in flows {
-        for read in flow.reads.iter().filter(|it| fields.contains(&*it.name)) {
-            for thing in walk.values.member_of(path, &read.of, &read.name) {
+        for read in flow.reads.iter().filter(|it| may_be_field(&it.name)) {
+            let things = walk.values.member_of(path, &read.of, &read.name);
+            // In `User & { email: string }`, a name that the model lacks is the other part's.
+            let is_all_rows = things.iter().all(|it| matches!(it.bare().0, Thing::Field(_)));
+            for thing in &things {
                 if let (&Thing::Field(placed), is_certain) = thing.bare() {
-                    let is_certain = is_certain && !OF_COLLECTIONS.contains(&&*read.name);
+                    let is_certain = is_certain
+                        && !OF_COLLECTIONS.contains(&&*read.name)
+                        && (is_all_rows || models.field(placed, &read.name).is_some());
                     walk.report(placed, Some(&read.name), path, read.range, is_certain);
                 }
             }
         }
         flow.fits.iter().for_each(|it| walk.fit(path, it));
     }
+}
+
+/// The same for `user_id` and `userID`.
+fn letters(name: &str) -> SmolStr {
+    name.chars().filter(|it| *it != '_').map(|it| it.to_ascii_lowercase()).collect()
 }
 
 impl<'a> Evaluator<'a> {
@@ -160,7 +176,9 @@ impl<'a> Walk<'a, '_> {
             for inner in self.values.member(expected, &entry.name) {
                 match inner {
                     Thing::Field(placed) => {
-                        self.report(placed, Some(&entry.name), path, entry.range, true)
+                        // The type may add to the row a name that the model lacks.
+                        let is_certain = self.values.models.field(placed, &entry.name).is_some();
+                        self.report(placed, Some(&entry.name), path, entry.range, is_certain)
                     }
                     Thing::Loose(_) => {}
                     _ if entry.value.has_literal() => {

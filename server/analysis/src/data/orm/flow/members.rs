@@ -86,6 +86,10 @@ impl<'a> Evaluator<'a> {
         let related = self.relations.get(&(&**placed.path, placed.model.name.as_str()));
         let related = related.cloned().unwrap_or_default().into_iter();
         let found: Vec<_> = related.flat_map(|(path, it)| self.member_of(path, it, name)).collect();
-        if found.is_empty() { vec![Thing::Unknown] } else { found }
+        if !found.is_empty() {
+            return found;
+        }
+        let is_former = self.models.former_column(placed, name).is_some();
+        vec![if is_former { Thing::Field(placed) } else { Thing::Unknown }]
     }
 }

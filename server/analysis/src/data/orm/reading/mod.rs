@@ -55,7 +55,7 @@ pub(super) fn is_in(name: &str, list: &str) -> bool {
 }
 
 pub(super) fn child<'t>(node: Node<'t>, field: &str) -> Option<Node<'t>> {
-    node.child_by_field_name(field)
+    forewarn_code::field(node, field)
 }
 
 /// The nodes of one kind under a node, in the order of the text.

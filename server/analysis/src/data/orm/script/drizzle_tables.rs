@@ -8,6 +8,8 @@ use tree_sitter::Node;
 use super::{field, is_function, last_name, plain};
 use crate::data::orm::{Facts, Field, Maker, Model, Orm, prisma};
 
+pub(super) const PACKAGE: &str = "drizzle-orm";
+
 const TABLES: &[&str] = &[
     "mysqlTable",
     "mysqlView",
@@ -27,7 +29,7 @@ struct Reader<'a> {
 }
 
 pub(super) fn read(file: &Parsed<'_>, facts: &mut Facts) {
-    if !file.text.contains("drizzle-orm") {
+    if !file.text.contains(PACKAGE) {
         return;
     }
     let mut reader = Reader { file, constants: HashMap::new(), originals: HashMap::new() };

@@ -110,6 +110,13 @@ impl<'a> Walk<'a, '_> {
     fn entry(&mut self, pair: Node<'a>) -> Value {
         let key = field(pair, "key").map_or("", |it| self.text(it));
         let value = self.value_of(pair, "value");
+        // A field that an extension of Prisma's computes, or Drizzle's `extras`.
+        if let Some(Form::Record(Record { entries, .. })) = value.form() {
+            let is_computed = entries.iter().any(|it| it.name == "compute");
+            self.facts.computed.extend(is_computed.then(|| key.into()));
+            let extras = entries.iter().filter(|_| key == "extras");
+            self.facts.computed.extend(extras.map(|it| it.name.clone()));
+        }
         let Some(list) = field(pair, "value").filter(|_| matches!(key, "by" | "distinct")) else {
             return value;
         };

@@ -8,7 +8,9 @@ mod prisma_queries;
 mod types;
 mod validators;
 
-use forewarn_code::{Grammar, Parsed, parts, range};
+use std::path::Path;
+
+use forewarn_code::{Grammar, Parsed, field, parts, range};
 use smol_str::SmolStr;
 use tree_sitter::Node;
 
@@ -27,6 +29,12 @@ struct Walk<'a, 'f> {
     returned: Vec<Value>,
     /// A function's name, an argument's place, and its value.
     passed: Vec<(SmolStr, usize, Value)>,
+}
+
+/// Without one such file, a project's scripts have no rows to follow.
+pub(in crate::data) fn may_declare_models(path: &Path, text: &str) -> bool {
+    let is_script = Grammar::of(path).is_some_and(|it| it.family() == Grammar::JavaScript);
+    super::reads(path) || (is_script && text.contains(drizzle_tables::PACKAGE))
 }
 
 /// Any file can get rows from a function in another, so its text rules none out.
@@ -56,10 +64,6 @@ pub(super) fn read(file: &Parsed<'_>, facts: &mut Facts) {
         }
     }
     facts.flow.reads.shrink_to_fit();
-}
-
-fn field<'a>(node: Node<'a>, name: &str) -> Option<Node<'a>> {
-    node.child_by_field_name(name)
 }
 
 fn is_function(node: Node<'_>) -> bool {

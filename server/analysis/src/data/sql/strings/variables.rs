@@ -99,7 +99,7 @@ impl<'a, 't> Variables<'a, 't> {
     }
 
     pub fn note(&mut self, file: &Parsed<'a>, kind: &str, Scoped { node, scope }: Scoped<'t>) {
-        let field = |name| node.child_by_field_name(name);
+        let field = |name| forewarn_code::field(node, name);
         // Go wraps each side in a list.
         let single = |it: Node<'t>| match it.kind() {
             "expression_list" if it.named_child_count() == 1 => it.named_child(0).unwrap_or(it),

@@ -89,6 +89,9 @@ impl<'a> Reader<'a, '_> {
         first: Option<Trail>,
     ) -> Option<Trail> {
         let source = self.source;
+        if is_in(call.name.text, "alias annotate values") {
+            self.facts.computed.extend(call.keywords.iter().map(|it| it.0.text.into()));
+        }
         self.orms.contains(&Orm::Django).then_some(())?;
         match call.name.text {
             "get_user_model" => Some(Trail::new(USER_MODEL, Holds::Class)),
