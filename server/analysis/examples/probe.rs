@@ -80,7 +80,9 @@ fn routes(folder: &Folder) -> Vec<Value> {
     for file in folder.code.index.files() {
         rows.extend(file.facts.routes.iter().map(|it| {
             let at = folder.place(&file.location(it.range));
-            json!({"at": at, "method": it.method, "path": it.path, "guards": it.guards})
+            let is_guard = |it: &&str| forewarn_code::facts::as_unread(it).is_none();
+            let guards = Vec::from_iter(it.guards.iter().map(|it| it.as_str()).filter(is_guard));
+            json!({"at": at, "method": it.method, "path": it.path, "guards": guards})
         }));
     }
     rows

@@ -6,7 +6,7 @@ use forewarn_base::TextRange;
 use smol_str::SmolStr;
 
 use super::served::Served;
-use crate::facts::{Definition, Facts, Mount, Route};
+use crate::facts::{Definition, DefinitionKind, Facts, Mount, Route, as_unread};
 use crate::{File, Index};
 
 /// Whether a file now says anything else about routes, routers or guards.
@@ -26,6 +26,15 @@ fn mounts(facts: &Facts) -> impl Iterator<Item = Mount> {
 
 fn handlers(facts: &Facts) -> impl Iterator<Item = (&SmolStr, &[SmolStr], &[Vec<SmolStr>])> {
     facts.definitions.iter().filter(has_say).map(|it| (&it.name, &it.guards[..], &it.bases[..]))
+}
+
+/// The variables and types that stand for guards, which any route may name.
+fn aliases(facts: &Facts) -> impl Iterator<Item = (&SmolStr, &[SmolStr])> {
+    let is_alias = |it: &&Definition| {
+        matches!(it.kind, DefinitionKind::Variable | DefinitionKind::Alias)
+            && it.guards.iter().any(|it| as_unread(it).is_none())
+    };
+    facts.definitions.iter().filter(is_alias).map(|it| (&it.name, &it.guards[..]))
 }
 
 fn has_say(definition: &&Definition) -> bool {
@@ -53,7 +62,8 @@ impl Reach {
                 names.extend(holder.map(|at| facts.definitions[at].name.clone()));
             }
         }
-        Self { is_everything: mounts(was).ne(mounts(now)), names: with_heirs(old, names) }
+        let is_everything = mounts(was).ne(mounts(now)) || aliases(was).ne(aliases(now));
+        Self { is_everything, names: with_heirs(old, names) }
     }
 
     pub(super) fn holds(&self, was: &Served<'_>, now: &Served<'_>) -> bool {

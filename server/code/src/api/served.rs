@@ -1,15 +1,16 @@
 //! A route as it is served: with the prefixes and guards that its routers and its handler add,
 //! whichever files those are in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use forewarn_base::TextRange;
 use smol_str::SmolStr;
 
 use super::hierarchy::lineage;
-use crate::facts::{Mount, Mounted, Route};
-use crate::{File, Found, Index, Symbol};
+use crate::facts::DefinitionKind::{Alias, Class, Enum, Variable};
+use crate::facts::{Definition, Mount, Mounted, Route, as_unread};
+use crate::{File, Found, Grammar, Index, Symbol};
 
 /// Routers can be mounted in each other, and in many places.
 const MOST_STEPS: usize = 64;
@@ -27,6 +28,10 @@ pub(super) struct Guard<'a> {
     pub name: &'a SmolStr,
     /// Where it is written, and then the places through which it reaches the route.
     pub way: Vec<(&'a File, TextRange)>,
+    /// It is only a name for other guards, which are listed too.
+    pub is_alias: bool,
+    /// The aliases that lead to it, innermost first. `way` starts with their definitions.
+    pub aliases: Vec<&'a SmolStr>,
 }
 
 /// A router, by where it is defined. One that is local to a function has only its name.
@@ -77,7 +82,7 @@ impl<'a> Site<'a> {
         let mut add =
             |names: &'a [SmolStr], place: (&'a File, TextRange), way: &[(&'a File, TextRange)]| {
                 let way: Vec<_> = [place].into_iter().chain(way.iter().rev().copied()).collect();
-                all.extend(names.iter().map(|name| Guard { name, way: way.clone() }));
+                all.extend(names.iter().map(|name| Guard::new(name, &way)));
             };
         add(&served.route.guards, way[0], &[]);
         let place = |it: Symbol<'a>| (it.file, it.definition().name_range);
@@ -94,8 +99,39 @@ impl<'a> Site<'a> {
                 add(&mount.guards, (file, mount.range), &way);
             }
         }
+        let mut all = self.with_aliased(all);
         all.sort_by_key(|it| it.name);
         all.dedup_by_key(|it| it.name);
+        all
+    }
+
+    /// With what the variables among them stand for, and without the classes of requests' bodies.
+    fn with_aliased(&self, mut pending: Vec<Guard<'a>>) -> Vec<Guard<'a>> {
+        let (mut all, mut seen) = (Vec::new(), HashSet::new());
+        while let Some(mut guard) = pending.pop() {
+            let (file, unread) = (guard.way[0].0, as_unread(guard.name));
+            let names: Vec<SmolStr> =
+                unread.unwrap_or(guard.name).split('.').map(SmolStr::from).collect();
+            if let Some(symbol) = named(self.index, file, &names).symbols().next() {
+                let Definition { kind, guards, name_range, .. } = symbol.definition();
+                match kind {
+                    Class | Enum if unread.is_some() && file.grammar == Grammar::Python => continue,
+                    Variable | Alias => {
+                        guard.is_alias = guards.iter().any(|it| as_unread(it).is_none());
+                        let way = [&[(symbol.file, *name_range)], &guard.way[..]].concat();
+                        let aliases = [&[guard.name], &guard.aliases[..]].concat();
+                        let inner =
+                            |name| Guard { aliases: aliases.clone(), ..Guard::new(name, &way) };
+                        if seen.insert(symbol.id()) {
+                            pending.extend(guards.iter().map(inner));
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            all.push(guard);
+        }
+        all.reverse();
         all
     }
 
@@ -123,6 +159,16 @@ impl<'a> Site<'a> {
         let members =
             members.chain(served.file.support().filters(self.index, served.file, served.route));
         lineage(self.index, &handler).into_iter().chain(members).collect()
+    }
+}
+
+impl<'a> Guard<'a> {
+    fn new(name: &'a SmolStr, way: &[(&'a File, TextRange)]) -> Self {
+        Self { name, way: way.to_vec(), is_alias: false, aliases: Vec::new() }
+    }
+
+    pub(super) fn is_certain(&self) -> bool {
+        !self.is_alias && as_unread(self.name).is_none()
     }
 }
 

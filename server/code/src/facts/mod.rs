@@ -12,7 +12,8 @@ pub use definition::{
 use forewarn_base::TextRange;
 pub(crate) use locals::Locals;
 pub use reference::{Arguments, Reference, Segment, Then};
-pub use route::{Mount, Mounted, Route, UNKNOWN_PATH, is_guard};
+pub use route::{Mount, Mounted, Route, UNKNOWN_PATH, as_unread, is_guard};
+pub(crate) use route::{guard_or_unread, unread};
 use smol_str::SmolStr;
 
 #[derive(Clone, Debug, Default)]

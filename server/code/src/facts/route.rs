@@ -1,10 +1,12 @@
 //! HTTP routes, the routers that hold them, and what checks who is asking.
 
 use forewarn_base::TextRange;
-use smol_str::SmolStr;
+use smol_str::{SmolStr, format_smolstr};
 
 /// Stands in a path for a part that is computed.
 pub const UNKNOWN_PATH: &str = "…";
+/// Among guards, it starts the name of something that may check who asks, and is not named so.
+const UNREAD: char = '?';
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Route {
@@ -16,6 +18,7 @@ pub struct Route {
     /// The function that serves it, by its names in the file's scope.
     pub handler: Vec<SmolStr>,
     /// What checks who is asking: middleware, decorators, annotations or extractors, as written.
+    /// See `as_unread` for those that only may.
     pub guards: Vec<SmolStr>,
 }
 
@@ -103,4 +106,35 @@ pub fn is_guard(name: &str) -> bool {
     let name =
         name.to_lowercase().replace('_', "").replace("authori", "auth").replace("author", "");
     MARKS.iter().any(|it| name.contains(it)) && !OPEN.iter().any(|it| name.contains(it))
+}
+
+/// The entry among guards for middleware or a parameter, unless its name tells of another job.
+pub(crate) fn unread(name: &str) -> Option<SmolStr> {
+    const OTHER_JOBS: &str = "allowany bodyparser cache compress cookieparser cors csrf exempt \
+        gzip helmet limit logger logging metric morgan multer noauth notrequired optional recover \
+        skip throttle timeout tracing tracelayer unauth upload urlencoded";
+    const PLAIN_WORDS: &str = "abstractmethod action any api app async background bool classmethod \
+        conn connection database dataclass db delete dep dict express get json list override patch \
+        path pool post property put query request response route router session setter state \
+        static staticmethod string tasks uuid view";
+    let (mut spaced, mut is_after_lower) = (String::new(), false);
+    for letter in name.chars() {
+        spaced.extend((is_after_lower && letter.is_uppercase()).then_some(' '));
+        spaced.push(if letter.is_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
+        is_after_lower = letter.is_lowercase();
+    }
+    let joined = spaced.replace(' ', "");
+    let is_other = OTHER_JOBS.split(' ').any(|it| joined.contains(it))
+        || spaced.split_whitespace().all(|word| PLAIN_WORDS.split(' ').any(|it| it == word));
+    (!is_other).then(|| format_smolstr!("{UNREAD}{name}"))
+}
+
+pub(crate) fn guard_or_unread(name: &str) -> Option<SmolStr> {
+    if is_guard(name) { Some(name.into()) } else { unread(name) }
+}
+
+/// The name in an entry among guards that only may be one. It can take a guard's place, or turn out
+/// to stand for some, but is never missed itself.
+pub fn as_unread(guard: &str) -> Option<&str> {
+    guard.strip_prefix(UNREAD)
 }

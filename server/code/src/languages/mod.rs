@@ -8,6 +8,7 @@ mod nearest;
 mod python;
 mod ruby;
 mod rust;
+mod values;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use forewarn_base::{LineIndex, Location, MemorySnapshot, Related, Snapshot};
 use forewarn_code::api::{Baseline, changes};
+use forewarn_code::facts::as_unread;
 use forewarn_code::{Index, Parsed, Source, Symbol, Target};
 
 const ROOT: &str = "/app";
@@ -92,10 +93,9 @@ fn answer(question: &str, old: Index, new: &Index) -> Vec<String> {
             {
                 let (at, handler) =
                     (place(new, &file.location(route.range)), route.handler.join("."));
-                lines.push(format!(
-                    "{at} {} {} -> {handler} {:?}",
-                    route.method, route.path, route.guards
-                ));
+                let guards =
+                    Vec::from_iter(route.guards.iter().filter(|it| as_unread(it).is_none()));
+                lines.push(format!("{at} {} {} -> {handler} {guards:?}", route.method, route.path));
             }
         }
         ["tests"] => {

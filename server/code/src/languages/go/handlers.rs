@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 use tree_sitter::Node;
 
 use super::routes::{Router, Routes, Step};
-use crate::facts::{Mount, Mounted, Route, is_guard};
+use crate::facts::{Mount, Mounted, Route, UNKNOWN_PATH, is_guard, unread};
 use crate::languages::compiled::{MOST_DEPTH, field, http_method, is_name};
 use crate::{parts, range};
 
@@ -30,17 +30,24 @@ impl<'a> Routes<'a> {
                 [verbs, path, rest @ ..],
             ) if !rest.is_empty() && is_router() => {
                 let methods = self.methods(&[*verbs]);
-                (Some(methods).filter(|it| !it.is_empty())?, self.string(*path)?, rest)
+                (Some(methods).filter(|it| !it.is_empty())?, self.values.string(*path), rest)
             }
             ("Handle" | "HandleFunc", [pattern, rest @ ..]) => {
-                let pattern = self.string(*pattern)?;
+                let pattern = self.values.string(*pattern);
                 match pattern.split_once(' ') {
-                    Some((method, path)) => (vec![http_method(method)?], path.trim_start(), rest),
+                    Some((method, path)) => {
+                        let known = (!method.contains(UNKNOWN_PATH)).then_some(method);
+                        (
+                            vec![http_method(known.unwrap_or("ANY"))?],
+                            path.trim_start().to_owned(),
+                            rest,
+                        )
+                    }
                     None => (Vec::new(), pattern, rest),
                 }
             }
             ("Handler" | "HandlerFunc", rest @ [_]) if has("mux") && !router.prefix.is_empty() => {
-                (Vec::new(), "", rest)
+                (Vec::new(), String::new(), rest)
             }
             (name, [path, rest @ ..])
                 if is_router()
@@ -49,25 +56,23 @@ impl<'a> Routes<'a> {
             {
                 (
                     vec![http_method(if name == "All" { "ANY" } else { name })?],
-                    self.string(*path)?,
+                    self.values.string(*path),
                     rest,
                 )
             }
             _ => return None,
         };
+        let rest = self.values.items(rest);
         // Echo takes its middleware after the handler, and the others before it.
         let handler = *if has("echo") { rest.first() } else { rest.last() }?;
         let is_function = matches!(
             handler.kind(),
-            "identifier"
-                | "selector_expression"
-                | "call_expression"
-                | "func_literal"
-                | "variadic_argument"
+            "identifier" | "selector_expression" | "call_expression" | "func_literal"
         );
         let is_handler = is_function || step.name.starts_with("Handle");
         let is_relative = has("gin") && step.name.chars().all(char::is_uppercase);
-        if !is_handler || !(path.is_empty() || path.starts_with('/') || is_relative) {
+        let is_path = path.is_empty() || path.starts_with('/') || path.starts_with(UNKNOWN_PATH);
+        if !is_handler || !(is_path || is_relative) {
             return None;
         }
         methods.extend(
@@ -109,8 +114,11 @@ impl<'a> Routes<'a> {
                 |it: &&Node<'a>| it.kind() == "func_literal" || !it.kind().ends_with("literal");
             let Some(inner) = arguments.iter().rfind(is_code) else { break };
             // `adminHandler(db)` makes a handler, and guards none.
-            let is_maker =
-                |it: &SmolStr| it.ends_with("Handler") || it.to_lowercase().starts_with("handle");
+            let is_maker = |it: &SmolStr| {
+                it.ends_with("Handler")
+                    || it.ends_with("HandlerFunc")
+                    || it.to_lowercase().starts_with("handle")
+            };
             guards.extend(self.guards(&[handler]).filter(|it| !is_maker(it)));
             handler = *inner;
         }
@@ -120,17 +128,18 @@ impl<'a> Routes<'a> {
     }
 
     pub(super) fn guards(&self, middleware: &[Node<'a>]) -> impl Iterator<Item = SmolStr> + use<> {
-        let callee =
-            |it: &Node<'a>| std::iter::successors(Some(*it), |it| field(*it, "function")).last();
-        let named = middleware
-            .iter()
-            .filter_map(callee)
-            .filter(|it| matches!(it.kind(), "identifier" | "selector_expression"));
-        named
-            .map(|it| self.file.line_of(it))
-            .filter(|it| is_guard(it))
-            .collect::<Vec<_>>()
-            .into_iter()
+        let name = |node: Node<'a>| {
+            let callee = std::iter::successors(Some(node), |it| field(*it, "function")).last()?;
+            match callee.kind() {
+                "identifier" | "selector_expression" => Some(self.file.line_of(callee)),
+                kind => (kind == "func_literal").then(|| kind.into()),
+            }
+        };
+        let guard = |node: Node<'a>| {
+            let mut names = name(node).into_iter().chain(name(self.values.followed(node)));
+            names.find(|it| is_guard(it)).or_else(|| unread(&name(node)?))
+        };
+        Vec::from_iter(self.values.items(middleware).into_iter().filter_map(guard)).into_iter()
     }
 
     /// From `"GET"`, `http.MethodGet` or a slice of them.
@@ -139,11 +148,5 @@ impl<'a> Routes<'a> {
             .iter()
             .flat_map(|it| self.file.text_of(*it).split(|it: char| !it.is_alphabetic()));
         words.filter_map(|it| http_method(it.trim_start_matches("Method"))).collect()
-    }
-
-    pub(super) fn string(&self, node: Node<'a>) -> Option<&'a str> {
-        node.kind()
-            .ends_with("string_literal")
-            .then(|| self.file.text_of(node).trim_matches(['"', '`']))
     }
 }

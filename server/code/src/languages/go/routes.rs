@@ -10,6 +10,7 @@ use super::types::declared;
 use super::usual_name;
 use crate::facts::{Facts, Mount, Mounted, Route, Segment, UNKNOWN_PATH};
 use crate::languages::compiled::{field, fields, names_of};
+use crate::languages::values::Values;
 use crate::{Parsed, parts, range};
 
 const FRAMEWORKS: [&str; 6] = ["gin", "echo", "chi", "fiber", "mux", "httprouter"];
@@ -35,6 +36,7 @@ pub(super) struct Router {
 
 pub(super) struct Routes<'a> {
     pub file: &'a Parsed<'a>,
+    pub values: Values<'a>,
     pub frameworks: Vec<&'a str>,
     /// The function at hand, which stands for the router that it is given or returns.
     pub owner: Vec<SmolStr>,
@@ -69,8 +71,18 @@ pub(super) fn read<'a>(
     });
     let (chains, (owner, found, mounts, routers, function, taken)) =
         (chains.collect(), Default::default());
-    let mut routes =
-        Routes { file, frameworks, owner, found, mounts, routers, function, chains, taken };
+    let mut routes = Routes {
+        file,
+        values: Values::new(file),
+        frameworks,
+        owner,
+        found,
+        mounts,
+        routers,
+        function,
+        chains,
+        taken,
+    };
     for &(capture, node) in captures {
         match capture {
             "function" if !routes.function.contains(range(node)) => routes.enter(node),
@@ -164,11 +176,12 @@ impl<'a> Routes<'a> {
         let mut router = known.map(|it| self.routers[it].2.clone()).unwrap_or_default();
         let mut is_group = false;
         for step in &steps {
-            let path = step.arguments.first().and_then(|it| self.string(*it));
+            let path = || step.arguments.first().map(|it| self.values.string(*it));
             match step.name {
                 "Use" | "With" => {
+                    let under = path().filter(|it| !it.contains(UNKNOWN_PATH));
                     let under =
-                        path.map(|it| Route::join([&*router.prefix, it])).unwrap_or_default();
+                        under.map(|it| Route::join([&*router.prefix, &it])).unwrap_or_default();
                     router
                         .guards
                         .extend(self.guards(&step.arguments).map(|it| (under.clone(), it)));
@@ -186,11 +199,11 @@ impl<'a> Routes<'a> {
                 }
                 "Mount" => {
                     if let Some((path, inner)) =
-                        path.zip(step.arguments.get(1).and_then(|it| field(*it, "function")))
+                        path().zip(step.arguments.get(1).and_then(|it| field(*it, "function")))
                     {
                         self.mount(
                             &Router {
-                                prefix: Route::join([&*router.prefix, path]),
+                                prefix: Route::join([&*router.prefix, &path]),
                                 ..router.clone()
                             },
                             inner,
@@ -200,9 +213,8 @@ impl<'a> Routes<'a> {
                 "Group" | "Route" | "PathPrefix" | "Path" if !self.frameworks.is_empty() => {
                     // Chi's `Group` takes a function, and no path.
                     let has_path = !(step.name == "Group" && self.frameworks.contains(&"chi"));
-                    if has_path && !step.arguments.is_empty() {
-                        router.prefix =
-                            Route::join([&*router.prefix, path.unwrap_or(UNKNOWN_PATH)]);
+                    if has_path && let Some(path) = path() {
+                        router.prefix = Route::join([&*router.prefix, &path]);
                     }
                     if let Some(function) =
                         step.arguments.last().filter(|_| step.name == "Route" || !has_path)

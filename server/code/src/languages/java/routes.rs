@@ -4,12 +4,27 @@ use smol_str::SmolStr;
 use tree_sitter::Node;
 
 use super::{Annotation, Reader, declarators};
-use crate::facts::{Route, is_guard};
+use crate::facts::{Route, UNKNOWN_PATH, is_guard, unread};
 use crate::{parts, range};
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 /// On these, the same annotations describe someone else's server.
 const CLIENTS: [&str; 2] = ["FeignClient", "RegisterRestClient"];
+/// Parts of the names of annotations that let everyone through.
+const INERT: [&str; 12] = [
+    "Api",
+    "Consumes",
+    "Controller",
+    "CrossOrigin",
+    "Deprecated",
+    "Mapping",
+    "Operation",
+    "Produces",
+    "Response",
+    "Suppress",
+    "Transactional",
+    "Valid",
+];
 const MOST_PIECES: usize = 64;
 
 impl<'a> Reader<'a> {
@@ -28,8 +43,15 @@ impl<'a> Reader<'a> {
             parameters.into_iter().flat_map(|it| self.annotations(it)).collect();
         let is_open = own.iter().any(|it| self.is_open(it));
         let marks = class.iter().filter(|_| !is_open).chain(&own).chain(&on_parameters);
-        let guards: Vec<SmolStr> =
+        let mut guards: Vec<SmolStr> =
             marks.filter(|it| self.is_guard(it)).map(|it| self.file.line_of(it.node)).collect();
+        // A project's own annotation may stand for a guard.
+        let others = class.iter().chain(&own).filter(|it| {
+            !self.is_open(it)
+                && !self.is_guard(it)
+                && !INERT.iter().any(|mark| it.name.contains(mark))
+        });
+        guards.extend(others.filter_map(|it| unread(it.name)));
         let handler = [self.facts.names_of(owner), vec![self.name_of(method).into()]].concat();
         for prefix in self.paths(&class) {
             for path in self.paths(&own) {
@@ -93,7 +115,7 @@ impl<'a> Reader<'a> {
             .collect()
     }
 
-    /// Through `+` and the constants of the types around. Any other constant stands in braces.
+    /// Through `+` and the constants of the types around.
     fn string(&self, node: Node<'a>) -> String {
         let (mut all, mut pending) = (String::new(), vec![node]);
         for _ in 0..MOST_PIECES {
@@ -103,7 +125,7 @@ impl<'a> Reader<'a> {
                 ("string_literal", _) => all.push_str(text.trim_matches('"')),
                 ("binary_expression", _) => pending.extend(parts(next).into_iter().rev()),
                 (_, Some(value)) => pending.push(value),
-                _ => all.extend(["{", text, "}"]),
+                _ => all.push_str(UNKNOWN_PATH),
             }
         }
         all

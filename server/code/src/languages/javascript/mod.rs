@@ -19,6 +19,7 @@ use std::sync::LazyLock;
 use smol_str::SmolStr;
 use tree_sitter::Node;
 
+use super::values::Values;
 use super::{Calling, Layout, Resolver, Support};
 use crate::facts::{Facts, Locals};
 use crate::{Grammar, Parsed, Query, parts};
@@ -43,6 +44,7 @@ pub(super) struct JavaScript;
 struct Reader<'a> {
     file: &'a Parsed<'a>,
     facts: Facts,
+    values: Values<'a>,
     locals: Locals,
     /// The locals that a function tests for a narrower type than the declared one.
     narrowed: Locals,
@@ -67,6 +69,7 @@ impl Support for JavaScript {
         let mut reader = Reader {
             file,
             facts: Facts { is_test: is_test(file.path), ..Facts::default() },
+            values: Values::new(file),
             locals: Locals::default(),
             narrowed: Locals::default(),
             around: Vec::new(),

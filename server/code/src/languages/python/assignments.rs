@@ -22,7 +22,10 @@ impl<'a> Reader<'a> {
         if let Some((name, right)) = name.zip(right) {
             let (ty, yields) = (self.declared_type(right), self.declared_class(right));
             let alias = self.definition(node, name, DefinitionKind::Alias);
-            self.declare(name, Definition { ty, yields, ..alias });
+            self.declare(
+                name,
+                Definition { ty, yields, guards: self.dependencies(right), ..alias },
+            );
         }
     }
 

@@ -5,12 +5,32 @@ use tree_sitter::Node;
 
 use super::Reader;
 use super::syntax::items;
-use crate::facts::{Definition, DefinitionKind, Overrides, is_guard};
+use crate::facts::{Definition, DefinitionKind, Overrides, is_guard, unread};
 use crate::parts;
 
 /// They take guards as their arguments.
 const CARRIERS: [&str; 5] =
     ["Depends", "Middleware", "method_decorator", "add_middleware", "Security"];
+
+/// In a parameter's type or default, they only describe the request's data.
+const INERT: [&str; 16] = [
+    "Annotated",
+    "Body",
+    "Cookie",
+    "Field",
+    "File",
+    "Form",
+    "Header",
+    "Literal",
+    "Union",
+    "bytes",
+    "date",
+    "datetime",
+    "float",
+    "int",
+    "set",
+    "str",
+];
 
 impl<'a> Reader<'a> {
     /// The guards that a decorator, a dependency or a list of those stands for.
@@ -36,10 +56,22 @@ impl<'a> Reader<'a> {
                 _ if is_guard(&self.names(next).join(".")) && name.contains("require") => {
                     found.push(name.into())
                 }
+                _ if !name.is_empty() => found.extend(self.unread_code(next)),
+                _ if matches!(next.kind(), "list_splat" | "binary_operator") => {
+                    pending.extend(parts(next).into_iter().rev())
+                }
                 _ => pending.extend(items(next).into_iter().rev().filter(|it| *it != next)),
             }
         }
         found
+    }
+
+    /// A class that is run stands as a call, since one that is a parameter's type guards nothing.
+    fn unread_code(&self, node: Node<'a>) -> Option<SmolStr> {
+        let name = self.names(node.child_by_field_name("function").unwrap_or(node)).join(".");
+        let is_class = self.last_name(node).starts_with(char::is_uppercase)
+            && name.contains(char::is_lowercase);
+        unread(&if is_class { name + "()" } else { name })
     }
 
     /// Django REST framework's, whatever they are named.
@@ -58,11 +90,20 @@ impl<'a> Reader<'a> {
         // Any other type that is named like a guard is the request's body.
         let is_dependency = alias.starts_with("Current") || alias.ends_with("Dep");
         let mut found = Vec::from_iter((is_dependency && is_guard(alias)).then(|| alias.into()));
-        let mut pending =
-            Vec::from_iter(ty.into_iter().chain(parameter.child_by_field_name("value")));
+        let all = ty.into_iter().chain(parameter.child_by_field_name("value"));
+        found.extend(all.flat_map(|it| self.dependencies(it)));
+        found
+    }
+
+    /// Those of a type or a default, and the names in it, which may stand for some.
+    pub(super) fn dependencies(&self, node: Node<'a>) -> Vec<SmolStr> {
+        let (mut pending, mut found) = (vec![node], Vec::new());
         while let Some(next) = pending.pop() {
             match self.last_name(next) {
                 "Depends" | "Security" => found.extend(self.guards(next)),
+                name if INERT.contains(&name) => {}
+                _ if next.kind() == "call" => found.extend(self.unread_code(next)),
+                name if !name.is_empty() => found.extend(unread(&self.names(next).join("."))),
                 _ => pending.extend(parts(next)),
             }
         }
@@ -79,7 +120,9 @@ impl<'a> Reader<'a> {
         let is_own = decorators.iter().any(|it| self.last_name(*it) == "permission_classes");
         let definition = &mut self.facts.definitions[index];
         let bases = definition.bases.iter().filter_map(|it| it.last());
-        guards.extend(bases.filter(|it| it.ends_with("Mixin") && is_guard(it)).cloned());
+        guards.extend(bases.filter(|it| it.ends_with("Mixin")).filter_map(|it| {
+            if is_guard(it) { Some(it.clone()) } else { unread(&format!("{it}()")) }
+        }));
         (definition.guards, definition.replaces_default_guards) = (guards, is_own);
     }
 
@@ -114,8 +157,18 @@ impl<'a> Reader<'a> {
                     .default_guards
                     .extend(["login_required", "LoginRequiredMixin"].map(Into::into));
             }
+            _ if is_field => {}
+            // `Me = Annotated[User, Depends(f)]`
+            _ if value.kind() == "subscript" => definition.guards = self.dependencies(value),
+            // `CHECKS = [Depends(f)]`
+            _ if items(value).iter().any(|it| CARRIERS.contains(&self.last_name(*it))) => {
+                definition.guards = self.guards(value)
+            }
             // `view = login_required(view)`
-            _ if value.kind() == "call" && !is_field => definition.guards = self.unwrapped(value).1,
+            _ if value.kind() == "call" => definition.guards = self.unwrapped(value).1,
+            _ if matches!(value.kind(), "identifier" | "attribute") => {
+                definition.guards = self.dependencies(value)
+            }
             _ => {}
         }
     }

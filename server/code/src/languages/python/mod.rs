@@ -52,6 +52,7 @@ struct Reader<'a> {
     settled: HashSet<usize>,
     listing: Option<exports::Listing>,
     routing: routers::Routing,
+    values: super::values::Values<'a>,
 }
 
 impl Support for Python {
@@ -68,6 +69,7 @@ impl Support for Python {
             settled: HashSet::new(),
             listing: None,
             routing: routers::Routing::default(),
+            values: super::values::Values::new(file),
         };
         let captures = file.captures(&QUERY);
         captures.iter().for_each(|&(capture, node)| reader.visit(capture, node));

@@ -8,7 +8,7 @@ use tree_sitter::Node;
 
 use super::Reader;
 use super::syntax::{Call, items};
-use crate::facts::{Binds, Import, Mount, Mounted, Route, UNKNOWN_PATH};
+use crate::facts::{Binds, Import, Mount, Mounted, Route};
 use crate::range;
 
 const ROUTERS: [&str; 7] =
@@ -151,15 +151,9 @@ impl<'a> Reader<'a> {
             .unwrap_or_default()
     }
 
-    /// A string, or a constant of this file, without a regular expression's anchors.
+    /// Without a regular expression's anchors.
     pub(super) fn path(&self, node: Node<'a>) -> String {
-        let constant = || {
-            let value = self.facts.definitions[self.known(None, self.file.text_of(node))?]
-                .value
-                .as_ref()?;
-            value.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])
-        };
-        let Some(text) = self.string(node).or_else(constant) else { return UNKNOWN_PATH.into() };
+        let text = self.values.string(node);
         let text = text.trim_start_matches('^').trim_end_matches('$');
         without_groups(text.strip_suffix("/?").unwrap_or(text))
     }

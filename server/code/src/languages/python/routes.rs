@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::Reader;
 use super::routers::Declared;
 use super::syntax::{Call, items};
-use crate::facts::{UNKNOWN_PATH, is_guard};
+use crate::facts::{UNKNOWN_PATH, guard_or_unread};
 
 const VERBS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
 
@@ -25,7 +25,7 @@ impl<'a> Reader<'a> {
             let callee = decorator.child_by_field_name("function").unwrap_or(*decorator);
             let mut router = self.names(callee);
             if router.pop().is_some_and(|it| it == "before_request" || it == "middleware") {
-                let guards = below.chain(is_guard(text).then(|| text.into())).collect();
+                let guards = below.chain(guard_or_unread(text)).collect();
                 self.guard_router(router, guards, *decorator);
                 continue;
             }
@@ -46,7 +46,8 @@ impl<'a> Reader<'a> {
             // `@mock.patch("a.b")` is no route.
             let path = self.path(path);
             let is_router = self.routing.prefixes.contains_key(router.join(".").as_str());
-            if path.starts_with('/') || path.is_empty() || is_router {
+            let is_unread = path.starts_with(UNKNOWN_PATH) && router.iter().all(|it| it != "mock");
+            if path.starts_with('/') || is_unread || path.is_empty() || is_router {
                 let own = parameters.iter().flat_map(|it| self.parameter_guards(*it));
                 let guards =
                     self.listed_guards(&call).into_iter().chain(below).chain(own).collect();
@@ -114,10 +115,8 @@ impl<'a> Reader<'a> {
             _ => return None,
         };
         let (path, (handler, mut guards)) = (self.path(path), self.unwrapped(view));
-        if path == UNKNOWN_PATH
-            || view.kind() == "string"
-            || !(is_pattern || is_viewset || path.starts_with('/'))
-        {
+        let is_path = path.starts_with('/') || path.starts_with(UNKNOWN_PATH);
+        if view.kind() == "string" || !(is_pattern || is_viewset || is_path) {
             return None;
         }
         let is_class = handler.last().is_some_and(|it| it.starts_with(char::is_uppercase));

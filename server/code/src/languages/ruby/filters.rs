@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use super::Reader;
 use super::syntax::Call;
-use crate::facts::{Definition, DefinitionKind, Route, Visibility, is_guard};
+use crate::facts::{Definition, DefinitionKind, Route, Visibility, is_guard, unread};
 use crate::{File, Found, Index, Symbol, range};
 
 const MOST_ANCESTORS: usize = 64;
@@ -22,16 +22,20 @@ impl<'a> Reader<'a> {
             }
             _ => format!("{} except", call.name),
         };
-        let mut checks = call.words();
-        checks.retain(|it| is_check(it.0));
+        let entry = |name: &str| match is_check(name) {
+            true => Some(SmolStr::from(name)),
+            false => unread(name).filter(|_| !has_other_job(name)),
+        };
+        let mut checks =
+            Vec::from_iter(call.words().into_iter().filter_map(|it| Some((entry(it.0)?, it.1))));
         if call.name == "allow_unauthenticated_access" {
-            checks.push(("require_authentication", call.node));
+            checks.push(("require_authentication".into(), call.node));
         }
         for (check, at) in checks {
             let field = Definition::new(&name, DefinitionKind::Field, range(at), range(at));
             self.define(
                 Some(owner),
-                Definition { visibility: Visibility::Private, guards: vec![check.into()], ..field },
+                Definition { visibility: Visibility::Private, guards: vec![check], ..field },
             );
         }
     }
@@ -40,10 +44,13 @@ impl<'a> Reader<'a> {
 /// With the names that Ruby's libraries use.
 pub(super) fn is_check(name: &str) -> bool {
     const MARKS: [&str; 5] = ["require_sign", "signed_in", "SignedIn", "to_signin", "to_login"];
-    let is_other = ["set_", "load_", "find_", "verify_authenticity", "require_no_"]
+    !has_other_job(name) && (is_guard(name) || MARKS.iter().any(|it| name.contains(it)))
+}
+
+fn has_other_job(name: &str) -> bool {
+    ["set_", "load_", "find_", "verify_authenticity", "require_no_"]
         .iter()
-        .any(|it| name.starts_with(it));
-    !is_other && (is_guard(name) || MARKS.iter().any(|it| name.contains(it)))
+        .any(|it| name.starts_with(it))
 }
 
 /// Those that run before a Rails route's action, from its controller and all that this inherits.

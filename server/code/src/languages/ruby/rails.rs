@@ -8,7 +8,8 @@ use tree_sitter::Node;
 use super::filters::is_check;
 use super::syntax::{Call, calls, join, word};
 use crate::Parsed;
-use crate::facts::Route;
+use crate::facts::{Route, UNKNOWN_PATH};
+use crate::languages::values::Values;
 
 /// Each with its method, whether it is about one record, and what its path ends in.
 const ACTIONS: [(&str, &str, bool, &str); 8] = [
@@ -42,6 +43,7 @@ struct Scope {
 
 struct Drawer<'a> {
     file: &'a Parsed<'a>,
+    values: Values<'a>,
     routes: Vec<Route>,
     concerns: HashMap<&'a str, Node<'a>>,
     calls_left: usize,
@@ -51,8 +53,13 @@ struct Drawer<'a> {
 pub(super) fn routes<'a>(file: &'a Parsed<'a>) -> Option<Vec<Route>> {
     let is_drawn = file.path.ancestors().skip(1).any(|it| it.ends_with("config/routes"));
     (is_drawn || file.path.ends_with("config/routes.rb")).then(|| {
-        let mut drawer =
-            Drawer { file, routes: Vec::new(), concerns: HashMap::new(), calls_left: MOST_CALLS };
+        let mut drawer = Drawer {
+            file,
+            values: Values::new(file),
+            routes: Vec::new(),
+            concerns: HashMap::new(),
+            calls_left: MOST_CALLS,
+        };
         drawer.draw(Some(file.tree.root_node()), &Scope::default());
         drawer.routes
     })
@@ -90,7 +97,8 @@ impl<'a> Drawer<'a> {
             _ if call.receiver.is_some() => {}
             "namespace" | "scope" => {
                 let is_cleared = call.option("path").is_some_and(|it| it.kind() == "nil");
-                let path = call.word("path").or(first).filter(|_| !is_cleared).unwrap_or("");
+                let written = call.option("path").or(leading(call)).filter(|_| !is_cleared);
+                let path = &written.map(|it| self.values.string(it)).unwrap_or_default();
                 (scope.path, scope.shallow_path) = (
                     join(&[&scope.path, path]),
                     join(&[&scope.shallow_path, call.word("shallow_path").unwrap_or(path)]),
@@ -102,6 +110,9 @@ impl<'a> Drawer<'a> {
                 self.file.text[call.head()].split_whitespace().collect::<Vec<_>>().join(" ").into(),
             ),
             "member" | "collection" | "new" => scope.path = scope.on(call.name),
+            "resources" | "resource" if call.words().is_empty() => {
+                return self.add(call, "ANY", join(&[&scope.path, UNKNOWN_PATH]), "", &scope);
+            }
             "resources" | "resource" => {
                 return call.words().iter().for_each(|it| self.resource(call, it.0, scope.clone()));
             }
@@ -121,7 +132,8 @@ impl<'a> Drawer<'a> {
 
     fn resource(&mut self, call: &Call<'a>, name: &str, mut scope: Scope) {
         scope.is_singular = call.name == "resource";
-        let (step, key) = (call.word("path").unwrap_or(name), call.word("param").unwrap_or("id"));
+        let path = self.option(call, "path");
+        let (step, key) = (path.as_deref().unwrap_or(name), call.word("param").unwrap_or("id"));
         let all = join(&[&scope.path, step]);
         let base = if scope.is_shallow && !scope.is_singular {
             join(&[&scope.shallow_path, step])
@@ -159,12 +171,15 @@ impl<'a> Drawer<'a> {
     }
 
     fn single(&mut self, call: &Call<'a>, mut scope: Scope) {
-        let first = call.arguments.first().and_then(|it| word(self.file, *it));
+        let first = leading(call).map(|it| self.values.string(it));
         let arrow = call.pairs().next().filter(|_| first.is_none());
-        let keyed = arrow.filter(|it| it.0.kind() == "string").and_then(|it| word(self.file, it.0));
+        let keyed =
+            arrow.filter(|it| !it.0.kind().ends_with("symbol")).map(|it| self.values.string(it.0));
+        let at = self.option(call, "at").or(arrow.map(|it| self.values.string(it.1)));
+        let (first, keyed) = (first.as_deref(), keyed.as_deref());
         let (written, target) = match call.name {
             "root" => (Some(""), first.or(call.word("to"))),
-            "mount" => (call.word("at").or(arrow.and_then(|it| word(self.file, it.1))), None),
+            "mount" => (at.as_deref(), None),
             _ => (
                 first.or(keyed),
                 call.word("to").or(keyed.and(arrow).and_then(|it| word(self.file, it.1))),
@@ -199,11 +214,15 @@ impl<'a> Drawer<'a> {
             self.add(
                 call,
                 &method,
-                join(&[&base, call.word("path").unwrap_or(written)]),
+                join(&[&base, self.option(call, "path").as_deref().unwrap_or(written)]),
                 &action.replace('-', "_"),
                 &scope,
             );
         }
+    }
+
+    fn option(&self, call: &Call<'a>, name: &str) -> Option<String> {
+        call.option(name).filter(|it| it.kind() != "nil").map(|it| self.values.string(it))
     }
 
     fn add(&mut self, call: &Call<'a>, method: &str, path: String, action: &str, scope: &Scope) {
@@ -234,6 +253,11 @@ impl Scope {
             _ => self.path.clone(),
         }
     }
+}
+
+/// The first argument, unless the call has only options.
+fn leading<'a>(call: &Call<'a>) -> Option<Node<'a>> {
+    call.arguments.first().copied().filter(|it| !matches!(it.kind(), "pair" | "hash" | "nil"))
 }
 
 fn camel(name: &str) -> SmolStr {

@@ -5,7 +5,8 @@ use tree_sitter::Node;
 
 use super::filters::is_check;
 use super::syntax::{Call, calls, join, word};
-use crate::facts::{Route, is_guard};
+use crate::facts::{Route, UNKNOWN_PATH, is_guard, unread};
+use crate::languages::values::Values;
 use crate::{Parsed, parts};
 
 const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
@@ -18,9 +19,11 @@ pub(super) fn routes<'a>(file: &'a Parsed<'a>) -> Vec<Route> {
     let has_path = |verb: &&str| {
         [" '/", " \"/", "('/", "(\"/"].iter().any(|it| file.text.contains(&format!("{verb}{it}")))
     };
-    if !METHODS.iter().any(has_path) {
+    let is_sinatra = ["sinatra", "Sinatra"].iter().any(|it| file.text.contains(it));
+    if !is_sinatra && !METHODS.iter().any(has_path) {
         return all;
     }
+    let values = Values::new(file);
     let mut pending = vec![(file.tree.root_node(), String::new(), Vec::<Filter>::new())];
     while let Some((body, prefix, mut filters)) = pending.pop() {
         let inside = body.child_by_field_name("body").map(parts).unwrap_or_else(|| parts(body));
@@ -29,10 +32,9 @@ pub(super) fn routes<'a>(file: &'a Parsed<'a>) -> Vec<Route> {
         let calls: Vec<Call<'a>> =
             calls(file, body).into_iter().filter(|it| it.receiver.is_none()).collect();
         let path = |call: &Call<'a>| {
-            Some(join(&[
-                &prefix,
-                word(file, *call.arguments.first()?).filter(|it| it.starts_with('/'))?,
-            ]))
+            let path = values.string(*call.arguments.first()?);
+            (path.starts_with('/') || path.starts_with(UNKNOWN_PATH))
+                .then(|| join(&[&prefix, &path]))
         };
         for call in &calls {
             let guards = match (call.name, call.block) {
@@ -46,9 +48,14 @@ pub(super) fn routes<'a>(file: &'a Parsed<'a>) -> Vec<Route> {
                     .collect(),
                 _ => continue,
             };
-            filters.extend(
-                guards.into_iter().map(|it| (path(call).unwrap_or(format!("{prefix}*")), it)),
-            );
+            filters.extend(guards.into_iter().map(|it| {
+                (
+                    path(call)
+                        .filter(|it| !it.contains(UNKNOWN_PATH))
+                        .unwrap_or(format!("{prefix}*")),
+                    it,
+                )
+            }));
         }
         for call in &calls {
             let Some((path, block)) = path(call).zip(call.block) else { continue };
@@ -96,7 +103,8 @@ fn guards<'a>(file: &'a Parsed<'a>, block: Node<'a>) -> Vec<SmolStr> {
             || ["auth", "require", "ensure", "verify", "check"]
                 .iter()
                 .any(|it| name.starts_with(it));
-        ((condition.is_some() || is_order) && is_check(name)).then(|| name.into())
+        let guard = if is_check(name) { Some(name.into()) } else { unread(name) };
+        guard.filter(|_| condition.is_some() || is_order)
     });
     checks.collect()
 }

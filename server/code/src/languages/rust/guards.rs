@@ -4,13 +4,26 @@ use smol_str::SmolStr;
 use tree_sitter::Node;
 
 use super::attributes::Attribute;
-use crate::facts::is_guard;
+use crate::facts::{is_guard, unread};
 use crate::languages::compiled::field;
 use crate::{Parsed, parts};
 
 /// How extractors and request guards that know who asks are named, beside what `is_guard` knows.
 const IDENTITIES: [&str; 7] =
     ["Claims", "Token", "User", "Identity", "ApiKey", "Principal", "Headers"];
+/// The frameworks' own extractors, which let everyone through.
+const INERT: [&str; 10] = [
+    "Arc",
+    "Bytes",
+    "Data",
+    "Form",
+    "HeaderMap",
+    "HttpRequest",
+    "Multipart",
+    "Option",
+    "Result",
+    "Vec",
+];
 
 /// The types of a handler's parameters that check who asks. An `Option` of one lets anyone in.
 pub(super) fn extractors<'a>(
@@ -35,7 +48,12 @@ pub(super) fn extractors<'a>(
         };
         let is_identity = IDENTITIES.iter().any(|it| ty.ends_with(it)) || ty.contains("Headers");
         let is_open = ["Client", "Optional", "Maybe", "Csrf"].iter().any(|it| ty.starts_with(it));
-        (!is_data && !is_open && (is_guard(ty) || is_identity)).then(|| ty.into())
+        let is_own = ty.starts_with(char::is_uppercase) && !INERT.contains(&ty);
+        match is_guard(ty) || is_identity {
+            _ if is_data || is_open => None,
+            true => Some(ty.into()),
+            false => unread(ty).filter(|_| is_own),
+        }
     };
     field(function, "parameters")
         .map(parts)

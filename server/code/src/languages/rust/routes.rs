@@ -8,14 +8,16 @@ use tree_sitter::Node;
 
 use super::Capture;
 use super::guards::{extractors, middleware};
-use crate::facts::{Mount, Mounted, Route, is_guard};
+use crate::facts::{Mount, Mounted, Route, is_guard, unread};
 use crate::languages::compiled::{MOST_DEPTH, field, http_method, is_name};
+use crate::languages::values::Values;
 use crate::{Parsed, parts, range};
 
 const MOUNTS: [&str; 4] = [".route(", ".service(", ".mount(", ".nest("];
 
 struct Routers<'a> {
     file: &'a Parsed<'a>,
+    values: Values<'a>,
     functions: HashMap<&'a str, &'a Capture<'a>>,
     /// Each `let`, in order.
     variables: HashMap<&'a str, Vec<Node<'a>>>,
@@ -30,7 +32,8 @@ pub(super) fn read<'a>(
     captures: &'a [Capture<'a>],
 ) -> (Vec<Route>, Vec<Mount>) {
     let (functions, variables, mounted) = Default::default();
-    let mut routers = Routers { file, functions, variables, mounted, steps_left: 0 };
+    let mut routers =
+        Routers { file, values: Values::new(file), functions, variables, mounted, steps_left: 0 };
     let (mut roots, mut tests_end, mut owner) = (Vec::new(), 0, "");
     let has_routers = MOUNTS.iter().any(|it| file.text.contains(it));
     for capture in captures {
@@ -128,8 +131,11 @@ impl<'a> Routers<'a> {
         )
     }
 
-    fn string(&self, node: Node<'a>) -> Option<&'a str> {
-        (node.kind() == "string_literal").then(|| self.file.text_of(node).trim_matches('"'))
+    /// A layer, or what its variable holds.
+    fn layer(&self, layer: Node<'a>) -> Option<SmolStr> {
+        let named = middleware(self.file, layer);
+        let meant = self.values.followed(layer);
+        named.or_else(|| middleware(self.file, meant)).or_else(|| unread(&self.file.line_of(meant)))
     }
 
     /// Those that a function's attributes declare.
@@ -187,7 +193,8 @@ impl<'a> Routers<'a> {
         let links: Vec<Node<'a>> =
             std::iter::successors(Some(outermost), |it| self.callee(*it)?.1).collect();
         self.mounted.extend(links.iter().skip(usize::from(depth == 0)).map(Node::id));
-        let (mut routes, mut prefix, mut wrappers, mut method) = (Vec::new(), "", Vec::new(), None);
+        let (mut routes, mut prefix, mut wrappers, mut method) =
+            (Vec::new(), String::new(), Vec::new(), None);
         for link in links.into_iter().rev() {
             let Some((name, receiver)) = self.callee(link) else {
                 routes = self.named(link, depth);
@@ -198,30 +205,31 @@ impl<'a> Routers<'a> {
                 continue;
             };
             let arguments = field(link, "arguments").map(parts).unwrap_or_default();
-            match (name, arguments.first().and_then(|it| self.string(*it)), &arguments[..]) {
-                ("scope" | "resource", Some(path), _) => prefix = path,
-                ("route" | "nest" | "mount", Some(path), &[first, inner]) => {
+            match (name, &arguments[..]) {
+                ("scope" | "resource", &[path]) => prefix = self.values.string(path),
+                ("route" | "nest" | "mount", &[first, inner]) => {
+                    let path = self.values.string(first);
                     let own = range(first).cover(range(inner));
                     let under = |it: Route| Route {
-                        path: Route::join([path, &it.path]),
+                        path: Route::join([&*path, &it.path]),
                         range: if name == "route" { own } else { it.range },
                         ..it
                     };
                     routes.extend(self.routes(inner, depth + 1).into_iter().map(under));
                 }
-                ("route" | "service" | "merge" | "configure", None, &[inner]) => {
+                ("route" | "service" | "merge" | "configure", &[inner]) => {
                     routes.extend(self.routes(inner, depth + 1))
                 }
                 // An axum layer guards what was added before it, and actix's `wrap` all of its scope.
-                ("layer" | "route_layer", _, &[layer]) => {
-                    routes.iter_mut().for_each(|it| it.guards.extend(middleware(self.file, layer)))
+                ("layer" | "route_layer", &[layer]) => {
+                    routes.iter_mut().for_each(|it| it.guards.extend(self.layer(layer)))
                 }
-                ("wrap", _, &[layer]) => wrappers.extend(middleware(self.file, layer)),
-                ("to", _, &[handler]) => {
+                ("wrap", &[layer]) => wrappers.extend(self.layer(layer)),
+                ("to", &[handler]) => {
                     routes.push(self.served(link, method.take().unwrap_or("ANY".into()), handler))
                 }
-                (_, None, []) if http_method(name).is_some() => method = http_method(name),
-                (_, None, &[handler]) if http_method(name).is_some() => {
+                (_, []) if http_method(name).is_some() => method = http_method(name),
+                (_, &[handler]) if http_method(name).is_some() => {
                     routes.extend(http_method(name).map(|it| self.served(link, it, handler)))
                 }
                 _ if receiver.is_none() => {
@@ -235,7 +243,7 @@ impl<'a> Routers<'a> {
             route.path = if prefix.is_empty() {
                 route.path.clone()
             } else {
-                Route::join([prefix, &route.path])
+                Route::join([&*prefix, &route.path])
             };
             route.guards.extend(wrappers.iter().cloned());
         }

@@ -32,7 +32,7 @@ pub(super) struct Routers<'a> {
     /// The routers of other files, each as a route whose handler it is.
     pub imported: Vec<(&'a str, Route)>,
     /// Fastify's, that are written in place, with their prefixes.
-    pub plugins: Vec<(TextRange, &'a str)>,
+    pub plugins: Vec<(TextRange, String)>,
 }
 
 impl<'a> Routers<'a> {

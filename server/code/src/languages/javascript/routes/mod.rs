@@ -11,7 +11,7 @@ use tree_sitter::Node;
 
 use super::Reader;
 use super::syntax::{DEEPEST, arguments, bare, callee, field, is_function};
-use crate::facts::is_guard;
+use crate::facts::{as_unread, is_guard, unread};
 use crate::parts;
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
@@ -39,6 +39,7 @@ impl<'a> Reader<'a> {
     pub(super) fn read_routes(&mut self, statements: &[Node<'a>], captures: &[(&str, Node<'a>)]) {
         self.router_routes(captures);
         self.next_routes(statements);
+        statements.iter().for_each(|it| self.guarding_variables(*it));
         if self.file.text.contains("@Controller") {
             statements.iter().for_each(|it| self.controller(*it));
         }
@@ -50,11 +51,62 @@ impl<'a> Reader<'a> {
 
     /// The guards among some middleware, each by its name: `a`, `a.b(c)` or `[a, b]`.
     fn guards(&self, middleware: &[Node<'a>]) -> Vec<SmolStr> {
-        let all = middleware
-            .iter()
-            .flat_map(|it| if it.kind() == "array" { parts(*it) } else { vec![*it] });
-        let names = all.map(bare).map(|it| self.dotted(callee(it).unwrap_or(it)));
-        names.map(|it| SmolStr::from(it.join("."))).filter(|it| checks_who_asks(it)).collect()
+        let guard = |node: Node<'a>| {
+            let (own, meant) = (self.guard(node), self.guard(self.values.followed(node)));
+            let mut both = own.iter().chain(&meant);
+            both.find(|it| as_unread(it).is_none()).cloned().or(own)
+        };
+        self.values.items(middleware).into_iter().filter_map(guard).collect()
+    }
+
+    fn guard(&self, node: Node<'a>) -> Option<SmolStr> {
+        let node = bare(node);
+        let name = self.dotted(callee(node).unwrap_or(node)).join(".");
+        let is_code = is_function(node)
+            || matches!(
+                node.kind(),
+                "call_expression" | "ternary_expression" | "subscript_expression" | "as_expression"
+            );
+        match name.as_str() {
+            "" => unread(node.kind()).filter(|_| is_code),
+            name if checks_who_asks(name) => Some(name.into()),
+            name => unread(name),
+        }
+    }
+
+    /// Other files may take their middleware, or a handler that is wrapped in some, by name.
+    fn guarding_variables(&mut self, statement: Node<'a>) {
+        let declaration = field(statement, "declaration").unwrap_or(statement);
+        for declarator in
+            parts(declaration).into_iter().filter(|it| it.kind() == "variable_declarator")
+        {
+            let Some((name, value)) = field(declarator, "name").zip(field(declarator, "value"))
+            else {
+                continue;
+            };
+            let (name, value) = (self.text(name), bare(value));
+            let guards = match value.kind() {
+                "array" => {
+                    let spread =
+                        |it| if Node::kind(&it) == "spread_element" { parts(it) } else { vec![it] };
+                    let items = parts(value).into_iter().take(DEEPEST).flat_map(spread);
+                    items.filter_map(|it| self.guard(it)).collect()
+                }
+                _ if checks_who_asks(name) => continue,
+                "call_expression" => self.handler(value).1,
+                "identifier" | "member_expression" => Vec::from_iter(self.guard(value)),
+                _ => continue,
+            };
+            if let Some(&index) = self.tops.get(name).and_then(|it| it.first()) {
+                self.facts.definitions[index].guards = guards;
+            }
+        }
+    }
+
+    /// One path, or a list of them.
+    fn strings(&self, node: Node<'a>) -> Vec<String> {
+        let all = self.values.items(&[node]).into_iter();
+        all.filter(|it| !is_function(*it)).map(|it| self.values.string(it)).collect()
     }
 
     /// The names of a handler, and the guards that are wrapped around it.
@@ -67,7 +119,7 @@ impl<'a> Reader<'a> {
                 node = field(function, "object").unwrap_or(function);
                 break;
             }
-            guards.extend(self.guards(&[node]));
+            guards.extend(self.guard(node));
             let is_handler = |it: &Node<'_>| {
                 is_function(*it) || callee(*it).is_some() || !self.dotted(*it).is_empty()
             };

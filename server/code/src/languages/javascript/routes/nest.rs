@@ -6,8 +6,12 @@ use tree_sitter::Node;
 use super::super::Reader;
 use super::super::syntax::{arguments, callee, field, first};
 use super::{checks_who_asks, join, method};
-use crate::facts::Route;
+use crate::facts::{Route, unread};
 use crate::parts;
+
+const OPENING: [&str; 3] = ["Public", "SkipAuth", "AllowAnonymous"];
+const INERT: [&str; 6] =
+    ["Controller", "Header", "HttpCode", "UseFilters", "UseInterceptors", "UsePipes"];
 
 /// Its name, and what it is given.
 type Decorator<'a> = (&'a str, Vec<Node<'a>>);
@@ -29,8 +33,7 @@ impl<'a> Reader<'a> {
                 continue;
             };
             let inner = self.decorators(&[group, &parts(member)].concat());
-            let is_open =
-                inner.iter().any(|it| matches!(it.0, "Public" | "SkipAuth" | "AllowAnonymous"));
+            let is_open = inner.iter().any(|it| OPENING.contains(&it.0));
             let guards =
                 outer.iter().filter(|_| !is_open).chain(&inner).flat_map(|it| self.guards_of(it));
             let guards: Vec<SmolStr> = guards.collect();
@@ -42,7 +45,7 @@ impl<'a> Reader<'a> {
                 {
                     self.facts.routes.push(Route {
                         method: method.into(),
-                        path: join(prefix, path),
+                        path: join(prefix, &path),
                         range: crate::range(group[0]).cover(crate::range(member)),
                         handler: vec![self.text(name).into(), self.text(key).into()],
                         guards: guards.clone(),
@@ -57,19 +60,16 @@ impl<'a> Reader<'a> {
         all.map(|it| (self.last_name(callee(it).unwrap_or(it)), arguments(it))).collect()
     }
 
-    /// A path that is computed stands as it is written.
-    fn paths(&self, given: &[Node<'a>]) -> Vec<&'a str> {
+    fn paths(&self, given: &[Node<'a>]) -> Vec<String> {
         let path = given.first().and_then(|it| {
             if it.kind() == "object" { self.property(*it, "path") } else { Some(*it) }
         });
-        let Some(path) = path else { return vec![""] };
-        Some(self.strings(path))
-            .filter(|it| !it.is_empty())
-            .unwrap_or_else(|| vec![self.text(path)])
+        path.map_or_else(|| vec![String::new()], |it| self.strings(it))
     }
 
     fn guards_of(&self, (name, given): &Decorator<'a>) -> Vec<SmolStr> {
         if *name == "UseGuards" {
+            let given = self.values.items(given);
             let names = given.iter().map(|it| self.last_name(callee(*it).unwrap_or(*it)));
             return names
                 .filter(|it| !it.is_empty() && !it.contains("Throttle"))
@@ -77,7 +77,12 @@ impl<'a> Reader<'a> {
                 .collect();
         }
         // `@ApiBearerAuth` and its like only document.
-        let is_guard = (*name == "Roles" || checks_who_asks(name)) && !name.starts_with("Api");
-        Vec::from_iter(is_guard.then(|| (*name).into()))
+        let is_inert = name.starts_with("Api")
+            || method(name).is_some()
+            || INERT.contains(name)
+            || OPENING.contains(name);
+        let is_guard = *name == "Roles" || checks_who_asks(name);
+        let guard = if is_guard { Some((*name).into()) } else { unread(name) };
+        Vec::from_iter(guard.filter(|_| !is_inert))
     }
 }

@@ -8,7 +8,7 @@ use super::super::Reader;
 use super::super::syntax::{arguments, bare, callee, field, is_function};
 use super::layers::{Layer, Routers};
 use super::{join, method};
-use crate::facts::Route;
+use crate::facts::{Route, UNKNOWN_PATH};
 use crate::{parts, range};
 
 const MAKERS: [&str; 8] =
@@ -80,9 +80,8 @@ impl<'a> Reader<'a> {
                     || MAKERS.contains(&it.import.specifier.as_str())
             });
             if MAKERS.contains(&name) || is_loaded {
-                let prefix =
-                    given.first().and_then(|it| self.string(self.property(*it, "prefix")?));
-                found.prefix = join(prefix.unwrap_or_default(), &found.prefix);
+                let prefix = given.first().and_then(|it| self.prefix(*it));
+                found.prefix = join(&prefix.unwrap_or_default(), &found.prefix);
                 found.is_made = true;
                 if routers.newest.1.contains(range(node)) {
                     found.name = routers.newest.0;
@@ -90,7 +89,7 @@ impl<'a> Reader<'a> {
                 break;
             }
             if let ("route" | "basePath", [path]) = (name, &given[..]) {
-                found.prefix = join(self.string(*path).unwrap_or_default(), &found.prefix);
+                found.prefix = join(&self.values.string(*path), &found.prefix);
                 found.is_route |= name == "route";
             } else if method(name).is_none() && !VERBS.contains(&name) && name != "withTypeProvider"
             {
@@ -131,8 +130,10 @@ impl<'a> Reader<'a> {
             call.end_byte(),
         );
         let mut add =
-            |method: &str, paths: Vec<&str>, middleware: &[Node<'a>], handler: Node<'a>| {
-                let (handler, wrappers) = self.handler(handler);
+            |method: &str, paths: Vec<String>, middleware: &[Node<'a>], handler: Node<'a>| {
+                let chain = self.values.items(&[middleware, &[handler]].concat());
+                let Some((handler, middleware)) = chain.split_last() else { return };
+                let (handler, wrappers) = self.handler(*handler);
                 let hooks = middleware
                     .iter()
                     .flat_map(|it| HOOKS.iter().filter_map(|hook| self.property(*it, hook)));
@@ -140,7 +141,7 @@ impl<'a> Reader<'a> {
                     [self.guards(middleware), self.guards(&hooks.collect::<Vec<_>>()), wrappers]
                         .concat();
                 routers.routes.extend(paths.into_iter().map(|path| {
-                    let (method, path) = (method.to_uppercase().into(), join(&on.prefix, path));
+                    let (method, path) = (method.to_uppercase().into(), join(&on.prefix, &path));
                     (
                         on.name,
                         Route {
@@ -155,25 +156,31 @@ impl<'a> Reader<'a> {
             };
         let paths = |node: Node<'a>| {
             let mut all = self.strings(node);
-            all.retain(|it| it.starts_with(['/', '*', ':']) || (it.is_empty() && on.is_made));
+            all.retain(|it| {
+                it.starts_with(['/', '*', ':'])
+                    || it.starts_with(UNKNOWN_PATH)
+                    || (it.is_empty() && on.is_made)
+            });
             all
         };
         match (verb, &given[..]) {
             ("route", [options]) if options.kind() == "object" => {
                 let path = self.property(*options, "url").or(self.property(*options, "path"))?;
                 for method in self.strings(self.property(*options, "method")?) {
+                    let method = if method.contains(UNKNOWN_PATH) { "ANY" } else { &method };
                     add(method, paths(path), &given, self.property(*options, "handler")?);
                 }
             }
             ("on", [methods, path, middleware @ .., handler]) => {
-                let methods = self.strings(*methods).into_iter().filter_map(method);
+                let methods = self.strings(*methods).into_iter().filter_map(|it| method(&it));
                 methods.for_each(|it| add(it, paths(*path), middleware, *handler));
             }
             ("use" | "route" | "addHook", _) => {
-                let path = paths(given[0]).first().copied();
+                let path = paths(given[0]).into_iter().next();
+                let path = path.filter(|it| it != UNKNOWN_PATH || self.is_prefix(verb, &given));
                 let layer = |guards| Layer {
                     router: on.name,
-                    path: join(&on.prefix, path.unwrap_or_default()),
+                    path: join(&on.prefix, path.as_deref().unwrap_or_default()),
                     from: at.start,
                     within,
                     guards,
@@ -210,13 +217,13 @@ impl<'a> Reader<'a> {
                 }
             }
             ("register", [plugin, options]) if is_function(*plugin) => {
-                routers
-                    .plugins
-                    .push((range(*plugin), self.string(self.property(*options, "prefix")?)?));
+                routers.plugins.push((range(*plugin), self.prefix(*options)?));
             }
-            ("prefix", [path]) => drop(routers.made.insert(on.name, self.string(*path)?.into())),
+            ("prefix", [path]) => {
+                drop(routers.made.insert(on.name, self.values.string(*path).into()))
+            }
             (_, [middleware @ .., handler]) if on.is_route => {
-                add(method(verb)?, vec![""], middleware, *handler)
+                add(method(verb)?, vec![String::new()], middleware, *handler)
             }
             (_, [path, .., options]) if options.kind() == "object" => {
                 add(method(verb)?, paths(*path), &given[1..], self.property(*options, "handler")?);
@@ -234,9 +241,19 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    /// One string, or a list of them.
-    pub(super) fn strings(&self, node: Node<'a>) -> Vec<&'a str> {
-        let all = if node.kind() == "array" { parts(node) } else { vec![node] };
-        all.into_iter().filter_map(|it| self.string(it)).collect()
+    fn prefix(&self, options: Node<'a>) -> Option<String> {
+        Some(self.values.string(self.property(options, "prefix")?))
+    }
+
+    /// Whether the first of `use(a, b)`, which cannot be read, is a path and no middleware.
+    fn is_prefix(&self, verb: &str, given: &[Node<'a>]) -> bool {
+        let [first, _, ..] = given else { return false };
+        let name = self.dotted(*first).join(".");
+        let is_named = ["prefix", "path", "base", "url", "root", "routes."]
+            .iter()
+            .any(|it| name.to_lowercase().contains(it));
+        let is_constant = !name.is_empty() && !self.last_name(*first).contains(char::is_lowercase);
+        let is_built = matches!(first.kind(), "template_string" | "binary_expression");
+        verb == "route" || is_named || is_constant || is_built
     }
 }
