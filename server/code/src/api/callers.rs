@@ -22,9 +22,8 @@ impl<'a> Usages<'a> {
         let is_in_doubt = LazyCell::new(|| self.is_in_doubt(difference));
         // What a file lacks for its own use is for its compiler or linter to tell.
         let is_own_import = difference.is_own_import(self.changed);
-        for usage in
-            self.all.iter().filter(|it| !is_own_import || it.file.path != self.changed.path)
-        {
+        let is_apart = |it: &Usage<'_>| it.file.path == self.changed.path || it.is_unimported;
+        for usage in self.all.iter().filter(|it| !is_own_import || !is_apart(it)) {
             let (list, clause) = match self.judge(difference, usage) {
                 Some(Verdict::Broken(clause)) if !usage.is_optional && !*is_in_doubt => {
                     (&mut broken, clause)
@@ -254,7 +253,10 @@ fn falls_back(gone: &Definition, usage: &Usage<'_>, home: &File) -> bool {
         DefinitionKind::Constructor => {
             usage.call.as_ref().is_none_or(|it| it.positional.is_empty() && it.named.is_empty())
         }
-        _ => gone.overrides == Overrides::BuiltIn && usage.file.path == home.path,
+        _ => {
+            gone.overrides == Overrides::BuiltIn
+                && (usage.file.path == home.path || usage.is_unimported)
+        }
     }
 }
 

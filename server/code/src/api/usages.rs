@@ -26,6 +26,8 @@ pub(super) struct Usage<'a> {
     pub now: Found<'a>,
     pub call: Option<Arguments>,
     pub is_import: bool,
+    /// A bare name that no import of its file can bring in.
+    pub is_unimported: bool,
     /// What it is a member of is still there, so it is the first name in its chain to fail.
     pub has_owner: bool,
     /// Its file is ready for it to fail.
@@ -74,6 +76,7 @@ impl<'a> Usages<'a> {
 
     fn in_file(&self, file: &'a File, names: &BTreeSet<SmolStr>, is_gone: bool) -> Vec<Usage<'a>> {
         let (before, mut found) = (self.old.file(&file.path), Vec::new());
+        let has_globs = file.facts.imports.iter().any(|it| it.binds == Binds::All);
         for (import, target) in file.imports() {
             let name = import.names.last().unwrap_or(&import.specifier);
             if is_gone || names.contains(name) {
@@ -87,6 +90,7 @@ impl<'a> Usages<'a> {
                     now,
                     call: None,
                     is_import: !file.support().is_plain_use(import),
+                    is_unimported: false,
                     has_owner: true,
                     is_optional: import.is_optional,
                     is_as_before: true,
@@ -139,6 +143,7 @@ impl<'a> Usages<'a> {
                     now: now[at].clone(),
                     call,
                     is_import: false,
+                    is_unimported: at == 0 && import.is_none() && !has_globs,
                     has_owner,
                     is_optional: import.is_some_and(|it| it.is_optional) && at == 0,
                     is_as_before,
