@@ -5,8 +5,9 @@ use std::cell::LazyCell;
 use forewarn_base::Related;
 
 use super::hierarchy::{children, descendants};
+use super::types::words;
 use super::usages::{Usage, Usages, is_type};
-use super::{ChangeKind, Difference, fit, signature};
+use super::{ChangeKind, Difference, fit, results, signature};
 use crate::facts::{Definition, DefinitionKind, Overrides, Visibility};
 use crate::{File, Found, Meaning, Symbol};
 
@@ -25,6 +26,7 @@ impl<'a> Usages<'a> {
         let is_apart = |it: &Usage<'_>| it.file.path == self.changed.path || it.is_unimported;
         for usage in self.all.iter().filter(|it| !is_own_import || !is_apart(it)) {
             let (list, clause) = match self.judge(difference, usage) {
+                Some(Verdict::Possible(_)) if self.is_adapted(difference, usage) => continue,
                 Some(Verdict::Broken(clause)) if !usage.is_optional && !*is_in_doubt => {
                     (&mut broken, clause)
                 }
@@ -41,6 +43,14 @@ impl<'a> Usages<'a> {
             }
         }
         (broken, possible)
+    }
+
+    /// Whether whoever changed a return type has rewritten the statement that takes the result.
+    fn is_adapted(&self, difference: &Difference<'a>, usage: &Usage<'a>) -> bool {
+        difference.kind == ChangeKind::ReturnType
+            && self.old.file(&usage.file.path).is_some_and(|before| {
+                results::is_rewritten(before, usage.file, usage.location.range.start)
+            })
     }
 
     /// Whether something that a use does not show may keep it working.
@@ -163,6 +173,7 @@ impl<'a> Usages<'a> {
             || usage.is_import
             || usage.name != name
             || !usage.file.text.contains(holder.as_str())
+            || usage.foreign_root.is_some_and(|root| !is_given(usage.file, root, holder))
         {
             return None;
         }
@@ -223,7 +234,11 @@ fn judge_call(
     match (difference.kind, fitted, fits) {
         // It fitted neither, so we misread it.
         (_, None, _) => None,
-        (ReturnType, ..) => possible(!call.is_discarded, "uses the result"),
+        (ReturnType, ..) => {
+            results::refusal(call, difference.values.each_ref().map(|it| it.as_str()))
+                .map(|it| Verdict::Broken(about(&it)))
+                .or_else(|| possible(!call.is_discarded, "uses the result"))
+        }
         (AsyncChanged, ..) => {
             let is_async = after.first()?.is_async;
             possible(
@@ -245,6 +260,13 @@ fn judge_call(
             .filter(|_| usage.is_as_before)
             .map(|it| Verdict::Broken(about(&it))),
     }
+}
+
+/// Whether another package is handed a type, and may hand back its values, as `inject(Cart)` does.
+fn is_given(file: &File, root: &str, ty: &str) -> bool {
+    let holds_type =
+        |line: &str| words(line).skip_while(|it| *it != root).any(|it| it.contains(ty));
+    file.text.lines().any(holds_type)
 }
 
 /// Whether the language itself serves a use once the definition is gone.

@@ -44,6 +44,9 @@ pub(super) fn differences(was: Version<'_>, now: Version<'_>) -> Vec<Mismatch> {
             !may_hold(old, new) && !serves(was, now, [old, new], Flow::Out)
         }
         ChangeKind::ParameterType => !serves(was, now, [&it.values[0], &it.values[1]], Flow::In),
+        ChangeKind::DefaultChanged => {
+            !types::is_same_value(constant(was, &it.values[0]), constant(now, &it.values[1]))
+        }
         ChangeKind::AsyncChanged => {
             before.wrappers == after.wrappers && !is_awaitable(before) && !is_awaitable(after)
         }
@@ -82,6 +85,23 @@ pub(super) fn differences(was: Version<'_>, now: Version<'_>) -> Vec<Mismatch> {
         all.extend(lost.map(|it| mismatch(ChangeKind::BaseRemoved, it, ["", ""])));
     }
     all
+}
+
+/// The value of the constant that a default names, or else the default itself.
+fn constant<'a>(version: Version<'a>, default: &'a str) -> &'a str {
+    let Version { index, first: Symbol { file, .. }, .. } = version;
+    let mut names = default.split(['.', ':']).filter(|it| !it.is_empty());
+    let name = names.next().unwrap_or_default();
+    let holder = version.first.definition().parent.map(|at| Found::of(Symbol { file, index: at }));
+    // A script's default cannot name a member without `this`.
+    let holder = holder.filter(|_| file.grammar.family() != Grammar::JavaScript);
+    let member = holder.map(|it| index.member(&it, name)).filter(|it| !it.meanings.is_empty());
+    let first = member.unwrap_or_else(|| index.in_scope(file, name));
+    let found = names.fold(first, |owner, name| index.member(&owner, name));
+    let is_plain = !default.starts_with([':', '.']);
+    let mut symbols =
+        found.symbols().filter(|it| is_plain && it.definition().kind != DefinitionKind::Variant);
+    symbols.next().and_then(|it| it.definition().value.as_deref()).unwrap_or(default)
 }
 
 /// Whether a type that is spelt otherwise serves callers as the old one did.

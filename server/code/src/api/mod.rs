@@ -7,6 +7,7 @@ mod declaration;
 mod fit;
 mod hierarchy;
 mod requests;
+mod results;
 mod routes;
 mod routing;
 mod served;

@@ -8,8 +8,8 @@ use smol_str::SmolStr;
 
 use super::Difference;
 use super::hierarchy::descendants;
-use crate::facts::{Arguments, Binds, DefinitionKind, Import, Reference, Then};
-use crate::{File, Found, Index, Symbol};
+use crate::facts::{Arguments, Binds, DefinitionKind, Import, Reference, Segment, Then};
+use crate::{File, Found, Index, Symbol, Target};
 
 pub(super) struct Usages<'a> {
     pub old: &'a Index,
@@ -34,6 +34,8 @@ pub(super) struct Usage<'a> {
     pub is_optional: bool,
     /// The base has the same call, so nobody has adapted it.
     pub is_as_before: bool,
+    /// The name that its chain starts with, if that is a literal or comes from another package.
+    pub foreign_root: Option<&'a SmolStr>,
 }
 
 impl<'a> Usages<'a> {
@@ -94,6 +96,7 @@ impl<'a> Usages<'a> {
                     has_owner: true,
                     is_optional: import.is_optional,
                     is_as_before: true,
+                    foreign_root: None,
                 });
             }
         }
@@ -125,6 +128,10 @@ impl<'a> Usages<'a> {
                 };
                 it.text == file.text || it.facts.references.iter().any(is_it)
             });
+            let is_external = file.imports().any(|(it, target)| {
+                import.is_some_and(|own| std::ptr::eq(own, it))
+                    && matches!(target, Target::External(_))
+            });
             for (at, segment) in reference.segments.iter().enumerate() {
                 if segment.range.is_empty() || !names.contains(&segment.name) {
                     continue;
@@ -133,6 +140,9 @@ impl<'a> Usages<'a> {
                     && reference.segments[at - 1].then == Then::Nothing
                     && was[at - 1].symbols().any(|it| is_type(&it));
                 let call = segment.arguments().map(|it| without_receiver(it, &was[at], is_on_type));
+                // Further on, a list may give one of its items.
+                let is_on_literal = root == Segment::LITERAL
+                    && reference.segments[..at].iter().skip(1).all(|it| it.name.is_empty());
                 let has_owner = at == 0 || !now[at - 1].is_missing();
                 let (location, name) = (file.location(segment.range), &segment.name);
                 found.push(Usage {
@@ -147,6 +157,7 @@ impl<'a> Usages<'a> {
                     has_owner,
                     is_optional: import.is_some_and(|it| it.is_optional) && at == 0,
                     is_as_before,
+                    foreign_root: (is_external || is_on_literal).then_some(root),
                 });
             }
         }

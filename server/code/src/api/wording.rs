@@ -189,6 +189,9 @@ fn advice(difference: &Difference<'_>, grammar: Grammar) -> String {
         ParameterRemoved if has_defaults => {
             format!("keep accepting `{part}`, and ignore it until no caller passes it")
         }
+        ParameterRequired if difference.values[0].is_empty() => {
+            "keep it optional until every caller passes it".into()
+        }
         ParameterRequired => "keep its default until every caller passes it".into(),
         ParameterRenamed => format!("accept `{part}` too, until its callers have moved"),
         ParametersReordered if has_defaults => "keep the order, and put new parameters last".into(),

@@ -39,9 +39,14 @@ pub struct Arguments {
     pub is_awaited: bool,
     /// The call is a statement of its own.
     pub is_discarded: bool,
+    /// How many values are taken from it, where the compiler counts them.
+    pub results: Option<u8>,
 }
 
 impl Segment {
+    /// The name that starts a chain on a string, a list or the like. No definition has it.
+    pub(crate) const LITERAL: &str = "<literal>";
+
     pub(crate) fn new(name: &str, range: TextRange) -> Self {
         Self { name: name.into(), range, then: Then::Nothing }
     }
@@ -49,6 +54,11 @@ impl Segment {
     /// A value whose type is not known.
     pub(crate) fn unknown() -> Self {
         Self::new("", TextRange::default())
+    }
+
+    /// A literal, if the grammar's name for a node is among these, and else an unknown value.
+    pub(crate) fn literal_if(kind: &str, literals: &[&str]) -> Self {
+        Self::new(if literals.contains(&kind) { Self::LITERAL } else { "" }, TextRange::default())
     }
 
     /// A value of the type with these names.

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::{File, Found, Index, Meaning, Symbol};
 use crate::Grammar;
-use crate::facts::{Binds, DefinitionKind, Reference, Then, Visibility};
+use crate::facts::{Binds, DefinitionKind, Reference, Segment, Then, Visibility};
 use crate::languages::Target;
 use crate::languages::javascript::{DEFAULT, WHOLE};
 
@@ -98,7 +98,7 @@ impl<'a> Lookup<'a> {
 
     /// From outside, a private name is found only if nothing else has that name.
     fn in_file(&mut self, file: &'a File, name: &str, is_inside: bool) -> Found<'a> {
-        if name.is_empty() {
+        if name.is_empty() || name == Segment::LITERAL {
             return Found::open();
         }
         let is_remembered = !is_inside && file.globs().len() > FEW_GLOBS;
@@ -272,7 +272,7 @@ impl<'a> Lookup<'a> {
                     found.add(this.member(&inherited, name));
                 }
             }
-            found.is_open |= found.visibility.is_none() && owner.definition().is_open;
+            found.is_open |= found.visibility.is_none() && may_have_more(owner);
             found
         })
     }
@@ -376,6 +376,15 @@ impl<'a> Lookup<'a> {
             }
         }
     }
+}
+
+fn may_have_more(symbol: Symbol<'_>) -> bool {
+    let definition = symbol.definition();
+    // TypeScript gives a value the members of its type, and no others.
+    let is_typed = matches!(definition.kind, DefinitionKind::Variable | DefinitionKind::Field)
+        && matches!(symbol.file.grammar, Grammar::TypeScript | Grammar::Tsx)
+        && !definition.yields.is_empty();
+    definition.is_open && !is_typed
 }
 
 fn is_script(file: &File) -> bool {

@@ -5,7 +5,7 @@
 //! --- a.py           a file, and its lines
 //! +++ a.py           the same file after a change; `+++ a.py deleted` takes it away
 //! ??? changes        or `public names`, `imports`, `routes`, `tests`, `dependents a.py`,
-//!                    `uses a.py Class.name`
+//!                    `uses a.py Class.name`, `advice`
 //! the answer's lines
 //! ```
 
@@ -69,6 +69,11 @@ fn answer(question: &str, old: Index, new: &Index) -> Vec<String> {
             let baseline = Baseline::new(old);
             let all = baseline.index.files().flat_map(|it| changes(&baseline, new, &it.path));
             lines.extend(all.filter_map(|it| it.public_name));
+        }
+        ["advice"] => {
+            let baseline = Baseline::new(old);
+            let all = baseline.index.files().flat_map(|it| changes(&baseline, new, &it.path));
+            lines.extend(all.map(|it| it.advice));
         }
         ["imports"] => {
             for file in new.files() {

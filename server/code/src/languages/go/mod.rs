@@ -38,6 +38,8 @@ struct Reader<'a> {
     taken: HashSet<usize>,
     /// The expression of the statement at hand, whose value nothing uses.
     discarded: Option<Node<'a>>,
+    /// By the id of an expression that is assigned, how many values are taken from it.
+    results: HashMap<usize, u8>,
 }
 
 impl Support for Go {
@@ -58,10 +60,14 @@ impl Support for Go {
             scopes: Vec::new(),
             taken: HashSet::new(),
             discarded: None,
+            results: HashMap::new(),
         };
 
         for &(capture, node) in &captures {
             while reader.scopes.pop_if(|it| it.end_byte() <= node.start_byte()).is_some() {}
+            if matches!(capture, "binding" | "assignment" | "values") {
+                reader.count_results(node);
+            }
             match capture {
                 "package" => reader.facts.namespace = Some(file.text_of(node).into()),
                 "import" => reader.import(node),

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 use super::Reader;
 use super::types::{MANY, element};
 use crate::facts::{Arguments, Reference, Segment, Then};
-use crate::languages::compiled::{argument, field, value_of};
+use crate::languages::compiled::{argument, field, fields, value_of};
 use crate::{parts, range};
 
 /// A package may stop defining one of these, and its uses still compile.
@@ -60,13 +60,35 @@ impl<'a> Reader<'a> {
                 }
                 ("index_expression", _) if is_many => drop(segments.pop()),
                 ("call_expression", Some(last)) if last.then == Then::Nothing => {
-                    last.then = Then::Call(Box::new(self.arguments(link)));
+                    let is_inner =
+                        link != outermost && outermost.kind() != "parenthesized_expression";
+                    let results =
+                        if is_inner { Some(1) } else { self.results.get(&link.id()).copied() };
+                    last.then = Then::Call(Box::new(Arguments { results, ..self.arguments(link) }));
                 }
                 ("call_expression" | "index_expression", _) => segments.push(Segment::unknown()),
                 _ => {}
             }
         }
         Chain { segments, links }
+    }
+
+    /// Notes how many values an assignment or a declaration takes from each of its expressions.
+    pub(super) fn count_results(&mut self, node: Node<'a>) {
+        let (names, values) = match node.kind() {
+            "var_declaration" | "var_spec_list" => {
+                return parts(node).into_iter().for_each(|it| self.count_results(it));
+            }
+            "var_spec" => (fields(node, "name"), field(node, "value")),
+            "short_var_declaration" | "assignment_statement" => {
+                (field(node, "left").map(parts).unwrap_or_default(), field(node, "right"))
+            }
+            _ => return,
+        };
+        let values = values.filter(|_| !node.has_error()).map(parts).unwrap_or_default();
+        if let Ok(each) = u8::try_from(if values.len() == 1 { names.len() } else { 1 }) {
+            self.results.extend(values.iter().map(|it| (it.id(), each)));
+        }
     }
 
     fn segment(&self, name: Node<'_>) -> Segment {

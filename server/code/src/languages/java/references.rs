@@ -83,7 +83,7 @@ impl<'a> Reader<'a> {
             "cast_expression" => {
                 Segment::instance_of(&ty.map(|it| self.names(it)).unwrap_or_default())
             }
-            _ => vec![Segment::unknown()],
+            kind => vec![Segment::literal_if(kind, &["class_literal", "string_literal"])],
         };
         vec![start]
     }

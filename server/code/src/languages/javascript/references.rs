@@ -125,7 +125,10 @@ impl<'a> Reader<'a> {
                 self.facts.is_open |= is_exports;
                 vec![Segment::new(text, range(node))]
             }
-            _ => vec![Segment::unknown()],
+            kind => vec![Segment::literal_if(
+                kind,
+                &["array", "number", "regex", "string", "template_string"],
+            )],
         }
     }
 
@@ -149,6 +152,7 @@ impl<'a> Reader<'a> {
             named: keys.unwrap_or_default(),
             is_awaited: self.awaited.contains(&call.id()),
             is_discarded: self.discarded.contains(&call.id()),
+            results: None,
         }
     }
 

@@ -75,7 +75,9 @@ impl<'a> Reader<'a> {
 
     fn root(&self, node: Node<'_>, class: Option<usize>) -> Vec<Segment> {
         if node.kind() != "identifier" {
-            return vec![Segment::unknown()];
+            const LITERALS: [&str; 6] =
+                ["concatenated_string", "dictionary", "list", "set", "string", "tuple"];
+            return vec![Segment::literal_if(node.kind(), &LITERALS)];
         }
         let name = self.file.text_of(node);
         if let Some(local) = self.locals.at(name, range(node)) {

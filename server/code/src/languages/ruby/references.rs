@@ -125,7 +125,12 @@ impl<'a> Reader<'a> {
             ("self", _) if place.owner.is_some() => {
                 self.receiver(tail.first().map_or("", |it| &it.name), place)
             }
-            _ => self.path(node, place).unwrap_or_else(|| vec![Segment::unknown()]),
+            _ => self.path(node, place).unwrap_or_else(|| {
+                vec![Segment::literal_if(
+                    node.kind(),
+                    &["array", "hash", "integer", "string", "string_array", "symbol_array"],
+                )]
+            }),
         };
         // `User.new(1)` is a call of the class.
         if let Some((class, first)) = segments.last_mut().zip(tail.first())

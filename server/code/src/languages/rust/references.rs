@@ -60,6 +60,7 @@ impl<'a> Reader<'a> {
                 value_of(&field(start, "name").map(|it| self.named(it)).unwrap_or_default())
             }
             _ if is_path(start) => self.path(start),
+            _ if self.is_literal(start) => value_of(&[Segment::LITERAL.into()]),
             _ => value_of(&[]),
         };
         let (mut is_bare, mut is_skipped) = (start.kind() == "self", false);
@@ -91,6 +92,13 @@ impl<'a> Reader<'a> {
             }
         }
         (segments, links)
+    }
+
+    fn is_literal(&self, node: Node<'_>) -> bool {
+        let made = field(node, "macro").map(|it| self.file.text_of(it));
+        node.kind().ends_with("_literal")
+            || node.kind() == "array_expression"
+            || matches!(made, Some("vec" | "format"))
     }
 
     pub(super) fn member(&self, segments: &mut Vec<Segment>, name: Node<'a>, is_sure: bool) {
