@@ -20,10 +20,8 @@ impl<'a> Routes<'a> {
         steps: &[Step<'a>],
     ) -> Option<()> {
         let has = |name| self.frameworks.contains(&name);
-        let is_router = || {
-            !self.frameworks.is_empty()
-                || ROUTER_NAMES.iter().any(|it| receiver.to_lowercase().ends_with(it))
-        };
+        let is_named = || ROUTER_NAMES.iter().any(|it| receiver.to_lowercase().ends_with(it));
+        let is_router = || !self.frameworks.is_empty() || is_named();
         let (mut methods, path, rest) = match (step.name, &step.arguments[..]) {
             (
                 "Handle" | "Method" | "MethodFunc" | "Add" | "Match" | "HandlerFunc" | "Handler",
@@ -71,8 +69,20 @@ impl<'a> Routes<'a> {
         );
         let is_handler = is_function || step.name.starts_with("Handle");
         let is_relative = has("gin") && step.name.chars().all(char::is_uppercase);
-        let is_path = path.is_empty() || path.starts_with('/') || path.starts_with(UNKNOWN_PATH);
-        if !is_handler || !(is_path || is_relative) {
+        let is_usual = matches!(receiver.rsplit('.').next(), Some("r" | "e" | "g" | "app" | "api"));
+        let is_path = match path.starts_with(UNKNOWN_PATH) {
+            // `cache.Get(ctx, key)` is no route.
+            true => {
+                self.is_declared(receiver)
+                    || is_named()
+                    || is_relative
+                    || step.name == "HandleFunc"
+                    || receiver == "http"
+                    || is_usual
+            }
+            false => path.is_empty() || path.starts_with('/') || is_relative,
+        };
+        if !is_handler || !is_path {
             return None;
         }
         methods.extend(

@@ -112,6 +112,10 @@ impl<'a> Routes<'a> {
         }
     }
 
+    pub(super) fn is_declared(&self, router: &str) -> bool {
+        self.routers.iter().any(|it| it.0 == router)
+    }
+
     fn known(&self, name: Node<'a>) -> Option<usize> {
         let text = self.file.text_of(name);
         self.routers.iter().rposition(|it| it.0 == text && it.1.contains(range(name)))
