@@ -7,20 +7,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use forewarn_analysis::Codebase;
-use forewarn_base::{Finding, Snapshot};
+use forewarn_base::Finding;
 use forewarn_code::manifests::is_manifest;
 use forewarn_host::Buffers;
 use forewarn_migrations::Settings;
-use forewarn_schema::NameChange;
 
-use super::{FileChanges, graded, lock};
-use crate::config::Config;
+use super::study::{Traces, study};
+use super::{FileChanges, lock};
 use crate::engine::Session;
 use crate::error::guard;
-use crate::impact::{Scope, Trace};
+use crate::impact::Trace;
 use crate::project::Project;
-use crate::selection::{self, select};
-use crate::subject::Subject;
 use crate::track::Track;
 use crate::{Engine, Monitor, is_within};
 
@@ -38,6 +35,7 @@ struct Worker {
     inputs: Option<(Buffers, Vec<PathBuf>, u64)>,
     /// By project, with the epoch of their detection.
     tracks: HashMap<PathBuf, (u64, Arc<[Track]>)>,
+    traces: Traces,
 }
 
 /// What the index says of one text of an open file.
@@ -88,7 +86,7 @@ impl Engine {
         monitor: &dyn Monitor,
     ) -> Vec<PathBuf> {
         let (mut worker, buffers) = (lock(&self.background.worker), self.buffers().clone());
-        let Worker { twin, inputs, tracks } = &mut *worker;
+        let Worker { twin, inputs, tracks, traces } = &mut *worker;
         let twin = twin.get_or_insert_with(|| Box::new(self.twin()));
         *twin.buffers() = buffers.clone();
         self.code.keep(|root| buffers.keys().any(|it| it.starts_with(root)));
@@ -96,16 +94,24 @@ impl Engine {
         let known = inputs.as_ref().map(|it| it.2).filter(|_| !sees_disk);
         let has_changed = sees_disk && twin.refresh();
         let now = Some((buffers, folders.to_vec(), known.unwrap_or_else(|| self.code.refresh())));
-        if std::mem::replace(inputs, now) == *inputs && !has_changed {
+        let before = std::mem::replace(inputs, now);
+        if before == *inputs && !has_changed {
             return Vec::new();
         }
         let mut session = twin.session();
+        match before.zip(inputs.as_ref()) {
+            Some((old, new)) if !has_changed && (&old.1, old.2) == (&new.1, new.2) => {
+                traces.forget_edited(&old.0, &session.files);
+            }
+            _ => *traces = Traces::default(),
+        }
         let mut found = HashMap::new();
         for (root, open) in by_project(&session, folders) {
             let tracks = tracks_of(&session, tracks, &root);
             // A bug costs one project its hints, and the panic's message is in the log.
             found.extend(
-                guard(|| study(&mut session, &root, &open, &tracks, monitor)).unwrap_or_default(),
+                guard(|| study(&mut session, &root, &open, &tracks, traces, monitor))
+                    .unwrap_or_default(),
             );
         }
         let found: HashMap<_, _> =
@@ -164,62 +170,4 @@ fn tracks_of(
     known.retain(|_, it| it.0 == epoch);
     let detect = || (epoch, crate::impact::tracks(&session.files, root).into());
     known.entry(root.to_owned()).or_insert_with(detect).1.clone()
-}
-
-fn study(
-    session: &mut Session<'_>,
-    root: &Path,
-    open: &[PathBuf],
-    tracks: &[Track],
-    monitor: &dyn Monitor,
-) -> HashMap<PathBuf, Insight> {
-    let buffers = session.files.buffers.clone();
-    let Some(code) = session.code.current(&buffers, root, &|| monitor.is_cancelled()) else {
-        return HashMap::new();
-    };
-    let scope = Scope { code: &code, tracks };
-    let (mut stale, mut traces) = (Vec::new(), HashMap::new());
-    for (track, judged) in tracks.iter().zip(judged_changes(session, tracks)) {
-        let own = open.iter().filter_map(|path| Some((path, track.history.position(path)?)));
-        let own: Vec<(&PathBuf, usize)> = own.collect();
-        if track.history.unsupported.is_some() || own.is_empty() && judged.is_empty() {
-            continue;
-        }
-        let mut replay = session.replay(track);
-        let mut changes: Vec<NameChange> =
-            own.iter().flat_map(|(_, index)| replay.name_changes(*index)).collect();
-        changes.extend(judged.iter().cloned());
-        let trace = Arc::new(Trace::new(session, scope, track, changes));
-        stale.extend(trace.stale(&judged));
-        traces.extend(own.into_iter().map(|(path, _)| (path, trace.clone())));
-    }
-    let earlier = std::cell::LazyCell::new(|| session.code.earlier(&code, None).ok());
-    let insight = |path: &PathBuf| {
-        let (files, trace) = (&session.files, traces.get(path).cloned());
-        let is_compared = trace.is_none() && (code.index.file(path).is_some() || is_manifest(path));
-        let earlier = is_compared.then(|| earlier.as_ref()).flatten();
-        let changes = earlier.map(|it| FileChanges::of(it, &code, files, path)).unwrap_or_default();
-        let mut findings = changes.findings();
-        for finding in stale.iter().filter(|it| *it.location.path == **path) {
-            let is_known = findings.iter().any(|it| it.location == finding.location);
-            findings.extend((!is_known).then(|| finding.clone()));
-        }
-        let config = Config::nearest(files, path);
-        let findings = findings.into_iter().filter_map(|it| graded(files, &config, it)).collect();
-        let text = files.text(path).unwrap_or_default();
-        (path.clone(), Insight { text, code: code.clone(), findings, changes, trace })
-    };
-    open.iter().map(insight).collect()
-}
-
-/// For each history, those of the migrations that `check` would judge.
-fn judged_changes(session: &mut Session<'_>, tracks: &[Track]) -> Vec<Vec<NameChange>> {
-    let subject = |track: &Track| Subject { track: track.clone(), whole: true, named: Vec::new() };
-    let subjects: Vec<Subject> = tracks.iter().map(subject).collect();
-    let selections = select(session, &subjects, selection::Scope::Default).unwrap_or_default();
-    let changes = |(track, selection): (&Track, &selection::Selection)| {
-        let mut replay = session.replay(track);
-        selection.indexes().into_iter().flat_map(|it| replay.name_changes(it)).collect()
-    };
-    tracks.iter().zip(&selections).map(changes).collect()
 }

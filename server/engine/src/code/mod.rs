@@ -6,10 +6,12 @@ mod api;
 mod background;
 mod hover;
 mod references;
+mod study;
 mod waiver;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -177,10 +179,26 @@ pub fn is_indexed(path: &Path) -> bool {
     forewarn_code::Grammar::of(path).is_some() || forewarn_code::manifests::is_manifest(path)
 }
 
+static IS_IN_BACKGROUND: AtomicBool = AtomicBool::new(false);
+
+/// Makes indexing give way to all other work. Call it before any is done.
+pub fn index_in_background() {
+    IS_IN_BACKGROUND.store(true, Ordering::Relaxed);
+}
+
 /// Runs parallel work on threads whose stacks are large enough for the deepest file.
 pub(crate) fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-        rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_BYTES).build().ok()
+        let start = |_| {
+            if IS_IN_BACKGROUND.load(Ordering::Relaxed) {
+                forewarn_host::lower_thread_priority();
+            }
+        };
+        rayon::ThreadPoolBuilder::new()
+            .stack_size(crate::STACK_BYTES)
+            .start_handler(start)
+            .build()
+            .ok()
     });
     match &*POOL {
         Some(pool) => pool.install(work),

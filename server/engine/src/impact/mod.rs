@@ -172,6 +172,27 @@ impl Trace {
         self.changes.iter().filter_map(|it| self.impact(it))
     }
 
+    pub(crate) fn is_of(&self, changes: &[NameChange]) -> bool {
+        self.changes == changes
+    }
+
+    /// Whether a file's new text may add, move or take away a place of one of its impacts.
+    pub(crate) fn may_concern(&self, path: &Path, text: &str) -> bool {
+        let plain = |name: &str| name.to_lowercase().replace('_', "");
+        let text = plain(text);
+        let is_named = |change: &NameChange| match (&change.fate, &change.name.column) {
+            (Fate::Required, _) | (_, None) => {
+                // A model is named like its table, but in the singular.
+                let table = plain(change.name.table.rsplit('.').next().unwrap_or_default());
+                text.contains(table.trim_end_matches(['s', 'e', 'i']))
+            }
+            (_, Some(column)) => text.contains(&plain(column)),
+        };
+        let has_place =
+            |it: Impact| it.certain.iter().chain(&it.possible).any(|it| *it.location.path == *path);
+        self.changes.iter().any(is_named) || self.impacts().any(has_place)
+    }
+
     pub(crate) fn tells_anything(&self) -> bool {
         self.impacts().next().is_some()
     }

@@ -55,6 +55,7 @@ pub fn run() -> ExitCode {
         .with_writer(std::io::stderr)
         .with_max_level(tracing::Level::WARN)
         .try_init();
+    forewarn_engine::index_in_background();
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     match runtime.thread_stack_size(forewarn_engine::STACK_BYTES).enable_time().build() {
         Ok(runtime) => {
