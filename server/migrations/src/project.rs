@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -151,15 +151,7 @@ pub(crate) fn parent_of(path: &Path) -> &Path {
 
 /// Joins a path from a config file, without its `.` and `..`.
 pub(crate) fn resolve(base: &Path, relative: &str) -> PathBuf {
-    let mut path = base.to_owned();
-    for part in Path::new(relative).components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => drop(path.pop()),
-            _ => path.push(part),
-        }
-    }
-    path
+    forewarn_base::folded(&base.join(relative))
 }
 
 /// `path` from `base`, with `/`.

@@ -1,7 +1,5 @@
 //! What the readers of Go and Rust share: arguments go by position, and locals have types.
 
-use std::path::{Component, Path, PathBuf};
-
 use forewarn_base::TextRange;
 use smol_str::{SmolStr, format_smolstr};
 use tree_sitter::Node;
@@ -72,17 +70,4 @@ pub(super) fn http_method(name: &str) -> Option<SmolStr> {
     const METHODS: [&str; 9] =
         ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "ANY"];
     METHODS.into_iter().find(|it| it.eq_ignore_ascii_case(name)).map(SmolStr::new_static)
-}
-
-/// Without `.` and `..`, as the index spells paths.
-pub(super) fn normalize(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => drop(plain.pop()),
-            Component::CurDir => {}
-            _ => plain.push(part),
-        }
-    }
-    plain
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::languages::compiled::normalize;
+use forewarn_base::folded;
 
 #[derive(Default)]
 pub(super) struct Manifest {
@@ -25,9 +25,9 @@ impl Manifest {
                 [_, ")"] => block = None,
                 ["module", path] => manifest.module = Some(path.into()),
                 ["require", path, ..] => manifest.required.push(path.into()),
-                ["use", folder] => manifest.used.push(normalize(&dir.join(folder))),
+                ["use", folder] => manifest.used.push(folded(&dir.join(folder))),
                 ["replace", path, .., "=>", folder] => {
-                    manifest.replaced.push((path.into(), normalize(&dir.join(folder))));
+                    manifest.replaced.push((path.into(), folded(&dir.join(folder))));
                 }
                 _ => {}
             }

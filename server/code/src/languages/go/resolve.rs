@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::languages::compiled::normalize;
+use forewarn_base::folded;
 use smol_str::SmolStr;
 
 use super::manifest::Manifest;
@@ -122,7 +122,7 @@ impl<'a> Packages<'a> {
     /// The longest module path wins, so a nested module that is only required is not on disk.
     fn folder_of(&self, from: &Path, specifier: &str) -> Result<PathBuf, SmolStr> {
         if specifier.starts_with('.') {
-            return Ok(normalize(&from.parent().unwrap_or(from).join(specifier)));
+            return Ok(folded(&from.parent().unwrap_or(from).join(specifier)));
         }
         let Some(module) = self.module_of(from) else { return Err(module_path(specifier)) };
         let required = module.required.iter().map(|it| (it, None));

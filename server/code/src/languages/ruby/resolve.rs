@@ -1,10 +1,10 @@
 //! From a `require` or a constant to its files.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use forewarn_base::Snapshot;
+use forewarn_base::{Snapshot, folded};
 use smol_str::SmolStr;
 
 use super::TOP;
@@ -127,9 +127,9 @@ impl<'a> Loader<'a> {
         let home = self.gems.of(from);
         let home = home.as_ref().and_then(|it| it.manifest.parent()).unwrap_or(self.layout.root);
         let in_dir = |dir: &Path| {
-            let path = normal(&dir.join(&file));
+            let path = folded(&dir.join(&file));
             let unread = || {
-                [path.clone(), normal(&dir.join(name))]
+                [path.clone(), folded(&dir.join(name))]
                     .into_iter()
                     .find(|it| it.extension().is_some() && self.layout.files.exists(it))
             };
@@ -295,15 +295,4 @@ fn package(files: &dyn Snapshot, root: &Path, dir: &Path) -> Option<Package> {
         manifest: manifest.into(),
         is_published,
     })
-}
-
-fn normal(path: &Path) -> PathBuf {
-    let mut all = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => drop(all.pop()),
-            part => all.push(part),
-        }
-    }
-    all
 }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use forewarn_base::folded;
 use smol_str::SmolStr;
 use toml::{Table, Value};
 
-use crate::languages::compiled::normalize;
 use crate::languages::{Layout, Package};
 
 const DEPENDENCIES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
@@ -56,8 +56,7 @@ impl Manifest {
         };
         let text = |value: Option<&Value>, key| Some(value?.get(key)?.as_str()?.to_owned());
 
-        let root =
-            normalize(&dir.join(text(own.get("lib"), "path").unwrap_or("src/lib.rs".into())));
+        let root = folded(&dir.join(text(own.get("lib"), "path").unwrap_or("src/lib.rs".into())));
         let library_name = in_code(&text(own.get("lib"), "name").unwrap_or(name.into()));
         let library = layout.files.exists(&root).then(|| (library_name, root.into()));
         let targets = ["bin", "test", "example", "bench"]
@@ -75,7 +74,7 @@ impl Manifest {
                 Some((root, _)) if inherits(value) => (*root, shared("dependencies", key)),
                 _ => (dir, Some(value)),
             };
-            let dir = text(value, "path").map(|it| normalize(&base.join(it)));
+            let dir = text(value, "path").map(|it| folded(&base.join(it)));
             Dependency { name: in_code(key), is_renamed: text(value, "package").is_some(), dir }
         };
         // Cargo refuses to publish a package without a version.
@@ -90,7 +89,7 @@ impl Manifest {
                 is_published,
             }),
             library,
-            roots: roots.map(|it| normalize(&dir.join(it))).collect(),
+            roots: roots.map(|it| folded(&dir.join(it))).collect(),
             dependencies: sections
                 .filter_map(|it| it?.as_table())
                 .flatten()

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use forewarn_base::folded;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::manifest::Manifest;
 use crate::facts::{Facts, Visibility};
 use crate::languages::Layout;
-use crate::languages::compiled::normalize;
 
 /// A `mod name;`, which travels as an import's specifier.
 pub(super) struct Declaration<'a> {
@@ -57,8 +57,8 @@ impl<'a> Declaration<'a> {
             inline.iter().fold(module.dir.clone(), |dir, it| dir.join(it.trim_start_matches("r#")));
         let name = name.trim_start_matches("r#");
         let paths = match self.file {
-            Some(file) if inline.is_empty() => vec![normalize(&from.parent()?.join(file))],
-            Some(file) => vec![normalize(&dir.join(file))],
+            Some(file) if inline.is_empty() => vec![folded(&from.parent()?.join(file))],
+            Some(file) => vec![folded(&dir.join(file))],
             None => vec![dir.join(format!("{name}.rs")), dir.join(name).join("mod.rs")],
         };
         let indexed = paths.iter().find_map(|it| layout.source(it)).cloned();

@@ -1,6 +1,6 @@
 //! The file that a path means, which may lack its extension or name what a build would make.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Modules;
@@ -27,15 +27,7 @@ pub(super) enum Prefer {
 
 /// Without `.` and `..`.
 pub(super) fn joined(dir: &Path, relative: &str) -> PathBuf {
-    let mut path = dir.to_owned();
-    for part in Path::new(relative).components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => drop(path.pop()),
-            _ => path.push(part),
-        }
-    }
-    path
+    forewarn_base::folded(&dir.join(relative))
 }
 
 pub(super) fn stem(path: &str) -> &str {

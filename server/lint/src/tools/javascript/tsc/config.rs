@@ -1,6 +1,6 @@
 //! Reading `tsconfig.json`: which configs are projects, and which only lead to others.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use forewarn_base::Snapshot;
 use serde_json::Value;
@@ -143,13 +143,5 @@ fn is_json(path: &Path) -> bool {
 }
 
 fn beside(file: &Path, relative: &str) -> PathBuf {
-    let mut path = file.parent().unwrap_or(file).to_owned();
-    for part in Path::new(relative).components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => drop(path.pop()),
-            part => path.push(part),
-        }
-    }
-    path
+    forewarn_base::folded(&file.parent().unwrap_or(file).join(relative))
 }

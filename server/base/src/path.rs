@@ -1,0 +1,16 @@
+//! Paths, without asking the disk.
+
+use std::path::{Component, Path, PathBuf};
+
+/// With its `.` and `..` folded away.
+pub fn folded(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+    }
+    plain
+}
