@@ -77,6 +77,10 @@ pub fn is_manifest(path: &Path) -> bool {
     format(path).is_some()
 }
 
+pub fn is_well_formed(path: &Path, text: &str) -> bool {
+    read(path, text).is_some()
+}
+
 /// In the order of the text. Nothing if it is not well formed.
 pub fn dependencies(path: &Path, text: &str) -> Vec<Dependency> {
     read(path, text).unwrap_or_default()

@@ -12,8 +12,8 @@ use forewarn_code::manifests::is_manifest;
 use forewarn_host::Buffers;
 use forewarn_migrations::Settings;
 
-use super::study::{Traces, study};
-use super::{FileChanges, lock};
+use super::lock;
+use super::study::{Insight, Traces, study};
 use crate::engine::Session;
 use crate::error::guard;
 use crate::impact::Trace;
@@ -36,16 +36,6 @@ struct Worker {
     /// By project, with the epoch of their detection.
     tracks: HashMap<PathBuf, (u64, Arc<[Track]>)>,
     traces: Traces,
-}
-
-/// What the index says of one text of an open file.
-pub(super) struct Insight {
-    pub(super) text: Arc<str>,
-    pub(super) code: Codebase,
-    pub(super) findings: Vec<Finding>,
-    pub(super) changes: FileChanges,
-    /// For a migration.
-    pub(super) trace: Option<Arc<Trace>>,
 }
 
 impl Background {
@@ -130,17 +120,6 @@ impl Engine {
             Some(it) if self.text(path).as_ref() == Some(&it.text) => (it.findings.clone(), false),
             known => (Vec::new(), known.is_some_and(|it| !it.findings.is_empty())),
         }
-    }
-}
-
-impl Insight {
-    fn tells_anything(&self) -> bool {
-        !self.findings.is_empty() || self.trace.as_ref().is_some_and(|it| it.tells_anything())
-    }
-
-    fn tells_the_same(&self, other: &Self) -> bool {
-        let impacts = |it: &Self| it.trace.iter().flat_map(|it| it.impacts()).collect::<Vec<_>>();
-        self.findings == other.findings && impacts(self) == impacts(other)
     }
 }
 

@@ -9,7 +9,7 @@ use forewarn_code::facts::{DefinitionKind, Visibility};
 use forewarn_code::{File, Index, Symbol};
 use forewarn_schema::{Fate, Hover, NameChange};
 
-use super::background::Insight;
+use super::study::Insight;
 use crate::Engine;
 use crate::impact::{Impact, Place};
 use crate::markdown::{block, document, prose};

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use forewarn_base::Snapshot;
+use forewarn_analysis::Codebase;
+use forewarn_base::{Finding, Snapshot};
 use forewarn_code::manifests::is_manifest;
 use forewarn_host::{Buffers, Overlay};
 use forewarn_schema::NameChange;
 
-use super::background::Insight;
 use super::{FileChanges, graded};
 use crate::Monitor;
 use crate::config::Config;
@@ -18,6 +18,27 @@ use crate::impact::{Scope, Trace};
 use crate::selection::{self, select};
 use crate::subject::Subject;
 use crate::track::Track;
+
+/// What the index says of one text of an open file.
+pub(super) struct Insight {
+    pub(super) text: Arc<str>,
+    pub(super) code: Codebase,
+    pub(super) findings: Vec<Finding>,
+    pub(super) changes: FileChanges,
+    /// For a migration.
+    pub(super) trace: Option<Arc<Trace>>,
+}
+
+impl Insight {
+    pub(super) fn tells_anything(&self) -> bool {
+        !self.findings.is_empty() || self.trace.as_ref().is_some_and(|it| it.tells_anything())
+    }
+
+    pub(super) fn tells_the_same(&self, other: &Self) -> bool {
+        let impacts = |it: &Self| it.trace.iter().flat_map(|it| it.impacts()).collect::<Vec<_>>();
+        self.findings == other.findings && impacts(self) == impacts(other)
+    }
+}
 
 /// By history. A trace reads the whole project, so it is kept through edits that cannot concern it.
 #[derive(Default)]

@@ -16,6 +16,7 @@ use forewarn_schema::{Catalog, DataName, Fate, NameChange};
 
 pub(crate) use self::owners::migration_files;
 use self::unread::Unread;
+pub(crate) use self::unread::is_in_other_language;
 use crate::code::in_pool;
 use crate::engine::Session;
 use crate::project::Project;

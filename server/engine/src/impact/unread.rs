@@ -8,10 +8,16 @@ use forewarn_base::{Location, Snapshot, TextRange};
 use forewarn_code::is_vendored;
 use forewarn_schema::DataName;
 
+use crate::engine::is_sql;
+
 const OTHER_LANGUAGES: [&str; 24] = [
     "astro", "c", "cc", "clj", "cpp", "cr", "cs", "dart", "erl", "ex", "exs", "fs", "groovy", "hs",
     "kt", "lua", "php", "pl", "pm", "scala", "sh", "svelte", "swift", "vue",
 ];
+
+pub(crate) fn is_in_other_language(path: &Path) -> bool {
+    path.extension().is_some_and(|it| OTHER_LANGUAGES.iter().any(|known| it == *known))
+}
 
 /// Files in other languages, and those that are generated or too large.
 pub(super) struct Unread(Vec<(Arc<Path>, Arc<str>)>);
@@ -22,15 +28,13 @@ impl Unread {
         files: &dyn Snapshot,
         is_code: &dyn Fn(&Path) -> bool,
     ) -> Self {
-        let (root, has) = (&code.index.root, |path: &Path, all: &[&str]| {
-            path.extension().is_some_and(|it| all.iter().any(|known| it == *known))
-        });
+        let root = &code.index.root;
         let mut paths = files.files_under(root);
         paths.retain(|it| {
-            has(it, &OTHER_LANGUAGES) && !is_vendored(it.strip_prefix(root).unwrap_or(it))
+            is_in_other_language(it) && !is_vendored(it.strip_prefix(root).unwrap_or(it))
         });
         // A SQL file of that size is a dump.
-        let skipped = code.skipped().map(|(path, _)| path).filter(|it| !has(it, &["sql"]));
+        let skipped = code.skipped().map(|(path, _)| path).filter(|it| !is_sql(it));
         let all = paths.iter().map(|it| it.as_path()).chain(skipped).filter(|it| is_code(it));
         Self(all.filter_map(|path| Some((path.into(), files.text(path).ok()?))).collect())
     }

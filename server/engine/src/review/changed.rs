@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forewarn_analysis::Codebase;
-use forewarn_base::Finding;
+use forewarn_base::{Finding, Snapshot};
+use forewarn_code::manifests::{is_manifest, is_well_formed};
 use forewarn_host::{BaseKind, relative};
 
 use super::{Review, grading};
@@ -13,8 +14,9 @@ use crate::code::{Earlier, FileChanges, api_finding, bump_finding, graded};
 use crate::commands::{Places, unread};
 use crate::config::Config;
 use crate::engine::Session;
-use crate::impact::{Scope, migration_files};
+use crate::impact::{Scope, is_in_other_language, migration_files};
 use crate::track::Track;
+use crate::words::count;
 use crate::{Error, Monitor};
 
 pub(crate) fn of_working_tree(
@@ -47,6 +49,11 @@ pub(crate) fn of_working_tree(
     monitor.progress("Judging the migrations");
     review.add_migrations(session, tracks, &earlier, cwd)?;
     review.add_new_queries(session, Scope { code, tracks }, &earlier, cwd);
+    let foreign: Vec<&PathBuf> = changed.iter().filter(|it| is_in_other_language(it)).collect();
+    review.notes.extend(foreign.first().map(|first| {
+        let (files, name) = (count(foreign.len(), "changed file"), relative(cwd, first));
+        format!("Not read, for its language: {files}, such as `{name}`.")
+    }));
     let migrations: HashSet<&Path> = migration_files(tracks.iter());
     for path in changed.iter().filter(|it| !migrations.contains(it.as_path())) {
         if monitor.is_cancelled() {
@@ -74,6 +81,12 @@ impl Review {
             self.gaps.push(format!("`{}` has syntax that could not be read.", relative(cwd, path)));
         }
         let files = &session.code.files(&session.files.buffers);
+        if is_manifest(path) && files.text(path).is_ok_and(|it| !is_well_formed(path, &it)) {
+            let name = relative(cwd, path);
+            self.gaps.push(format!(
+                "`{name}` is not well formed, so its dependencies were not compared."
+            ));
+        }
         let changes = FileChanges::of(earlier, code, files, path);
         let config = std::cell::LazyCell::new(|| Config::nearest(files, path));
         let mut places = Places::new(files, cwd);

@@ -210,6 +210,16 @@ fn what_a_sparse_checkout_leaves_out_is_not_deleted() {
 }
 
 #[test]
+fn what_could_not_be_read_is_named() {
+    let project = shop();
+    project.write("package.json", "{,");
+    project.write("Old.php", "<?php");
+    let report = project.json("review");
+    assert_has(&report["decidingFactors"].to_string(), "`package.json` is not well formed");
+    assert_has(&report["notes"].to_string(), "1 changed file, such as `Old.php`");
+}
+
+#[test]
 fn the_markdown_fits_in_a_comment() {
     let project = shop();
     let each = |line: &dyn Fn(usize) -> String| (0..200).map(line).collect::<String>();

@@ -114,3 +114,14 @@ fn the_config_can_switch_api_changes_off() {
     project.write("forewarn.toml", "[rules]\napi-change = \"off\"\n");
     editor.expect_rules(&auth, &[]);
 }
+
+#[test]
+fn a_major_bump_lists_its_importers() {
+    let project =
+        Project::new(&[("requirements.txt", "requests==2.31\n"), ("a.py", "import requests\n")]);
+    project.commit();
+    let (mut editor, manifest) = (Editor::plain(&project), project.path("requirements.txt"));
+    editor.open(&manifest, "requests==3.0\n");
+    editor.expect_rules(&manifest, &["major-bump"]);
+    hover(&mut editor, &manifest, 0, 11, "Imported by: a.py:1.");
+}
