@@ -13,7 +13,7 @@ mod text;
 
 pub use execution::{Direction, Execution, SqliteConnection};
 pub use finding::{Edit, Finding, Fix, Kind, Location, Related, Safety, Severity};
-pub use path::folded;
+pub use path::{folded, shared_folders};
 pub use proposal::{Proposal, with_line_ends_of};
 pub use rewrite::{Needs, Rewrite, Site, Stage};
 pub use shell::shell_word;

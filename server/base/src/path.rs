@@ -14,3 +14,8 @@ pub fn folded(path: &Path) -> PathBuf {
     }
     plain
 }
+
+/// How many parts two paths have in common at their start.
+pub fn shared_folders(one: &Path, other: &Path) -> usize {
+    one.iter().zip(other).take_while(|(a, b)| a == b).count()
+}

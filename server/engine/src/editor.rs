@@ -136,6 +136,10 @@ impl Engine {
         if !matches!(*role(&mut self.session(), path), Role::Migration(_)) {
             return crate::is_indexed(path);
         }
+        // Most migrations change no name, and their hover is then worked out just once.
+        if self.name_changes(path).is_empty() {
+            return false;
+        }
         let hover = self.own_hover(path, offset, &|_| String::new());
         hover.is_some_and(|it| !self.name_changes_under(path, offset, it.range).is_empty())
     }

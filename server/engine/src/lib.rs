@@ -14,6 +14,7 @@ mod history;
 mod ignore;
 mod impact;
 mod lint;
+mod lock;
 mod markdown;
 mod migrate;
 mod models;

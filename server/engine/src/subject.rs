@@ -180,6 +180,10 @@ impl Search<'_> {
 }
 
 impl Subject {
+    pub(crate) fn all_of(track: &Track) -> Self {
+        Self { track: track.clone(), whole: true, named: Vec::new() }
+    }
+
     /// Tells whether the file is one of its migrations.
     fn name(&mut self, path: &Path) -> bool {
         let index = self.track.history.position(path);

@@ -5,10 +5,19 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+pub(crate) fn capitalised(clause: &str) -> String {
+    let mut letters = clause.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// A clause, with a capital and a full stop.
 pub(crate) fn sentence(clause: &str) -> String {
-    let mut letters = clause.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+    capitalised(clause) + "."
+}
+
+/// The same for `created_at` and `createdAt`.
+pub(crate) fn plain(name: &str) -> String {
+    name.to_lowercase().replace('_', "")
 }
 
 /// The known word most like a mistyped one.

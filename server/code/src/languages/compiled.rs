@@ -26,6 +26,20 @@ pub(super) fn up_to(node: Node<'_>, body: Option<Node<'_>>) -> TextRange {
     TextRange::new(node.start_byte(), body.map_or(node.end_byte(), |it| it.start_byte()))
 }
 
+/// Its children as `spell` gives them, with one space wherever the text has any.
+pub(super) fn respelled<'a>(
+    node: Node<'a>,
+    spell: impl Fn(Node<'a>) -> Option<String>,
+) -> Option<String> {
+    let (mut all, mut end) = (String::new(), node.start_byte());
+    for child in node.children(&mut node.walk()) {
+        all.push_str(if child.start_byte() > end { " " } else { "" });
+        all.push_str(&spell(child)?);
+        end = child.end_byte();
+    }
+    Some(all)
+}
+
 /// One without a name goes by its place.
 pub(super) fn parameter(name: &str, place: usize, ty: Option<SmolStr>) -> Parameter {
     let is_named = is_name(name) && name != "_";

@@ -12,7 +12,7 @@ mod waiver;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 pub(crate) use api::{FileChanges, api_finding, bump_finding};
@@ -23,6 +23,7 @@ use forewarn_code::api::Baseline;
 use forewarn_host::{Base, Buffers, Disk, GitError, Overlay, Repository};
 pub(crate) use waiver::graded;
 
+use crate::lock::lock;
 use crate::project::is_shared;
 
 /// An editor closes its last file and opens another all the time.
@@ -204,8 +205,4 @@ pub(crate) fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         Some(pool) => pool.install(work),
         None => work(),
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -7,6 +7,7 @@ use forewarn_schema::{DataName, NameChange};
 
 use crate::impact::{Scope, Trace};
 use crate::track::Track;
+use crate::words::plain;
 use crate::{Engine, Monitor};
 
 impl Engine {
@@ -69,10 +70,6 @@ fn word_at(text: &str, offset: usize) -> &str {
     let Some((before, after)) = text.split_at_checked(offset) else { return "" };
     &text[before.trim_end_matches(is_letter).len()
         ..text.len() - after.trim_start_matches(is_letter).len()]
-}
-
-fn plain(name: &str) -> String {
-    name.to_lowercase().replace('_', "")
 }
 
 /// As `User` is like `users`, and `getEmail` like `email`.

@@ -105,8 +105,7 @@ pub(super) fn study(
 
 /// For each history, those of the migrations that `check` would judge.
 fn judged_changes(session: &mut Session<'_>, tracks: &[Track]) -> Vec<Vec<NameChange>> {
-    let subject = |track: &Track| Subject { track: track.clone(), whole: true, named: Vec::new() };
-    let subjects: Vec<Subject> = tracks.iter().map(subject).collect();
+    let subjects: Vec<Subject> = tracks.iter().map(Subject::all_of).collect();
     let selections = select(session, &subjects, selection::Scope::Default).unwrap_or_default();
     let changes = |(track, selection): (&Track, &selection::Selection)| {
         let mut replay = session.replay(track);

@@ -21,6 +21,7 @@ use crate::code::in_pool;
 use crate::engine::Session;
 use crate::project::Project;
 use crate::track::Track;
+use crate::words::plain;
 
 /// A project's code, and all the histories that it may belong to.
 #[derive(Clone, Copy)]
@@ -179,7 +180,6 @@ impl Trace {
 
     /// Whether a file's new text may add, move or take away a place of one of its impacts.
     pub(crate) fn may_concern(&self, path: &Path, text: &str) -> bool {
-        let plain = |name: &str| name.to_lowercase().replace('_', "");
         let text = plain(text);
         let is_named = |change: &NameChange| match (&change.fate, &change.name.column) {
             (Fate::Required, _) | (_, None) => {

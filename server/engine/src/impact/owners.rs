@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use forewarn_analysis::data::Usage;
+use forewarn_base::shared_folders;
 
 use crate::engine::Session;
 use crate::track::{Start, Track};
@@ -27,9 +28,7 @@ pub(super) fn keep_own(
     own: &Track,
     usage: &mut Usage,
 ) {
-    let nearness = |track: &Track, path: &Path| {
-        track.history.dir.iter().zip(path).take_while(|(a, b)| a == b).count()
-    };
+    let nearness = |track: &Track, path: &Path| shared_folders(&track.history.dir, path);
     let mut schemas = HashMap::new();
     let mut is_own = |path: &Path, table: &str| {
         let is_rival = |it: &&Track| {

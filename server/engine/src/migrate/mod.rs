@@ -23,7 +23,7 @@ pub use report::{Consented, MigrateOutcome, MigrateReport, MigrationState, State
 
 use crate::selection::is_merged;
 use crate::track::Track;
-use crate::words::count;
+use crate::words::{capitalised, count};
 use crate::{Engine, Error, Monitor, Reply};
 
 pub(crate) struct Request<'a> {
@@ -191,7 +191,7 @@ fn carry_out(
     let after = before.and_then(|_| status::ask(programs, request).ok()?.status);
     report.set_status(request, after.as_ref());
     if ran.ending != Ending::Exited(0) {
-        let why = telling::sentence(&failure(request, programs, &ran));
+        let why = capitalised(&failure(request, programs, &ran));
         return Ok(report.end(MigrateOutcome::Failed, why));
     }
     let summary = match (before, after) {

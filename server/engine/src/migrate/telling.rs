@@ -14,11 +14,6 @@ enum Part {
     Verbatim(&'static str, String),
 }
 
-pub(super) fn sentence(clause: &str) -> String {
-    let mut letters = clause.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
 impl MigrateReport {
     pub fn text(&self) -> String {
         let one_line = |text: &String| text.replace(['\r', '\n'], " ");

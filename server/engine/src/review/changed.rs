@@ -7,7 +7,7 @@ use std::sync::Arc;
 use forewarn_analysis::Codebase;
 use forewarn_base::{Finding, Snapshot};
 use forewarn_code::manifests::{is_manifest, is_well_formed};
-use forewarn_host::{BaseKind, relative};
+use forewarn_host::relative;
 
 use super::{Review, grading};
 use crate::code::{Earlier, FileChanges, api_finding, bump_finding, graded};
@@ -43,9 +43,7 @@ pub(crate) fn of_working_tree(
         notes: unread(code, cwd),
         ..Review::default()
     };
-    if earlier.base.kind != BaseKind::MergeBase {
-        review.gaps.extend(crate::selection::caveat(&earlier.base));
-    }
+    review.gaps.extend(crate::selection::caveat(&earlier.base));
     monitor.progress("Judging the migrations");
     review.add_migrations(session, tracks, &earlier, cwd)?;
     review.add_new_queries(session, Scope { code, tracks }, &earlier, cwd);

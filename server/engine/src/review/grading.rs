@@ -7,7 +7,6 @@ use forewarn_schema::Fate;
 
 use super::Gravity::{Critical, High, Low, Medium};
 use super::{Break, BreakType, Gravity};
-use crate::code::bump_finding;
 use crate::impact::Impact;
 use crate::rules::code::STALE_QUERY;
 use crate::rules::finding_at;
@@ -220,7 +219,7 @@ pub(super) fn of_bump(bump: &Bump, finding: &Finding) -> Break {
         ),
     };
     Break {
-        certain: bump_finding(bump).related,
+        certain: finding.related.clone(),
         checks: vec![check],
         rollback: Some(format!("go back to `{name}` at `{from}`, with the lock file from before")),
         ..Break::new(BreakType::Dependency, grade, finding)

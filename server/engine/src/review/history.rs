@@ -33,9 +33,8 @@ impl Review {
         cwd: &Path,
     ) -> Result<(), Error> {
         refuse(tracks.iter().flat_map(|it| &it.mistakes), cwd)?;
-        let subject =
-            |track: &Track| Subject { track: track.clone(), whole: true, named: Vec::new() };
-        let found = Found { subjects: tracks.iter().map(subject).collect(), notes: Vec::new() };
+        let found =
+            Found { subjects: tracks.iter().map(Subject::all_of).collect(), notes: Vec::new() };
         let selections = select(session, &found.subjects, Scope::Since(&earlier.base.name))?;
         let Judged { listed, impacts, coverage, .. } =
             judge_histories(session, &found, &selections, cwd);

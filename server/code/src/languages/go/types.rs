@@ -6,7 +6,7 @@ use tree_sitter::Node;
 use super::Reader;
 use super::references::is_built_in;
 use crate::facts::{Binds, Parameter, Passed, Signature};
-use crate::languages::compiled::{MOST_DEPTH, field, fields, parameter};
+use crate::languages::compiled::{MOST_DEPTH, field, fields, parameter, respelled};
 use crate::{parts, range};
 
 /// Stands last in a local's type, for a slice, map or channel of that type.
@@ -79,15 +79,7 @@ impl<'a> Reader<'a> {
                 format!("func{} {result}", spell(field(node, "parameters")?)?).trim_end().into()
             }
             _ if node.child_count() == 0 => text.into(),
-            _ => {
-                let (mut all, mut end) = (String::new(), node.start_byte());
-                for child in node.children(&mut node.walk()) {
-                    all.push_str(if child.start_byte() > end { " " } else { "" });
-                    all.push_str(&spell(child)?);
-                    end = child.end_byte();
-                }
-                all
-            }
+            _ => respelled(node, spell)?,
         })
     }
 

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 
 use super::Reader;
 use crate::facts::Signature;
-use crate::languages::compiled::{MOST_DEPTH, field, names_of, parameter};
+use crate::languages::compiled::{MOST_DEPTH, field, names_of, parameter, respelled};
 use crate::{parts, range};
 
 /// A method call goes through these to what they hold.
@@ -84,15 +84,7 @@ impl<'a> Reader<'a> {
             }
             "parameter" => spell(field(node, "type")?)?,
             _ if node.child_count() == 0 => text.into(),
-            _ => {
-                let (mut all, mut end) = (String::new(), node.start_byte());
-                for child in node.children(&mut node.walk()) {
-                    all.push_str(if child.start_byte() > end { " " } else { "" });
-                    all.push_str(&spell(child)?);
-                    end = child.end_byte();
-                }
-                all.trim_end_matches([' ', '+']).into()
-            }
+            _ => respelled(node, spell)?.trim_end_matches([' ', '+']).into(),
         })
     }
 

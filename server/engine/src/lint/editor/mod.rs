@@ -15,7 +15,7 @@ mod setting;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 pub use job::{Job, Outcome};
@@ -26,6 +26,7 @@ use self::projects::Projects;
 use self::results::Results;
 use self::schedule::Schedule;
 use crate::Trust;
+use crate::lock::lock;
 
 /// The locks are taken in this order. Only `results` is never held while the disk is read.
 #[derive(Default)]
@@ -102,8 +103,4 @@ impl Linting {
     pub fn closed_text(&self, path: &Path) -> Option<Arc<str>> {
         lock(&self.results).closed.get(path).cloned()
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

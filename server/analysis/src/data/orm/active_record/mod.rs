@@ -18,6 +18,7 @@ use smol_str::{SmolStr, format_smolstr};
 use super::reading::naming::namesake;
 use super::reading::{self, Holds, Trail, Variables, Word};
 use super::{Facts, Orm};
+use crate::data::orm::reading::Walk;
 
 const ORM: Orm = Orm::ActiveRecord;
 

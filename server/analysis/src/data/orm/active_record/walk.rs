@@ -8,7 +8,7 @@ use tree_sitter::Node;
 use super::syntax::{Call, literal};
 use super::{Reader, guess, scope_name};
 use crate::data::orm::reading::naming::snake;
-use crate::data::orm::reading::{DEEPEST, Holds, Trail, Word, child, is_in, relation};
+use crate::data::orm::reading::{Holds, Trail, Walk, Word, child, is_in, relation};
 
 /// The first parameter of their block is a row.
 const YIELD_ROWS: &str = "all? any? build collect count create create! detect each each_with_index \
@@ -16,20 +16,9 @@ const YIELD_ROWS: &str = "all? any? build collect count create create! detect ea
     find_or_initialize_by flat_map group_by index_by map max_by min_by new none? partition reject \
     select sort_by sum to_h uniq";
 
-impl<'a> Reader<'a> {
-    /// Notes what a node uses, and gives what it holds.
-    pub(super) fn value(&mut self, node: Node<'a>) -> Option<Trail> {
-        if self.depth > DEEPEST {
-            return None;
-        }
-        self.depth += 1;
-        let value = self.visit(node);
-        self.depth -= 1;
-        value
-    }
-
-    fn part(&mut self, node: Node<'a>, field: &str) -> Option<Trail> {
-        self.value(child(node, field)?)
+impl<'a> Walk<'a> for Reader<'a> {
+    fn depth(&mut self) -> &mut usize {
+        &mut self.depth
     }
 
     fn visit(&mut self, node: Node<'a>) -> Option<Trail> {
@@ -69,7 +58,9 @@ impl<'a> Reader<'a> {
             _ => parts(node).into_iter().fold(None, |_, it| self.value(it).and(None)),
         }
     }
+}
 
+impl<'a> Reader<'a> {
     fn constant(&self, name: &str) -> Option<Trail> {
         let is_own = self.nesting.last().is_some_and(|it| it.rsplit("::").next() == Some(name));
         let own = self.model.filter(|_| is_own).map(|it| self.facts.models[it].name.as_str());

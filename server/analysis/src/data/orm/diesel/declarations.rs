@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::tokens::{Span, Tokens};
 use crate::data::orm::flow::Value;
-use crate::data::orm::resolve::snake_case;
+use crate::data::orm::reading::naming::snake;
 use crate::data::orm::{Access, Facts, Field, Model, Orm, prisma};
 
 /// `Queryable` alone goes by position, and names no column.
@@ -120,7 +120,7 @@ fn derived(tokens: &Tokens<'_>, attributes: Span, name: usize) -> Option<Model> 
         }
         Some(field)
     };
-    let implied = || format!("{}s", snake_case(tokens.name(name))).into();
+    let implied = || format!("{}s", snake(tokens.name(name))).into();
     Some(Model {
         orm: Orm::Diesel,
         name: tokens.name(name).into(),

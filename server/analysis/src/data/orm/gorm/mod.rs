@@ -16,6 +16,7 @@ use tree_sitter::Node;
 use super::reading::naming::{is_capitalised, namesake};
 use super::reading::{Holds, Trail, Variables, Word, all_of, child, is_in, note};
 use super::{Facts, Orm};
+use crate::data::orm::reading::Walk;
 
 const ORM: Orm = Orm::Gorm;
 const MODEL_PACKAGES: &str = "domain entities entity model models";

@@ -6,25 +6,14 @@ use tree_sitter::Node;
 use super::chains::{Link, is_finished, is_link};
 use super::{ORM, Reader};
 use crate::data::orm::reading::naming::is_capitalised;
-use crate::data::orm::reading::{DEEPEST, Holds, Trail, Word, child, note};
+use crate::data::orm::reading::{Holds, Trail, Walk, Word, child, note};
 
 /// A query is read again at each use of its variable, so only this much of it is kept.
 const MOST_LINKS: usize = 24;
 
-impl<'a> Reader<'a, '_> {
-    /// Notes what a node uses, and gives what it holds.
-    pub(super) fn value(&mut self, node: Node<'a>) -> Option<Trail> {
-        if self.depth > DEEPEST {
-            return None;
-        }
-        self.depth += 1;
-        let value = self.visit(node);
-        self.depth -= 1;
-        value
-    }
-
-    fn part(&mut self, node: Node<'a>, field: &str) -> Option<Trail> {
-        self.value(child(node, field)?)
+impl<'a> Walk<'a> for Reader<'a, '_> {
+    fn depth(&mut self) -> &mut usize {
+        &mut self.depth
     }
 
     fn visit(&mut self, node: Node<'a>) -> Option<Trail> {
@@ -85,7 +74,9 @@ impl<'a> Reader<'a, '_> {
         }
         None
     }
+}
 
+impl<'a> Reader<'a, '_> {
     fn selector(&mut self, node: Node<'a>) -> Option<Trail> {
         let name = Word::of(self.source, child(node, "field")?);
         let owner =

@@ -13,7 +13,7 @@ use forewarn_code::{Grammar, Parsed, parts};
 use tree_sitter::Node;
 
 use super::reading::naming::is_capitalised;
-use super::reading::{Holds, Trail, Variables, Word, is_in, note};
+use super::reading::{Holds, Trail, Variables, Walk, Word, is_in, note};
 use super::{Facts, Orm};
 
 const ORM: Orm = Orm::Jpa;

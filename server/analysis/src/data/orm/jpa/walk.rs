@@ -8,7 +8,7 @@ use tree_sitter::Node;
 use super::syntax::{Annotation, property, string};
 use super::{ORM, Reader};
 use crate::data::orm::reading::naming::{is_capitalised, namesake};
-use crate::data::orm::reading::{DEEPEST, Given, Holds, Trail, child, is_in, note, note_creation};
+use crate::data::orm::reading::{Given, Holds, Trail, Walk, child, is_in, note, note_creation};
 
 const KEEP_ROWS: &str = "distinct filter findAny findFirst getContent getResultList limit max min \
     parallelStream peek skip sorted stream toList";
@@ -19,30 +19,26 @@ const YIELD_ROWS: &str = "allMatch anyMatch filter flatMap forEach ifPresent ifP
 const SCOPES: &str = "block catch_clause compact_constructor_declaration constructor_declaration \
     enhanced_for_statement for_statement method_declaration try_with_resources_statement";
 
-impl<'a> Reader<'a, '_> {
-    /// Notes what a node uses, and gives what it holds.
-    pub(super) fn value(&mut self, node: Node<'a>) -> Option<Trail> {
-        if self.depth > DEEPEST {
-            return None;
-        }
-        self.depth += 1;
+impl<'a> Walk<'a> for Reader<'a, '_> {
+    fn depth(&mut self) -> &mut usize {
+        &mut self.depth
+    }
+
+    fn visit(&mut self, node: Node<'a>) -> Option<Trail> {
         let is_scope = is_in(node.kind(), SCOPES);
         if is_scope {
             self.variables.enter();
         }
-        let value = self.visit(node);
+        let value = self.in_scope(node);
         if is_scope {
             self.variables.leave();
         }
-        self.depth -= 1;
         value
     }
+}
 
-    fn part(&mut self, node: Node<'a>, field: &str) -> Option<Trail> {
-        self.value(child(node, field)?)
-    }
-
-    fn visit(&mut self, node: Node<'a>) -> Option<Trail> {
+impl<'a> Reader<'a, '_> {
+    fn in_scope(&mut self, node: Node<'a>) -> Option<Trail> {
         match node.kind() {
             "this" => return self.this.clone(),
             "identifier" => return self.name(node),

@@ -19,6 +19,7 @@ use tree_sitter::Node;
 
 use super::reading::{self, Given, Holds, Trail, Variables, Word};
 use super::{Facts, Model, Orm};
+use crate::data::orm::reading::Walk;
 
 struct Reader<'a, 'f> {
     source: &'a str,

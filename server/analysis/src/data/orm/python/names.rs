@@ -5,6 +5,7 @@ use tree_sitter::Node;
 
 use super::Reader;
 use super::syntax::{Class, last_name};
+use crate::data::orm::reading::Walk;
 use crate::data::orm::reading::naming::{is_capitalised, namesake};
 use crate::data::orm::reading::{Holds, Trail, all_of, child, is_in};
 

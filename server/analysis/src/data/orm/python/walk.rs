@@ -6,22 +6,11 @@ use tree_sitter::Node;
 use super::Reader;
 use super::syntax::{Call, Class};
 use crate::data::orm::reading::naming::is_capitalised;
-use crate::data::orm::reading::{DEEPEST, Holds, Trail, child, is_in};
+use crate::data::orm::reading::{Holds, Trail, Walk, child, is_in};
 
-impl<'a> Reader<'a, '_> {
-    /// Notes what a node uses, and gives what it holds.
-    pub(super) fn value(&mut self, node: Node<'a>) -> Option<Trail> {
-        if self.depth > DEEPEST {
-            return None;
-        }
-        self.depth += 1;
-        let value = self.visit(node);
-        self.depth -= 1;
-        value
-    }
-
-    fn part(&mut self, node: Node<'a>, field: &str) -> Option<Trail> {
-        self.value(child(node, field)?)
+impl<'a> Walk<'a> for Reader<'a, '_> {
+    fn depth(&mut self) -> &mut usize {
+        &mut self.depth
     }
 
     fn visit(&mut self, node: Node<'a>) -> Option<Trail> {
@@ -50,7 +39,9 @@ impl<'a> Reader<'a, '_> {
         }
         None
     }
+}
 
+impl<'a> Reader<'a, '_> {
     fn name(&self, name: &str) -> Option<Trail> {
         match self.variables.has(name) {
             true => self.variables.get(name).or_else(|| Self::guess(name)),

@@ -5,6 +5,7 @@ pub(super) mod fragment;
 pub(super) mod naming;
 mod trail;
 mod variables;
+mod walk;
 
 use forewarn_base::TextRange;
 use forewarn_code::range;
@@ -12,11 +13,9 @@ use smol_str::{SmolStr, format_smolstr};
 pub(super) use trail::{Holds, Trail};
 use tree_sitter::Node;
 pub(super) use variables::Variables;
+pub(super) use walk::Walk;
 
 use super::{Access, Creation, Facts, Field, Model, Orm};
-
-/// Code that is nested deeper is not followed, so that the stack holds.
-pub(super) const DEEPEST: usize = 160;
 
 /// A name, and where it is written.
 #[derive(Clone, Copy, Debug)]

@@ -3,9 +3,10 @@
 use forewarn_code::{Found, Symbol};
 use smol_str::SmolStr;
 
-use super::{Models, Placed, snake_case};
+use super::{Models, Placed};
 use crate::data::Table;
 use crate::data::orm::prisma::capitalised;
+use crate::data::orm::reading::naming::snake;
 use crate::data::orm::{Field, Orm};
 
 pub(super) struct Column<'a> {
@@ -37,7 +38,7 @@ impl<'a> Models<'a> {
             }
             // The option `casing` is set far from the tables.
             (Orm::Drizzle, _) if !field.is_mapped => {
-                Some((table.column(name).or_else(|| table.column(&snake_case(name)))?, false))
+                Some((table.column(name).or_else(|| table.column(&snake(name)))?, false))
             }
             _ => Some((table.column(name)?, field.is_mapped)),
         }
@@ -91,7 +92,7 @@ impl<'a> Models<'a> {
         if all.is_empty() || orm == Orm::ActiveRecord {
             return None;
         }
-        let snake = snake_case(name);
+        let snake = snake(name);
         let key = matches!(orm, Orm::Django | Orm::Jpa).then(|| format!("{snake}_id"));
         let mut spellings = [name, &snake].into_iter().chain(key.as_deref());
         spellings.find_map(|name| all.iter().find(|it| **it == name).copied())

@@ -38,20 +38,6 @@ pub(in crate::data) fn resolve(
     flow::resolve(&models, &flows, usage);
 }
 
-/// `userID` and `UserId` become `user_id`.
-pub(super) fn snake_case(name: &str) -> String {
-    let (letters, mut snake) = (name.chars().collect::<Vec<char>>(), String::new());
-    for (at, letter) in letters.iter().enumerate() {
-        let starts_word = letter.is_uppercase()
-            && at > 0
-            && letters[at - 1] != '_'
-            && (!letters[at - 1].is_uppercase()
-                || letters.get(at + 1).is_some_and(|it| it.is_lowercase()));
-        snake.extend(starts_word.then_some('_').into_iter().chain(letter.to_lowercase()));
-    }
-    snake
-}
-
 fn at(path: &Arc<Path>, range: TextRange) -> Location {
     Location { path: path.clone(), range }
 }

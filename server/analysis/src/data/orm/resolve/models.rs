@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use forewarn_base::shared_folders;
 use forewarn_code::Index;
 use smol_str::SmolStr;
 
-use super::naming::shared_folders;
 use crate::data::orm::{Facts, Field, Model};
 use crate::data::{Table, Tables};
 

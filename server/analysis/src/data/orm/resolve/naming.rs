@@ -2,15 +2,12 @@
 
 use std::path::Path;
 
+use forewarn_base::shared_folders;
 use forewarn_code::facts::Binds;
 use forewarn_code::{File, Symbol, Target};
 
 use super::{Models, Placed};
 use crate::data::orm::Orm;
-
-pub(super) fn shared_folders(a: &Path, b: &Path) -> usize {
-    a.iter().zip(b).take_while(|(a, b)| a == b).count()
-}
 
 fn nearest<'a>(all: impl Iterator<Item = Placed<'a>>, from: &Path) -> Option<Placed<'a>> {
     let distance = |it: &Placed<'_>| shared_folders(it.path, from);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use forewarn_base::shared_folders;
 use globset::GlobBuilder;
 use serde_json::Value;
 use yaml_rust2::YamlLoader;
@@ -25,7 +26,7 @@ impl Modules<'_> {
         });
         let member = || {
             let namesakes = self.members.get_or_init(|| self.find_members()).get(name)?;
-            let nearness = |it: &&PathBuf| it.iter().zip(dir).take_while(|(a, b)| a == b).count();
+            let nearness = |it: &&PathBuf| shared_folders(it, dir);
             namesakes.iter().max_by_key(nearness).cloned()
         };
         let dir = linked.or_else(member)?;

@@ -4,6 +4,7 @@ use tree_sitter::Node;
 
 use crate::data::orm::python::Reader;
 use crate::data::orm::python::syntax::{Call, Class, items, strings};
+use crate::data::orm::reading::Walk;
 use crate::data::orm::reading::{Holds, Trail, is_in};
 
 const LISTS: &str = "autocomplete_fields date_hierarchy dump_only exclude fields filter_horizontal \
