@@ -13,17 +13,27 @@ const EDGES: &[(&str, &[&str])] = &[
     ("orm", &["base", "sql", "schema", "code", "migrations"]),
     ("analysis", &["base", "sql", "code"]),
     ("lint", &["base"]),
-    ("host", &["base"]),
-    ("engine", &["base", "sql", "schema", "code", "migrations", "orm", "analysis", "lint", "host"]),
-    ("forewarn", &["base", "engine"]),
+    ("gate", &["base", "sql"]),
+    ("host", &["base", "gate"]),
+    (
+        "engine",
+        &["base", "sql", "schema", "code", "migrations", "orm", "analysis", "lint", "gate", "host"],
+    ),
+    ("forewarn", &["base", "gate", "engine"]),
 ];
 
 /// Outside crates, and the one crate of ours that may depend on each.
-const RESERVED: &[(&str, &str)] =
-    &[("tokio", "forewarn"), ("tower-lsp-server", "forewarn"), ("ignore", "host")];
+const RESERVED: &[(&str, &str)] = &[
+    ("tokio", "forewarn"),
+    ("tower-lsp-server", "forewarn"),
+    ("rmcp", "forewarn"),
+    ("ignore", "host"),
+    ("rusqlite", "host"),
+];
 
 /// The crates whose results depend on a snapshot alone.
-const PURE: &[&str] = &["base", "sql", "schema", "code", "migrations", "orm", "analysis", "lint"];
+const PURE: &[&str] =
+    &["base", "sql", "schema", "code", "migrations", "orm", "analysis", "lint", "gate"];
 
 fn children(dir: &Path) -> Vec<PathBuf> {
     fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path()).collect()

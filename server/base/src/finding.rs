@@ -49,6 +49,8 @@ pub enum Kind {
     Style,
     /// An outside linter's.
     Lint,
+    /// The skill gate's.
+    Gate,
 }
 
 impl Kind {
@@ -64,6 +66,7 @@ impl Kind {
             Self::MayFail => "may-fail",
             Self::Style => "style",
             Self::Lint => "lint",
+            Self::Gate => "gate",
         }
     }
 }

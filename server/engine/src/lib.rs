@@ -2,6 +2,7 @@
 //!
 //! Paths are absolute until a report spells them from the working folder.
 
+mod agents;
 mod code;
 pub mod commands;
 mod config;
@@ -20,6 +21,7 @@ mod migrate;
 mod models;
 mod monitor;
 mod navigation;
+mod page;
 mod project;
 mod propose;
 mod replay;
@@ -45,6 +47,7 @@ pub use fixes::{Offer, PreparedFix};
 pub use forewarn_schema::{Candidate, CandidateKind, Hint, Hover};
 pub use lint::editor as linting;
 pub use monitor::Monitor;
+pub use page::Rendered;
 pub use propose::json_schema as operations_schema;
 pub use rollback::Placement;
 pub use trust::{Trust, is_within};

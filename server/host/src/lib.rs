@@ -1,4 +1,4 @@
-//! All I/O: the disk, unsaved buffers, git, processes and writing files. Internal to Forewarn.
+//! All I/O: the disk, unsaved buffers, git, processes, writing files and the store. Internal to Forewarn.
 
 mod cache;
 mod census;
@@ -14,6 +14,7 @@ mod priority;
 mod process;
 mod revision;
 mod stamp;
+mod store;
 mod trust;
 mod walk;
 mod write;
@@ -32,5 +33,6 @@ pub use priority::lower_thread_priority;
 pub use process::{Ending, Finished, Process, find_program, own_search_path};
 pub use revision::Revision;
 pub use stamp::was_written_since;
+pub use store::{STATE_DIR, SessionInfo, Store, StoreError, Whose, now, state_dir};
 pub use trust::{TrustError, TrustList};
 pub use write::{Write, WriteError, rename_all, take_back, write_all};

@@ -36,7 +36,7 @@ fn heading(kind: Kind) -> &'static str {
         Kind::Dialect => "Misleading",
         Kind::Unanalysed => "Not analysed",
         Kind::MayFail => "May fail",
-        Kind::History | Kind::Style | Kind::Lint => "Note",
+        Kind::History | Kind::Style | Kind::Lint | Kind::Gate => "Note",
     }
 }
 

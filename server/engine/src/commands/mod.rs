@@ -57,7 +57,7 @@ pub use crate::migrate::{
     State,
 };
 pub use crate::review::{BreakType, Gravity, Reach, Verdict};
-use crate::{Engine, Error, Monitor};
+use crate::{Engine, Error, Monitor, Rendered};
 
 const ID_PREFIX: &str = "forewarn.";
 
@@ -99,6 +99,12 @@ pub enum Reply {
     NeedsConsent(Consent),
 }
 
+impl From<Rendered> for Reply {
+    fn from(report: Rendered) -> Self {
+        Self::Done(Report::Rendered(Box::new(report)))
+    }
+}
+
 /// A command's result.
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -116,6 +122,7 @@ pub enum Report {
     Review(Box<ReviewReport>),
     Trust(TrustReport),
     Doctor(DoctorReport),
+    Rendered(Box<Rendered>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -154,15 +161,12 @@ impl Command {
     pub fn formats(&self) -> &'static [Format] {
         use Format::{Github, Json, Markdown, Mermaid, Sarif, Sql, Text};
         match self {
-            Self::Migrate(_) => &[Text, Json, Markdown],
             Self::Check(_) | Self::Lint(_) | Self::Review(_) => {
                 &[Text, Json, Markdown, Sarif, Github]
             }
             Self::GenerateDown(_) => &[Text, Json, Markdown, Sql],
             Self::Schema(_) => &[Text, Json, Markdown, Sql, Mermaid],
-            Self::Propose(_) => &[Text, Json, Markdown],
-            Self::Trust(_) | Self::Doctor(_) => &[Text, Json, Markdown],
-            Self::Explain(_) | Self::Rules(_) | Self::NewMigration(_) => &[Text, Json, Markdown],
+            _ => &[Text, Json, Markdown],
         }
     }
 
@@ -201,7 +205,6 @@ impl Command {
             (Self::Propose(args), "confirm") => args.confirm = Some(value.clone()),
             (Self::Propose(args), "tool") => args.target.tool = value.parse().ok(),
             (Self::Propose(args), _) => args.dir = Some(value.into()),
-            (Self::Trust(_) | Self::Doctor(_) | Self::Review(_), _) => {}
             (Self::Lint(args), _) => args.package = Some(value.into()),
             (Self::Migrate(args), "confirm") => args.confirm = Some(value.into()),
             (Self::Migrate(args), _) => args.dir = Some(value.into()),
@@ -209,7 +212,8 @@ impl Command {
             (Self::GenerateDown(args), _) => args.path = Some(value.into()),
             (Self::NewMigration(args), "tool") => args.target.tool = value.parse().ok(),
             (Self::NewMigration(args), _) => args.dir = Some(value.into()),
-            (Self::Check(_) | Self::Explain(_) | Self::Rules(_), _) => {}
+            // The others ask nothing.
+            _ => {}
         }
     }
 
@@ -275,6 +279,7 @@ impl Report {
             Self::JsonSchema(schema) => crate::markdown::block("json", &format!("{schema:#}")),
             Self::Trust(report) => report.markdown(),
             Self::Doctor(report) => report.markdown(),
+            Self::Rendered(report) => report.markdown.clone(),
             Self::Rules(report) => report.markdown(),
             Self::NewMigration(report) => report.markdown(),
         }
@@ -291,6 +296,7 @@ impl Report {
             Self::Propose(report) => report.open.as_deref(),
             Self::GenerateDown(report) => report.open.as_deref(),
             Self::NewMigration(report) => report.open.as_deref(),
+            Self::Rendered(report) => report.open.as_deref(),
             _ => None,
         }
     }
@@ -304,6 +310,7 @@ impl Report {
             Self::Migrate(report) => report.exit_status(),
             Self::Lint(report) => report.exit_status(),
             Self::Review(report) => report.exit_status(),
+            Self::Rendered(report) => report.exit_status,
             Self::Check(report) => u8::from(report.summary.failed),
             _ => 0,
         }

@@ -155,7 +155,7 @@ impl Claim<'_> {
             Kind::Unanalysed => severity >= Severity::Warning,
             Kind::DataLoss => !was_refused,
             Kind::Blocks | Kind::Breaks | Kind::Dialect | Kind::History => self.is_equivalent,
-            Kind::MayFail | Kind::Style | Kind::Lint => false,
+            Kind::MayFail | Kind::Style | Kind::Lint | Kind::Gate => false,
         };
         let mut risen = after.0.iter().filter(|(rule, (count, ..))| *count > before.of(rule));
         self.fixed.iter().all(is_gone) && !risen.any(|(_, it)| is_harm(it.1, it.2))

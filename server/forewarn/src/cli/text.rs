@@ -14,6 +14,7 @@ pub fn render(report: &Report) -> String {
         Report::Check(report) => check(report),
         Report::Migrate(report) => clean(&report.text()),
         Report::Review(report) => clean(&report.text()),
+        Report::Rendered(report) => clean(&report.text),
         Report::Lint(report) => super::lint::render(report),
         Report::Doctor(report) => super::doctor::render(report),
         Report::Explain(report) => explain(report),

@@ -1,5 +1,6 @@
 //! The binary, run as people and scripts run it, on real folders and real git.
 
+mod agents;
 mod check;
 mod code;
 mod config;

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -122,6 +122,7 @@ impl Project {
             command.env_remove(name);
         }
         command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE").env_remove("XDG_CONFIG_HOME");
+        command.env_remove("FOREWARN_GATE").env_remove("NOVAHIZ_GATE").env_remove("NOVAHIZ_HOME");
         command.env("HOME", self.home.path()).env("GIT_CONFIG_NOSYSTEM", "1");
         command.current_dir(self.path("")).stdin(Stdio::null());
         command
@@ -130,7 +131,12 @@ impl Project {
 
 impl Run {
     pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+        command.output().unwrap().into()
+    }
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
         Self {
             status: output.status.code().unwrap(),
             stdout: String::from_utf8(output.stdout).unwrap(),

@@ -1,0 +1,116 @@
+//! A report that is written once, and read as plain text or as Markdown.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::markdown;
+
+/// Sentences may hold names in backticks, and no other markup.
+pub(crate) struct Page {
+    title: String,
+    blocks: Vec<Block>,
+}
+
+enum Block {
+    Heading(String),
+    Paragraph(String),
+    /// Each item's later lines are set under its first.
+    List(Vec<Vec<String>>),
+    Code {
+        language: &'static str,
+        text: String,
+    },
+}
+
+impl Page {
+    /// A terminal does not show the title.
+    pub(crate) fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), blocks: Vec::new() }
+    }
+
+    pub(crate) fn heading(&mut self, text: impl Into<String>) -> &mut Self {
+        self.add(Block::Heading(text.into()))
+    }
+
+    pub(crate) fn paragraph(&mut self, text: impl Into<String>) -> &mut Self {
+        self.add(Block::Paragraph(text.into()))
+    }
+
+    pub(crate) fn list(&mut self, items: impl IntoIterator<Item = String>) -> &mut Self {
+        self.nested_list(items.into_iter().map(|it| vec![it]))
+    }
+
+    pub(crate) fn nested_list(
+        &mut self,
+        items: impl IntoIterator<Item = Vec<String>>,
+    ) -> &mut Self {
+        self.add(Block::List(items.into_iter().collect()))
+    }
+
+    pub(crate) fn code(&mut self, language: &'static str, text: impl Into<String>) -> &mut Self {
+        self.add(Block::Code { language, text: text.into() })
+    }
+
+    fn add(&mut self, block: Block) -> &mut Self {
+        self.blocks.push(block);
+        self
+    }
+
+    fn text(&self) -> String {
+        markdown::document(self.blocks.iter().map(|block| match block {
+            Block::Heading(text) => format!("{text}:"),
+            Block::Paragraph(text) => text.clone(),
+            Block::List(items) => list(items, "\n  ", str::to_owned),
+            Block::Code { text, .. } => text.trim_end().to_owned(),
+        }))
+    }
+
+    fn markdown(&self) -> String {
+        let blocks = self.blocks.iter().map(|block| match block {
+            Block::Heading(text) => format!("## {}", markdown::prose(text)),
+            Block::Paragraph(text) => markdown::prose(text),
+            Block::List(items) => list(items, "\n  - ", markdown::prose),
+            Block::Code { language, text } => markdown::block(language, text),
+        });
+        markdown::document(
+            [format!("# {}", markdown::prose(&self.title))].into_iter().chain(blocks),
+        )
+    }
+}
+
+fn list(items: &[Vec<String>], joint: &str, spell: fn(&str) -> String) -> String {
+    let item = |lines: &Vec<String>| {
+        format!("- {}", lines.iter().map(|it| spell(it)).collect::<Vec<String>>().join(joint))
+    };
+    items.iter().map(item).collect::<Vec<String>>().join("\n")
+}
+
+/// The result of a command that no front end needs to look into.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct Rendered {
+    data: Value,
+    #[serde(skip)]
+    pub text: String,
+    #[serde(skip)]
+    pub(crate) markdown: String,
+    #[serde(skip)]
+    pub(crate) exit_status: u8,
+    /// The file that an editor should now open.
+    #[serde(skip)]
+    pub(crate) open: Option<PathBuf>,
+}
+
+impl Rendered {
+    pub(crate) fn new(data: &impl Serialize, page: &Page) -> Self {
+        let (text, markdown) = (page.text(), page.markdown());
+        Self { data: json!(data), text, markdown, exit_status: 0, open: None }
+    }
+
+    /// A refusal exits with 1.
+    pub(crate) fn refusing(self, is_refusal: bool) -> Self {
+        Self { exit_status: u8::from(is_refusal), ..self }
+    }
+}

@@ -1,0 +1,17 @@
+//! What a coding agent may do, and what it did: decisions over recorded events. Internal to Forewarn.
+
+mod call;
+mod event;
+mod objection;
+pub mod session;
+mod tree;
+
+pub use call::{
+    Abilities, Action, Answer, Change, FileChange, HookCall, Moment, Outcome, Replacement,
+    ToolCall, Verdict,
+};
+pub use event::{
+    Actor, Edited, Event, Load, Purpose, Record, Refused, Run, Stage, Topic, Treatment,
+};
+pub use objection::{Ground, Objection};
+pub use tree::Tree;
