@@ -4,6 +4,7 @@ mod call;
 mod event;
 mod objection;
 pub mod session;
+pub mod shell;
 mod tree;
 
 pub use call::{
