@@ -1,6 +1,7 @@
 //! What a coding agent may do, and what it did: decisions over recorded events. Internal to Forewarn.
 
 mod call;
+pub mod change;
 mod event;
 mod objection;
 pub mod session;
@@ -11,6 +12,7 @@ pub use call::{
     Abilities, Action, Answer, Change, FileChange, HookCall, Moment, Outcome, Replacement,
     ToolCall, Verdict,
 };
+pub use change::Applied;
 pub use event::{
     Actor, Edited, Event, Load, Purpose, Record, Refused, Run, Stage, Topic, Treatment,
 };
