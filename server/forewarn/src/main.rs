@@ -1,6 +1,7 @@
 //! The `forewarn` binary.
 
 mod cli;
+mod hook;
 mod lsp;
 
 use std::process::ExitCode;
@@ -27,6 +28,8 @@ const EXIT_STATUS: &str =
 enum Action {
     #[command(flatten)]
     Run(Command),
+    /// Answer a coding agent's hook, which `init` sets up
+    Hook(hook::HookArgs),
     /// Serve an editor over the Language Server Protocol
     Lsp {
         /// Use standard input and output, which is also the default
@@ -36,16 +39,24 @@ enum Action {
 }
 
 fn main() -> ExitCode {
+    if let Some(arguments) = hook::arguments() {
+        return on_deep_stack(move || hook::run_with(arguments), ExitCode::FAILURE);
+    }
     let Arguments { action, format } = Arguments::parse();
     let run = move || match action {
         Action::Run(command) => cli::run(command, format),
+        Action::Hook(arguments) => hook::run(&arguments),
         Action::Lsp { .. } => lsp::run(),
     };
+    on_deep_stack(run, ExitCode::from(2))
+}
+
+fn on_deep_stack(run: impl FnOnce() -> ExitCode + Send + 'static, failure: ExitCode) -> ExitCode {
     match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run) {
-        Ok(thread) => thread.join().unwrap_or(ExitCode::from(2)),
+        Ok(thread) => thread.join().unwrap_or(failure),
         Err(error) => {
             eprintln!("error: could not start a thread: {error}");
-            ExitCode::from(2)
+            failure
         }
     }
 }

@@ -1,0 +1,66 @@
+//! Codex's hooks: Claude Code's layout, without "ask" and without an event for a failed call.
+
+use forewarn_gate::{Abilities, HookCall, Moment, Outcome, ToolCall};
+
+use super::payload::{Payload, is_set, unpacked};
+use super::{Protocol, claude_code, tools};
+
+pub const PROTOCOL: Protocol = Protocol { read, mentions, write: claude_code::write };
+
+const WITH_CONTEXT: &[&str] =
+    &["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"];
+
+fn read(payload: &Payload) -> Result<HookCall, String> {
+    let event = payload.event()?;
+    let moment = match event {
+        "PostToolUse" => {
+            let call = tools::call_in(payload)?;
+            let outcome = outcome(payload, &call);
+            Moment::After(call, outcome)
+        }
+        _ => claude_code::moment(payload, event)?,
+    };
+    let abilities = Abilities {
+        asks: false,
+        takes_context: WITH_CONTEXT.contains(&event),
+        takes_context_before: true,
+        has_skill_tool: false,
+    };
+    Ok(payload.call("codex", event, moment, abilities))
+}
+
+fn outcome(payload: &Payload, call: &ToolCall) -> Outcome {
+    let response = unpacked(&payload.fields["tool_response"]);
+    if is_set(&response, &["isError"]) {
+        return Outcome::Failed(None);
+    }
+    let stated = tools::exit_in(&response).or_else(|| exit_in_header(response.as_str()?));
+    stated.unwrap_or_else(|| tools::unremarked(call))
+}
+
+/// Only the lines that Codex puts above `Output:` count: the rest is the command's own.
+fn exit_in_header(response: &str) -> Option<Outcome> {
+    let mut lines = response.lines();
+    let first = lines.next()?;
+    let header = || lines.take_while(|it| *it != "Output:").find_map(tools::exit_on);
+    if first.starts_with("Chunk ID:") || first.starts_with("Wall time:") {
+        return header();
+    }
+    tools::exit_on(first)
+}
+
+/// `$name`, anywhere in the prompt.
+fn mentions(prompt: &str) -> Vec<&str> {
+    let is_in_name = |it: char| it.is_ascii_alphanumeric() || matches!(it, '-' | '_' | ':');
+    let names = prompt.split('$').skip(1).filter_map(|it| it.split(|it| !is_in_name(it)).next());
+    let mut names: Vec<&str> = names.map(|it| it.trim_end_matches(':')).collect();
+    // Not `$1` or `$HOME`.
+    names.retain(|it| it.starts_with(|it: char| it.is_ascii_lowercase()));
+    names.sort_unstable();
+    names.dedup();
+    names.truncate(MOST_MENTIONS);
+    names
+}
+
+/// A pasted script may have hundreds of variables, and each name costs a look for its skill.
+const MOST_MENTIONS: usize = 20;
