@@ -6,6 +6,7 @@ mod event;
 mod objection;
 pub mod session;
 pub mod shell;
+pub mod skills;
 mod tree;
 
 pub use call::{

@@ -1,6 +1,8 @@
 //! Coding agents: the gate, with the files, the config and the store that it decides on.
 
 mod hook;
+mod settings;
 mod site;
+mod skills;
 
 pub(crate) use site::Site;

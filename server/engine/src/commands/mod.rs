@@ -18,6 +18,7 @@ mod question;
 mod review;
 mod rules;
 mod schema;
+mod skill;
 mod target;
 mod tracing;
 mod trust;
@@ -48,6 +49,7 @@ pub use rules::{RuleEntry, RulesArgs, RulesReport};
 pub use schema::{SchemaArgs, SchemaReport};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+pub use skill::{LoadSkillArgs, SkillArgs};
 pub use target::TargetArgs;
 pub(crate) use tracing::unread;
 pub use trust::{TrustArgs, TrustReport};
@@ -85,6 +87,11 @@ pub enum Command {
     Lint(LintArgs),
     /// Report what the working tree breaks, or what a planned change would
     Review(ReviewArgs),
+    /// List the skills that coding agents can load, load some, or refresh the bundled ones
+    Skill(SkillArgs),
+    /// An editor's `skill load`.
+    #[command(skip)]
+    LoadSkill(LoadSkillArgs),
     /// Let an editor run a project's code, such as its migration tool
     Trust(TrustArgs),
     /// List what was detected and why, and what is missing
@@ -141,7 +148,7 @@ impl Command {
     pub fn ids() -> Vec<String> {
         let table = Self::augment_subcommands(clap::Command::default());
         let id = |command: &clap::Command| format!("{ID_PREFIX}{}", camel_case(command.get_name()));
-        table.get_subcommands().map(id).collect()
+        table.get_subcommands().map(id).chain([format!("{ID_PREFIX}loadSkill")]).collect()
     }
 
     /// `arguments` is one JSON object, or null for none.
@@ -258,6 +265,8 @@ impl Command {
             Self::GenerateDown(args) => args.run(session, cwd),
             Self::Schema(args) => args.run(session, cwd),
             Self::Propose(args) => args.run(session, cwd),
+            Self::Skill(args) => args.run(session, cwd),
+            Self::LoadSkill(args) => args.run(session, cwd),
             Self::Trust(args) => args.run(session, cwd).map(Report::Trust).map(Reply::Done),
             Self::Rules(args) => args.run(session, cwd).map(Report::Rules).map(Reply::Done),
             Self::NewMigration(args) => args.run(session, cwd),

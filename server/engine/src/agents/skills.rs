@@ -1,0 +1,29 @@
+//! The skills that a project's agents can load.
+
+use std::path::{Path, PathBuf};
+
+use forewarn_base::Snapshot;
+use forewarn_gate::skills::{Places, Skills};
+
+use super::Site;
+
+impl Site {
+    /// Reads nothing until it is asked.
+    pub(crate) fn skills<'a>(&self, files: &'a dyn Snapshot, cwd: &Path) -> Skills<'a> {
+        Skills::new(files, self.places(cwd))
+    }
+
+    pub(crate) fn places(&self, cwd: &Path) -> Places {
+        Places {
+            top: self.root.clone(),
+            cwd: cwd.to_owned(),
+            home: std::env::home_dir(),
+            claude_home: folder_in("CLAUDE_CONFIG_DIR"),
+            config_home: folder_in("XDG_CONFIG_HOME"),
+        }
+    }
+}
+
+pub(super) fn folder_in(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute())
+}
