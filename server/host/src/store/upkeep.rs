@@ -1,0 +1,22 @@
+//! Keeping the log short and the store small. Both wait for the disk, so few calls do them.
+
+use std::time::Duration;
+
+use rusqlite::Result;
+
+use super::files::Files;
+use super::opened::with_log;
+
+/// A process that finds the store unused reads the whole log first.
+const MOST_LOG_BYTES: u64 = 512 << 10;
+/// Short, as a writer that is in the way will find it due as well.
+const PATIENCE: Duration = Duration::from_millis(10);
+
+pub(super) fn if_due(files: &Files) -> Result<()> {
+    if files.log_bytes() < MOST_LOG_BYTES {
+        return Ok(());
+    }
+    let connection = with_log(&files.database)?;
+    connection.busy_timeout(PATIENCE)?;
+    connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))
+}
