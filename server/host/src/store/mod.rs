@@ -54,6 +54,17 @@ impl Store {
         self.0.read(|connection| rows::records(connection, whose, topics))
     }
 
+    /// The last `count` records of one session and topic, oldest first. Their cost does not grow
+    /// with the session.
+    pub fn recent(
+        &self,
+        session: &str,
+        topic: Topic,
+        count: u32,
+    ) -> Result<Vec<Record>, StoreError> {
+        self.0.read(|connection| rows::recent(connection, session, topic, count))
+    }
+
     /// The one that was seen last comes first.
     pub fn sessions(&self) -> Result<Vec<SessionInfo>, StoreError> {
         self.0.read(rows::sessions)

@@ -71,6 +71,22 @@ pub(super) fn records(
     Ok(records)
 }
 
+pub(super) fn recent(
+    connection: &Connection,
+    session: &str,
+    topic: Topic,
+    count: u32,
+) -> Result<Vec<Record>> {
+    let mut statement = connection.prepare(
+        "SELECT id, at, session, agent, data FROM events WHERE topic = ? AND session = ?
+        ORDER BY id DESC LIMIT ?",
+    )?;
+    let rows = statement.query_map(params![topic.name(), session, count], record)?;
+    let mut records = rows.collect::<Result<Vec<Record>>>()?;
+    records.reverse();
+    Ok(records)
+}
+
 /// One that cannot be read comes as a failure, which the audit shows and all else passes over.
 fn record(row: &Row<'_>) -> Result<Record> {
     let id = row.get(0)?;

@@ -27,6 +27,16 @@ fn a_session_reads_its_own_records_and_the_persons_in_order() {
 }
 
 #[test]
+fn the_recent_records_are_the_last_of_one_session_and_topic() {
+    let project = Project::with_notes(5);
+    let store = project.store();
+    store.append(&Actor::PERSON, &note("the person's")).unwrap();
+    store.append(&agent("s"), &Event::Waived { refusal: 1 }).unwrap();
+    let recent = store.recent("s", Topic::Context, 2).unwrap();
+    assert_eq!(recent.into_iter().map(|it| it.event).collect::<Vec<_>>(), [note("3"), note("4")]);
+}
+
+#[test]
 fn a_session_keeps_its_last_hook() {
     let project = Project::new();
     let store = project.store();
