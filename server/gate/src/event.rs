@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Objection, Tree};
+use crate::{Objection, Tree, ledger, pairing};
 
 /// Whose doing an event is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -76,6 +76,8 @@ pub enum Event {
     Failed {
         what: String,
     },
+    Ledger(ledger::Entry),
+    Pairing(pairing::Entry),
 }
 
 /// Events that are read together, so that a hook call loads only what it needs.
@@ -131,6 +133,8 @@ impl Event {
             Self::Ran(_) => Topic::Runs,
             Self::Refused(_) | Self::Waived { .. } | Self::WaiverSpent { .. } => Topic::Refusals,
             Self::Bypassed { .. } | Self::Failed { .. } => Topic::Lapses,
+            Self::Ledger(_) => Topic::Ledger,
+            Self::Pairing(_) => Topic::Pairing,
         }
     }
 }

@@ -3,10 +3,13 @@
 mod call;
 pub mod change;
 mod event;
+pub mod ledger;
 mod objection;
+pub mod pairing;
 pub mod session;
 pub mod shell;
 pub mod skills;
+mod staleness;
 mod tree;
 
 pub use call::{
@@ -18,4 +21,5 @@ pub use event::{
     Actor, Edited, Event, Load, Purpose, Record, Refused, Run, Stage, Topic, Treatment,
 };
 pub use objection::{Ground, Objection};
+pub use staleness::{Stale, staleness};
 pub use tree::Tree;

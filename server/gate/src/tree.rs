@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 pub struct Tree {
     /// What `files` differ from. With none, `files` has every file.
     pub commit: Option<String>,
-    /// Digests, by path from the project's top. A deleted file has none.
+    /// Digests, by path from the project's top. A deleted file has none. Where there are very many,
+    /// a path that ends in `/` stands for all that are in that folder.
     pub files: BTreeMap<String, Option<String>>,
 }
 

@@ -97,7 +97,7 @@ pub(crate) fn is_foreign(dir: &Path) -> bool {
         || BUILT.iter().any(|(built, manifests)| name == *built && manifests.iter().any(is_beside))
 }
 
-fn is_linked_worktree(dir: &Path) -> bool {
+pub(crate) fn is_linked_worktree(dir: &Path) -> bool {
     let pointer = dir.join(".git");
     pointer.is_file()
         && std::fs::read_to_string(pointer).is_ok_and(|text| {

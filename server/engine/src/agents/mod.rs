@@ -1,6 +1,7 @@
 //! Coding agents: the gate, with the files, the config and the store that it decides on.
 
 mod hook;
+mod pairing;
 mod settings;
 mod site;
 mod skills;
