@@ -1,9 +1,9 @@
 //! Codex's hooks: Claude Code's layout, without "ask" and without an event for a failed call.
 
-use forewarn_gate::{Abilities, HookCall, Moment, Outcome, ToolCall};
+use forewarn_gate::{Abilities, Action, HookCall, Moment, Outcome, ToolCall};
 
 use super::payload::{Payload, is_set, unpacked};
-use super::{Protocol, claude_code, tools};
+use super::{Protocol, claude_code, tools, transcript};
 
 pub const PROTOCOL: Protocol = Protocol { read, mentions, write: claude_code::write };
 
@@ -34,19 +34,20 @@ fn outcome(payload: &Payload, call: &ToolCall) -> Outcome {
     if is_set(&response, &["isError"]) {
         return Outcome::Failed(None);
     }
-    let stated = tools::exit_in(&response).or_else(|| exit_in_header(response.as_str()?));
-    stated.unwrap_or_else(|| tools::unremarked(call))
+    let transcribed = || {
+        let is_command = matches!(call.action, Action::Shell { .. });
+        let path = payload.word(&["transcript_path"]).filter(|_| is_command)?;
+        transcript::exit_of(call.id.as_deref()?, &payload.path(path))
+    };
+    let stated = || tools::exit_in(&response).or_else(|| exit_in_header(response.as_str()?));
+    // The transcript comes first, as a command's response is whatever it printed.
+    transcribed().or_else(stated).unwrap_or_else(|| tools::unremarked(call))
 }
 
-/// Only the lines that Codex puts above `Output:` count: the rest is the command's own.
+/// The lines that Codex puts above a patch's output, and that older versions put above a command's.
 fn exit_in_header(response: &str) -> Option<Outcome> {
-    let mut lines = response.lines();
-    let first = lines.next()?;
-    let header = || lines.take_while(|it| *it != "Output:").find_map(tools::exit_on);
-    if first.starts_with("Chunk ID:") || first.starts_with("Wall time:") {
-        return header();
-    }
-    tools::exit_on(first)
+    let (header, _) = response.split_once("\nOutput:")?;
+    header.contains("Wall time:").then(|| header.lines().take(4).find_map(tools::exit_on))?
 }
 
 /// `$name`, anywhere in the prompt.

@@ -8,7 +8,10 @@ mod cursor;
 mod input;
 mod opencode;
 mod payload;
+#[cfg(test)]
+mod tests;
 mod tools;
+mod transcript;
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
