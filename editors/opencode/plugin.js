@@ -1,6 +1,7 @@
 // Forewarn's plugin for opencode 1 and 2. `forewarn init` writes this file, and replaces it.
 // It passes each event to `forewarn hook opencode`. If that fails, the call goes through.
 import { execFile } from "node:child_process";
+import process from "node:process";
 
 /** @typedef {{ decision?: string, reason?: string, context?: string, notice?: string }} Answer */
 /** @typedef {{ type: string, text?: string }} Part */
@@ -59,10 +60,7 @@ class Gate {
   send(hook, source, fields) {
     const answer = this.#latest.then(async () => {
       const event = { hook, cwd: this.cwd, ...(await this.#actor(source)), ...fields };
-      const said = await runHook(this.cwd, event).then(
-        (said) => ((this.#isFailing = false), said),
-        (error) => this.#failure(error),
-      );
+      const said = await this.#ask(event);
       if (said.notice) this.tell(said.notice);
       return said;
     });
@@ -106,13 +104,18 @@ class Gate {
   }
 
   /**
-   * @param {unknown} error
-   * @returns {Answer}
+   * @param {object} event
+   * @returns {Promise<Answer>}
    */
-  #failure(error) {
-    const isNews = !this.#isFailing;
-    this.#isFailing = true;
-    return isNews ? { notice: `Calls go unchecked, as \`forewarn hook opencode\` failed: ${String(error)}` } : {};
+  async #ask(event) {
+    const wasFailing = this.#isFailing;
+    try {
+      this.#isFailing = false;
+      return await runHook(this.cwd, event);
+    } catch (error) {
+      this.#isFailing = true;
+      return wasFailing ? {} : { notice: `Calls go unchecked, as \`forewarn hook opencode\` failed: ${String(error)}` };
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-// Also lints the end-to-end tests: see .ci/run.
+// Also lints the opencode plugin and the end-to-end tests: see .ci/run.
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";

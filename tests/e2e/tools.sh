@@ -79,6 +79,23 @@ use_dbmate() {
   export DBMATE
 }
 
+# Exports OPENCODE, OPENCODE_2 and CODEX, the paths of those clients, which npm has for each platform.
+# Also OPENCODE_PACKAGES, where opencode's plugin library is installed.
+use_agents() {
+  use_conda node 'nodejs>=22.18,<23'
+  use_conda ripgrep ripgrep=15.1.0
+  local dir=$TOOLS/agents cpu packages
+  cpu=$(node --print process.arch)
+  packages=("opencode-linux-$cpu@1.19.5" @opencode-ai/plugin@1.19.3)
+  packages+=("@opencode/cli-linux-$cpu@2.2.5" @openai/codex@0.177.3)
+  install_once "$dir" "${packages[*]}" \
+    npm install --prefix "$dir" --ignore-scripts --no-audit --no-fund "${packages[@]}"
+  OPENCODE=$dir/node_modules/opencode-linux-$cpu/bin/opencode
+  OPENCODE_2=$dir/node_modules/@opencode/cli-linux-$cpu/bin/opencode
+  CODEX=$(echo "$dir"/node_modules/@openai/codex-linux-*/vendor/*/bin/codex)
+  export OPENCODE OPENCODE_2 CODEX OPENCODE_PACKAGES=$dir
+}
+
 # Exports CHROMIUM, the path of a browser: yours if there is one, else Debian's.
 use_chromium() {
   CHROMIUM=${CHROMIUM:-$(command -v google-chrome || command -v chromium || true)}
