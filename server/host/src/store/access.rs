@@ -8,7 +8,7 @@ use super::fault::{Fault, StoreError};
 use super::files::{Files, Look};
 use super::lock::Lock;
 use super::opened::Opened;
-use super::{format, rows, upkeep};
+use super::{checkpoint, format, rows};
 
 /// A disk that damages each new store must not be filled with them.
 const MOST_RENEWALS: usize = 3;
@@ -73,7 +73,7 @@ impl Access {
                 open.commit()?;
                 // The work stands, so nothing from here on may fail it or have it done again.
                 let _ = newest.map(|it| lock.set_mark(it));
-                let _ = upkeep::if_due(&self.files);
+                let _ = checkpoint::if_due(&self.files);
             }
             Ok(result)
         });

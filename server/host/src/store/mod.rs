@@ -1,13 +1,14 @@
 //! The project's events, in one SQLite file that hooks, the command line and the server share.
 
 mod access;
+mod checkpoint;
 mod fault;
 mod files;
 mod format;
 mod lock;
 mod opened;
+mod prune;
 mod rows;
-mod upkeep;
 
 use std::path::Path;
 use std::time::SystemTime;
@@ -16,7 +17,7 @@ use access::Access;
 pub use fault::StoreError;
 use files::Files;
 pub use files::{STATE_DIR, state_dir};
-use forewarn_gate::{Actor, Event, Record, Topic};
+use forewarn_gate::{Actor, Event, Record, Topic, ledger};
 pub use rows::{SessionInfo, Whose};
 
 /// It may be kept for long: each operation finds the store that is there now. One that meets damage
@@ -40,13 +41,20 @@ impl Store {
     pub fn append(&self, actor: &Actor, event: &Event) -> Result<i64, StoreError> {
         self.0.write(|connection| {
             let id = rows::insert(connection, None, actor, event)?;
-            rows::see(connection, &actor.session, None).map(|()| id)
+            let opens_task = matches!(event, Event::Ledger(ledger::Entry::Opened { .. }));
+            if rows::see(connection, &actor.session, None)? || opens_task {
+                prune::prune(connection)?;
+            }
+            Ok(id)
         })
     }
 
     /// Notes that a session is alive, with the client and the event if a hook says so.
     pub fn see(&self, session: &str, hook: Option<(&str, &str)>) -> Result<(), StoreError> {
-        self.0.write(|connection| rows::see(connection, session, hook))
+        self.0.write(|connection| match rows::see(connection, session, hook)? {
+            true => prune::prune(connection),
+            false => Ok(()),
+        })
     }
 
     /// Oldest first. One that cannot be read comes as an `Event::Failed`, whatever its topic.

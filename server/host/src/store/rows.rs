@@ -1,7 +1,7 @@
 //! Records and sessions, to and from their rows.
 
 use forewarn_gate::{Actor, Event, Record, Topic};
-use rusqlite::{Connection, Result, Row, params, params_from_iter};
+use rusqlite::{Connection, OptionalExtension, Result, Row, params, params_from_iter};
 
 use super::now;
 
@@ -40,14 +40,18 @@ pub(super) fn insert(
     Ok(connection.last_insert_rowid())
 }
 
-pub(super) fn see(connection: &Connection, id: &str, hook: Option<(&str, &str)>) -> Result<()> {
-    let upsert = "INSERT INTO sessions (id, started, seen, client, hook) VALUES (?1, ?2, ?2, ?3, ?4)
-        ON CONFLICT DO UPDATE SET seen = ?2, client = coalesce(?3, client), hook = coalesce(?4, hook)";
+/// Tells whether the session is new.
+pub(super) fn see(connection: &Connection, id: &str, hook: Option<(&str, &str)>) -> Result<bool> {
+    let update = "UPDATE sessions SET seen = ?2, client = coalesce(?3, client),
+        hook = coalesce(?4, hook) WHERE id = ?1";
+    let insert =
+        "INSERT INTO sessions (id, started, seen, client, hook) VALUES (?1, ?2, ?2, ?3, ?4)";
     let (client, event) = hook.unzip();
-    if !id.is_empty() {
-        connection.execute(upsert, params![id, now(), client, event])?;
+    let values = params![id, now(), client, event];
+    if id.is_empty() || connection.execute(update, values)? > 0 {
+        return Ok(false);
     }
-    Ok(())
+    connection.execute(insert, values).map(|_| true)
 }
 
 pub(super) fn records(
@@ -112,6 +116,13 @@ pub(super) fn sessions(connection: &Connection) -> Result<Vec<SessionInfo>> {
 
 pub(super) fn newest(connection: &Connection) -> Result<i64> {
     connection.query_row("SELECT coalesce(max(id), 0) FROM events", [], |row| row.get(0))
+}
+
+/// Nothing if there is no such record.
+pub(super) fn session_of(connection: &Connection, id: i64) -> Result<Option<String>> {
+    connection
+        .query_row("SELECT session FROM events WHERE id = ?", [id], |it| text(it, 0))
+        .optional()
 }
 
 /// What is not text must not read as empty, which would make it the person's.

@@ -4,6 +4,7 @@ mod crowd;
 mod damage;
 #[cfg(unix)]
 mod places;
+mod pruning;
 mod records;
 mod worker;
 

@@ -1,4 +1,4 @@
-//! Keeping the log short and the store small. Both wait for the disk, so few calls do them.
+//! Moving the log into the database. It waits for the disk, so few calls do it.
 
 use std::time::Duration;
 
