@@ -6,6 +6,7 @@ mod event;
 pub mod ledger;
 mod objection;
 pub mod pairing;
+pub mod policy;
 pub mod session;
 pub mod shell;
 pub mod skills;

@@ -2,8 +2,10 @@
 
 mod hook;
 mod pairing;
+mod policy;
 mod settings;
 mod site;
 mod skills;
 
+pub(crate) use policy::bypass;
 pub(crate) use site::Site;

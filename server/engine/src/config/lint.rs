@@ -203,7 +203,11 @@ fn seconds(text: &str) -> Result<Duration, String> {
         .ok_or_else(|| "`timeout` is a number of seconds above 0, such as `timeout = 120`".into())
 }
 
-fn choice<T: Copy>(config: &mut Config, value: &Value<'_>, choices: &[(&str, T)]) -> Option<T> {
+pub(super) fn choice<T: Copy>(
+    config: &mut Config,
+    value: &Value<'_>,
+    choices: &[(&str, T)],
+) -> Option<T> {
     let parse = |text: &str| {
         let chosen = choices.iter().find(|it| it.0.eq_ignore_ascii_case(text));
         chosen.map(|it| it.1).ok_or_else(|| {

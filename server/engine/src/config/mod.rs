@@ -1,5 +1,6 @@
 //! `forewarn.toml`: finding it, and what it says.
 
+mod gate;
 mod lint;
 mod parse;
 
@@ -28,6 +29,7 @@ pub(crate) struct Config {
     /// For the rules that `severities` leaves out.
     kinds: HashMap<Kind, Option<Severity>>,
     pub(crate) lint: forewarn_lint::Settings,
+    pub(crate) gate: Option<Arc<forewarn_gate::policy::Settings>>,
     pub(crate) mistakes: Vec<Mistake>,
 }
 

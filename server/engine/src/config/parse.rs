@@ -10,12 +10,12 @@ use forewarn_migrations::Settings;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Config, Folder, Placed, lint};
+use super::{Config, Folder, Placed, gate, lint};
 use crate::{rules, words};
 
 /// The newest format that this build reads, and the one that a file without `version` has.
 const FORMAT: u32 = 1;
-const TOP_KEYS: [&str; 5] = ["version", "migrations", "rules", "kinds", "lint"];
+const TOP_KEYS: [&str; 6] = ["version", "migrations", "rules", "kinds", "lint", "gate"];
 const FOLDER_KEYS: [&str; 6] =
     ["dir", "tool", "dialect", "db-version", "baseline", "starting-schema"];
 
@@ -32,6 +32,7 @@ pub(super) fn fill(config: &mut Config, files: &dyn Snapshot, text: Arc<str>) {
             let cause = lookalike(&source, span.start).unwrap_or_else(|| error.message().into());
             let message = format!("this is not valid TOML: {cause}");
             config.reject(TextRange::new(span.start, span.end), message);
+            gate::salvage(config, files, &source);
         }
     }
     config.mistakes.sort_by_key(|mistake| mistake.location.range);
@@ -60,7 +61,8 @@ fn read_top(config: &mut Config, files: &dyn Snapshot, table: &DeTable<'_>) {
             ("rules", DeValue::Table(rules)) => read_rules(config, rules),
             ("kinds", DeValue::Table(kinds)) => read_kinds(config, kinds),
             ("lint", DeValue::Table(table)) => lint::read_lint(config, files, table),
-            (name @ ("rules" | "kinds" | "lint"), _) => {
+            ("gate", DeValue::Table(table)) => gate::read_gate(config, files, table),
+            (name @ ("rules" | "kinds" | "lint" | "gate"), _) => {
                 config.reject(range(key), format!("write `[{name}]`, then one setting a line"));
             }
             (name, _) if FOLDER_KEYS.contains(&name) => {
@@ -72,6 +74,10 @@ fn read_top(config: &mut Config, files: &dyn Snapshot, table: &DeTable<'_>) {
                     range(key),
                     format!("unknown key `{name}` here: put it under `[lint]`"),
                 );
+            }
+            (name, _) if gate::KEYS.contains(&name) => {
+                let message = format!("unknown key `{name}` here: put it under `[gate]`");
+                config.reject(range(key), message);
             }
             (name, _) => config.reject(range(key), unknown_key(name, &TOP_KEYS)),
         }
