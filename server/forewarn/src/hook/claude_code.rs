@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::payload::{Payload, is_set};
 use super::{Protocol, context, fitted, tools, without_nulls};
 
-pub const PROTOCOL: Protocol = Protocol { read, mentions: |_| Vec::new(), write };
+pub const PROTOCOL: Protocol = Protocol { read, write };
 
 /// In the others nobody is asked, or users report that "ask" let the call through.
 const ASKING_MODES: &[&str] = &["default", "acceptEdits", "plan"];
@@ -87,7 +87,7 @@ pub fn write(call: &HookCall, answer: &Answer) -> Option<Value> {
     };
     let mut specific = without_nulls(json!({
         "permissionDecision": decision,
-        "permissionDecisionReason": reason.map(|it| fitted(it)),
+        "permissionDecisionReason": reason,
         "additionalContext": context(call, answer),
     }));
     if let Some(specific) = &mut specific {

@@ -5,7 +5,7 @@ use forewarn_gate::{Abilities, Action, HookCall, Moment, Outcome, ToolCall};
 use super::payload::{Payload, is_set, unpacked};
 use super::{Protocol, claude_code, tools, transcript};
 
-pub const PROTOCOL: Protocol = Protocol { read, mentions, write: claude_code::write };
+pub const PROTOCOL: Protocol = Protocol { read, write: claude_code::write };
 
 const WITH_CONTEXT: &[&str] =
     &["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"];
@@ -50,18 +50,3 @@ fn exit_in_header(response: &str) -> Option<Outcome> {
     header.contains("Wall time:").then(|| header.lines().take(4).find_map(tools::exit_on))?
 }
 
-/// `$name`, anywhere in the prompt.
-fn mentions(prompt: &str) -> Vec<&str> {
-    let is_in_name = |it: char| it.is_ascii_alphanumeric() || matches!(it, '-' | '_' | ':');
-    let names = prompt.split('$').skip(1).filter_map(|it| it.split(|it| !is_in_name(it)).next());
-    let mut names: Vec<&str> = names.map(|it| it.trim_end_matches(':')).collect();
-    // Not `$1` or `$HOME`.
-    names.retain(|it| it.starts_with(|it: char| it.is_ascii_lowercase()));
-    names.sort_unstable();
-    names.dedup();
-    names.truncate(MOST_MENTIONS);
-    names
-}
-
-/// A pasted script may have hundreds of variables, and each name costs a look for its skill.
-const MOST_MENTIONS: usize = 20;

@@ -4,9 +4,9 @@ use forewarn_gate::{Abilities, Action, Answer, HookCall, Moment, Outcome, ToolCa
 use serde_json::{Value, json};
 
 use super::payload::{Payload, field, is_set, unpacked};
-use super::{Protocol, context, fitted, tools, without_nulls};
+use super::{Protocol, context, tools, without_nulls};
 
-pub const PROTOCOL: Protocol = Protocol { read, mentions, write };
+pub const PROTOCOL: Protocol = Protocol { read, write };
 
 /// Those for which Cursor documents it.
 const WITH_CONTEXT: &[&str] = &["sessionStart", "postToolUse"];
@@ -84,16 +84,11 @@ fn failure(payload: &Payload) -> Outcome {
     tools::failure(payload.word(&["error_message", "error"]))
 }
 
-/// `/name`, at the start of the prompt.
-fn mentions(prompt: &str) -> Vec<&str> {
-    let first = prompt.split_whitespace().next().and_then(|it| it.strip_prefix('/'));
-    first.filter(|it| !it.is_empty() && !it.contains('/')).into_iter().collect()
-}
-
+/// Silence lets a call through unless the hook is set to `failClosed`, while an object without a
+/// `permission` may block it. So nothing else is ever printed before a call.
 fn write(call: &HookCall, answer: &Answer) -> Option<Value> {
     match &answer.verdict {
         Some(Verdict::Deny(reason) | Verdict::Ask(reason)) => {
-            let reason = fitted(reason);
             Some(json!({"permission": "deny", "user_message": reason, "agent_message": reason}))
         }
         None => without_nulls(json!({"additional_context": context(call, answer)})),

@@ -16,12 +16,11 @@ mod transcript;
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use forewarn_engine::Engine;
-use forewarn_gate::{Actor, Answer, HookCall, Moment};
+use forewarn_gate::{Actor, Answer, HookCall};
 use serde_json::Value;
 
 use self::payload::Payload;
@@ -46,8 +45,6 @@ enum Client {
 struct Protocol {
     /// An error must not quote the input, as it is recorded.
     read: fn(&Payload) -> Result<HookCall, String>,
-    /// The skills that the client loads because a prompt names them, with no event of their own.
-    mentions: fn(&str) -> Vec<&str>,
     /// Nothing leaves the call to the client's own permissions.
     write: fn(&HookCall, &Answer) -> Option<Value>,
 }
@@ -121,12 +118,6 @@ fn respond(engine: &Engine, client: Client, payload: &Payload) -> Result<(), Str
         Client::Opencode => opencode::PROTOCOL,
     };
     let call = (protocol.read)(payload)?;
-    if let Moment::Prompt(prompt) = &call.moment {
-        for name in (protocol.mentions)(prompt) {
-            let moment = Moment::SkillTyped(name.to_owned());
-            engine.hook(&HookCall { moment, abilities: Default::default(), ..call.clone() });
-        }
-    }
     let answer = engine.hook(&call);
     // Not every event has a place for it, and the clients keep a log of standard error.
     answer.notice.iter().for_each(|notice| tell(notice));
@@ -138,8 +129,7 @@ fn respond(engine: &Engine, client: Client, payload: &Payload) -> Result<(), Str
 fn fail(engine: &Engine, payload: Option<&Payload>, what: &str) {
     tell(&format!("{what}. The call was let through unchecked."));
     let session = payload.and_then(Payload::named_session);
-    let cwd: Option<PathBuf> = payload.map(|it| it.cwd.clone());
-    if let Some(cwd) = cwd.or_else(|| std::env::current_dir().ok()) {
+    if let Some(cwd) = payload.map(|it| it.cwd.clone()).or_else(|| std::env::current_dir().ok()) {
         engine.hook_failed(&cwd, &Actor::of(session), what);
     }
 }

@@ -4,9 +4,9 @@ use forewarn_gate::{Abilities, Answer, HookCall, Moment, Outcome, Verdict};
 use serde_json::{Value, json};
 
 use super::payload::{Payload, is_set};
-use super::{Protocol, context, fitted, tools, without_nulls};
+use super::{Protocol, context, tools, without_nulls};
 
-pub const PROTOCOL: Protocol = Protocol { read, mentions: |_| Vec::new(), write };
+pub const PROTOCOL: Protocol = Protocol { read, write };
 
 const WITH_CONTEXT: &[&str] = &["chat.message", "tool.execute.after"];
 
@@ -41,7 +41,7 @@ fn read(payload: &Payload) -> Result<HookCall, String> {
 }
 
 fn write(call: &HookCall, answer: &Answer) -> Option<Value> {
-    let reason = answer.verdict.as_ref().map(|(Verdict::Deny(it) | Verdict::Ask(it))| fitted(it));
+    let reason = answer.verdict.as_ref().map(|(Verdict::Deny(it) | Verdict::Ask(it))| it);
     without_nulls(json!({
         "decision": reason.as_ref().map(|_| "deny"),
         "reason": reason,

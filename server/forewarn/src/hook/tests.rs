@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use forewarn_gate::{Action, Change, FileChange, Outcome, Replacement, Verdict};
+use forewarn_gate::{Action, Change, FileChange, Moment, Outcome, Replacement, Verdict};
 use serde_json::json;
 
 use super::*;
@@ -203,14 +203,6 @@ fn context_fits_and_never_makes_the_agent_go_on() {
     let context = start["hookSpecificOutput"]["additionalContext"].as_str().unwrap();
     assert!(context.encode_utf16().count() < 10_000 && context.contains("cut this short"));
     assert_eq!((CLAUDE.write)(&read(&CLAUDE, "Stop", json!({})), &answer), None);
-}
-
-#[test]
-fn prompts_name_skills() {
-    let prompt = "use $safe-migrations, then $plan: $HOME costs $5 $";
-    assert_eq!((CODEX.mentions)(prompt), ["plan", "safe-migrations"]);
-    assert_eq!((CURSOR.mentions)(" /plan this"), ["plan"]);
-    assert!((CURSOR.mentions)("/etc/hosts or /plan").is_empty());
 }
 
 #[test]
