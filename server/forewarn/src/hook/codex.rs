@@ -49,4 +49,3 @@ fn exit_in_header(response: &str) -> Option<Outcome> {
     let (header, _) = response.split_once("\nOutput:")?;
     header.contains("Wall time:").then(|| header.lines().take(4).find_map(tools::exit_on))?
 }
-

@@ -31,7 +31,7 @@ fn parse(section: &str) -> Option<Vec<Hunk<'_>>> {
     for line in section.lines() {
         let hunk = hunks.last_mut()?;
         if let Some(landmark) = line.strip_prefix("@@") {
-            let landmark = Some(landmark.trim()).filter(|it| !it.is_empty());
+            let landmark = landmark.strip_prefix(' ').filter(|it| !it.trim().is_empty());
             hunks.push(Hunk { landmark, ..Hunk::default() });
         } else if line.trim_end() == END_OF_FILE {
             hunk.is_at_end = true;
@@ -59,16 +59,21 @@ fn apply_section(text: &str, hunks: &[Hunk]) -> Option<String> {
             appended.extend(without('-', &hunk.lines));
             continue;
         }
-        // A blank line may only part this hunk from the next.
-        let trimmed = hunk.lines.strip_suffix(&[(' ', "")]);
+        let trimmed = without_last_blank(&hunk.lines);
         let (at, marked) =
-            [Some(&hunk.lines[..]), trimmed].into_iter().flatten().find_map(|it| {
+            [Some(&hunk.lines), trimmed.as_ref()].into_iter().flatten().find_map(|it| {
                 let places = seek::places(rest, &without('+', it));
                 Some((*if hunk.is_at_end { places.last() } else { places.first() }?, it))
             })?;
         done.extend(rest.split_off(..at)?);
-        rest.split_off(..without('+', marked).len())?;
-        done.extend(without('-', marked));
+        for (mark, line) in marked {
+            match mark {
+                '+' => done.push(*line),
+                '-' => drop(rest.split_off_first()),
+                // As the file spells it, which the hunk may not.
+                _ => done.extend(rest.split_off_first()),
+            }
+        }
     }
     let all = done.iter().chain(rest).chain(&appended);
     Some(with_line_ends_of(text, &all.flat_map(|line| [*line, "\n"]).collect::<String>()))
@@ -76,4 +81,10 @@ fn apply_section(text: &str, hunks: &[Hunk]) -> Option<String> {
 
 fn without<'a>(mark: char, lines: &[(char, &'a str)]) -> Vec<&'a str> {
     lines.iter().filter(|it| it.0 != mark).map(|it| it.1).collect()
+}
+
+/// The last old line, if it is blank, may only stand for the line end or the gap before a hunk.
+fn without_last_blank<'a>(lines: &[(char, &'a str)]) -> Option<Vec<(char, &'a str)>> {
+    let at = lines.iter().rposition(|it| it.0 != '+').filter(|at| lines[*at].1.is_empty())?;
+    Some([&lines[..at], &lines[at + 1..]].concat())
 }

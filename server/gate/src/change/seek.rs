@@ -11,7 +11,7 @@ const LIKENESSES: [fn(&str, &str) -> bool; 4] = [
 /// Each index at which `quoted` starts in `lines`.
 pub(super) fn places(lines: &[&str], quoted: &[&str]) -> Vec<usize> {
     if quoted.is_empty() {
-        return Vec::new();
+        return (0..=lines.len()).collect();
     }
     let by = |is_like: &fn(&str, &str) -> bool| -> Vec<usize> {
         let windows = lines.windows(quoted.len()).enumerate();

@@ -72,6 +72,10 @@ fn slips_in_spacing_and_punctuation_are_forgiven() {
     assert_eq!(replaced("a\r\n\tb \r\n\tc\r\nd", "b\nc", "x"), text("a\r\nx\r\nd"));
     assert_eq!(replaced("  b\n  c\nd\n", "b\nc\n", "x\n"), text("x\nd\n"));
     assert_eq!(patched("  it’s — so  \n", "-it's - so\n+x\n"), text("x\n"));
+    assert_eq!(patched("\ta \nb\n", " a\n-b\n+x\n"), text("\ta \nx\n"));
+    assert_eq!(patched(" a\nb\na\nb\n", "@@  a\n-b\n+x\n"), text(" a\nx\na\nb\n"));
+    assert_eq!(patched("a\n", "-a\n-\n+x\n"), text("x\n"));
+    assert_eq!(patched("a\n", "@@\n+x\n\n"), text("x\na\n"));
     assert_eq!(patched(" b\nb\n", "-b\n+x\n"), text(" b\nx\n"));
 }
 
