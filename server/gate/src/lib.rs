@@ -12,6 +12,7 @@ pub mod shell;
 pub mod skills;
 mod staleness;
 mod tree;
+pub mod wiring;
 
 pub use call::{
     Abilities, Action, Answer, Change, FileChange, HookCall, Moment, Outcome, Replacement,

@@ -10,10 +10,12 @@ use super::Site;
 impl Site {
     /// Reads nothing until it is asked.
     pub(crate) fn skills<'a>(&self, files: &'a dyn Snapshot, cwd: &Path) -> Skills<'a> {
+        let site = Self { root: self.root.clone(), config: self.config.clone() };
         Skills::new(files, self.places(cwd))
+            .with_catalog(move || site.policy(files).catalog.map(|it| it.skills()))
     }
 
-    pub(crate) fn places(&self, cwd: &Path) -> Places {
+    pub(super) fn places(&self, cwd: &Path) -> Places {
         Places {
             top: self.root.clone(),
             cwd: cwd.to_owned(),

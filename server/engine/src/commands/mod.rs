@@ -8,6 +8,7 @@ mod explain;
 mod finding;
 mod fixing;
 mod generate_down;
+mod init;
 mod judging;
 mod lint;
 mod migrate;
@@ -35,6 +36,7 @@ pub(crate) use finding::Places;
 pub use finding::{Note, ReportedFinding};
 pub use fixing::{AppliedFix, Fixed, ListedFix};
 pub use generate_down::{GenerateDownArgs, GenerateDownReport};
+pub use init::InitArgs;
 pub(crate) use judging::{Judged, judge_histories};
 pub use lint::{
     CategorySummary, LintArgs, LintReport, LintScope, LintSummary, LinterRun, LinterStatus,
@@ -92,6 +94,8 @@ pub enum Command {
     /// An editor's `skill load`.
     #[command(skip)]
     LoadSkill(LoadSkillArgs),
+    /// Wire coding agents to Forewarn: hooks, the MCP server, skills and one gate rule
+    Init(InitArgs),
     /// Let an editor run a project's code, such as its migration tool
     Trust(TrustArgs),
     /// List what was detected and why, and what is missing
@@ -212,6 +216,7 @@ impl Command {
             (Self::Propose(args), "confirm") => args.confirm = Some(value.clone()),
             (Self::Propose(args), "tool") => args.target.tool = value.parse().ok(),
             (Self::Propose(args), _) => args.dir = Some(value.into()),
+            (Self::Init(args), _) => args.confirm = Some(value.clone()),
             (Self::Lint(args), _) => args.package = Some(value.into()),
             (Self::Migrate(args), "confirm") => args.confirm = Some(value.into()),
             (Self::Migrate(args), _) => args.dir = Some(value.into()),
@@ -265,6 +270,7 @@ impl Command {
             Self::GenerateDown(args) => args.run(session, cwd),
             Self::Schema(args) => args.run(session, cwd),
             Self::Propose(args) => args.run(session, cwd),
+            Self::Init(args) => args.run(session, cwd),
             Self::Skill(args) => args.run(session, cwd),
             Self::LoadSkill(args) => args.run(session, cwd),
             Self::Trust(args) => args.run(session, cwd).map(Report::Trust).map(Reply::Done),

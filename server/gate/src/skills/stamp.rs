@@ -25,13 +25,17 @@ pub fn stamped(text: &str, (open, close): Comment) -> String {
 
 pub fn origin(text: &str) -> Origin {
     let Some(at) = text.rfind(START) else { return Origin::Foreign };
-    let (before, stamp) = (&text[..text[..at].rfind('\n').unwrap_or(0)], &text[at + START.len()..]);
-    let is_last = !stamp.trim_end().contains('\n');
-    if is_last && stamp.starts_with(&digest(before)) { Origin::Untouched } else { Origin::Edited }
+    let before = &text[..text[..at].rfind('\n').unwrap_or(0)];
+    let is_as_written = |comment| digest(&stamped(before, comment)) == digest(text);
+    if [MARKDOWN, JAVASCRIPT].into_iter().any(is_as_written) {
+        Origin::Untouched
+    } else {
+        Origin::Edited
+    }
 }
 
 /// Git may change the line ends.
-fn digest(text: &str) -> String {
+pub(crate) fn digest(text: &str) -> String {
     let digest = Sha256::digest(text.trim_end().replace("\r\n", "\n"));
     digest[..6].iter().map(|byte| format!("{byte:02x}")).collect()
 }

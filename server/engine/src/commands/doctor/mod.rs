@@ -2,6 +2,7 @@
 //!
 //! To add a section, write a function from a [`Visit`] to a [`Section`] and list it in `SECTIONS`.
 
+mod agents;
 mod histories;
 mod linters;
 mod project;
@@ -27,6 +28,7 @@ const SECTIONS: &[fn(&Visit<'_>) -> Section] = &[
     linters::packages,
     linters::linters,
     project::trust,
+    agents::agents,
 ];
 
 #[derive(Clone, Debug, Default, Args, Deserialize)]

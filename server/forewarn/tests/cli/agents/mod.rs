@@ -1,5 +1,8 @@
 //! The gate, the ledger and the audit, as coding agents meet them.
 
+mod init;
+mod skills;
+
 use std::io::Write;
 use std::process::{Command, Stdio};
 
