@@ -13,6 +13,7 @@ mod judging;
 mod lint;
 mod migrate;
 mod new_migration;
+mod pair;
 mod proposal;
 mod propose;
 mod question;
@@ -21,6 +22,7 @@ mod rules;
 mod schema;
 mod skill;
 mod target;
+mod task;
 mod tracing;
 mod trust;
 
@@ -43,6 +45,7 @@ pub use lint::{
 };
 pub use migrate::{MigrateAction, MigrateArgs};
 pub use new_migration::{NewMigrationArgs, NewMigrationReport};
+pub use pair::PairArgs;
 pub use proposal::ProposeReport;
 pub use propose::ProposeArgs;
 pub use question::{Choice, Consent, Question};
@@ -53,6 +56,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use skill::{LoadSkillArgs, SkillArgs};
 pub use target::TargetArgs;
+pub use task::TaskArgs;
 pub(crate) use tracing::unread;
 pub use trust::{TrustArgs, TrustReport};
 
@@ -96,6 +100,10 @@ pub enum Command {
     LoadSkill(LoadSkillArgs),
     /// Wire coding agents to Forewarn: hooks, the MCP server, skills and one gate rule
     Init(InitArgs),
+    /// Keep a ledger of a task's steps, and of what proves them
+    Task(Box<TaskArgs>),
+    /// Choose how you and a coding agent work together
+    Pair(PairArgs),
     /// Let an editor run a project's code, such as its migration tool
     Trust(TrustArgs),
     /// List what was detected and why, and what is missing
@@ -183,7 +191,11 @@ impl Command {
 
     /// Whether it starts programs that the project controls, which in an editor needs trust.
     pub fn runs_project_code(&self) -> bool {
-        matches!(self, Self::Migrate(_) | Self::Lint(_))
+        match self {
+            Self::Task(args) => args.runs_a_program(),
+            Self::Pair(args) => args.runs_a_program(),
+            _ => matches!(self, Self::Migrate(_) | Self::Lint(_)),
+        }
     }
 
     /// Whether an editor should show its progress.
@@ -260,6 +272,14 @@ impl Command {
             Self::Review(args) => {
                 drop(held);
                 Ok(Reply::Done(Report::Review(Box::new(args.run(engine, cwd, monitor)?))))
+            }
+            Self::Task(args) => {
+                drop(held);
+                args.run(engine, cwd, monitor).map(Reply::from)
+            }
+            Self::Pair(args) => {
+                drop(held);
+                args.run(engine, cwd, monitor).map(Reply::from)
             }
             // It may have to index the code, for which an editor's keystrokes must not wait.
             Self::Check(args) => {

@@ -51,6 +51,10 @@ impl Monitor for Watch {
         }
     }
 
+    fn output(&self, text: &str) {
+        tell(&format!("{}\n", line(text)));
+    }
+
     fn is_cancelled(&self) -> bool {
         self.is_cancelled.load(Ordering::SeqCst)
     }

@@ -75,6 +75,10 @@ impl Mode {
 }
 
 impl Spot {
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.rule == other.rule && self.path == other.path
+    }
+
     /// "`table-rewrite` at `db/2.sql:3`".
     pub fn label(&self) -> String {
         format!("`{}` at `{}:{}`", self.rule, self.path, self.line)

@@ -11,4 +11,4 @@ mod tests;
 pub use entry::{Choice, Entry, Mode, Spot};
 pub use escape::is_escape;
 pub use rules::{CHECK_IN_LINES, Phase, objections};
-pub use state::{Pairing, Reviewed, active, seen_by};
+pub use state::{Pairing, Reviewed, active, begin, seen_by};

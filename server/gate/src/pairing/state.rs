@@ -57,6 +57,20 @@ pub fn seen_by(records: &[Record], session: &str) -> Vec<Record> {
     going.unwrap_or_else(|| view(sessions.first().unwrap_or(&"")))
 }
 
+/// The entry that takes up a mode. Naming the mode that is active again loosens nothing: it starts
+/// `tdd` and `debug` over, and a review that is through. Findings that were accepted stay so.
+pub fn begin(latest: Option<&Pairing>, mode: Mode, mut findings: Vec<Spot>) -> Option<Entry> {
+    if let Some(going) = latest.filter(|it| it.ended.is_none()) {
+        let starts_over = matches!(mode, Mode::Tdd | Mode::Debug | Mode::Review);
+        if going.mode == mode && (!starts_over || going.current().is_some()) {
+            return going.is_paused.then_some(Entry::Resumed);
+        }
+        let accepted = going.findings.iter().filter(|it| it.choice == Some(Choice::Accept));
+        findings.retain(|spot| !accepted.clone().any(|it| it.spot == *spot));
+    }
+    Some(Entry::Began { mode, findings })
+}
+
 fn steers(record: &Record) -> bool {
     use Entry::{Began, Ended, Paused, Resumed, Settled};
     matches!(record.event, Event::Pairing(Began { .. } | Paused | Resumed | Settled { .. } | Ended))
@@ -89,6 +103,15 @@ impl Pairing {
         (self.mode == Mode::Review).then(|| (at, &self.findings[at].spot))
     }
 
+    /// Whether the finding with this index is not among those found now. Edits move lines, so it is
+    /// gone if its file has fewer of its rule than are listed, and none is on its line.
+    pub fn is_gone(&self, at: usize, found: &[Spot]) -> bool {
+        let spot = &self.findings[at].spot;
+        let is_open = |it: &&Reviewed| it.spot.is_like(spot) && it.choice != Some(Choice::Fixed);
+        let listed = self.findings.iter().filter(is_open).count();
+        found.iter().filter(|it| it.is_like(spot)).count() < listed && !found.contains(spot)
+    }
+
     /// Those of `records` that came while it was going on, after the record `id`.
     pub fn since<'a>(&self, id: i64, records: &'a [Record]) -> &'a [Record] {
         let later = &records[records.partition_point(|it| it.id <= id)..];
@@ -119,7 +142,10 @@ impl Pairing {
                 }
                 (self.mode, self.is_paused, self.switched, self.heard) = (*mode, false, id, id);
                 if *mode == Mode::Review {
-                    self.findings.retain(|it| it.choice.is_some());
+                    let is_closed =
+                        |it: &Reviewed| matches!(it.choice, Some(Choice::Accept | Choice::Fixed));
+                    // Those that are still there are listed anew.
+                    self.findings.retain(is_closed);
                     let unseen = |spot: &Spot| Reviewed { spot: spot.clone(), choice: None };
                     self.findings.extend(findings.iter().map(unseen));
                 }

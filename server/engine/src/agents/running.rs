@@ -1,0 +1,61 @@
+//! Running a command that was typed after `--`, and recording how it ended.
+
+use std::path::{Path, PathBuf};
+
+use forewarn_gate::{Actor, Event, Run, shell};
+use forewarn_host::{Ending, Process, Store, find_program, tree_now};
+use forewarn_migrations::running::Secrets;
+
+use super::Site;
+use crate::{Error, Monitor};
+
+impl Site {
+    /// Gives the record's id, and the run. No shell is involved.
+    pub(crate) fn run_recorded(
+        &self,
+        store: &Store,
+        actor: &Actor,
+        argv: &[String],
+        cwd: &Path,
+        monitor: &dyn Monitor,
+    ) -> Result<(i64, Run), Error> {
+        let run = shell::describe(argv);
+        let command = &run.command;
+        let mut process = Process::new(self.program(&argv[0], cwd)?, argv[1..].into(), cwd.into());
+        process.merges_output = true;
+        let variables = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        let secrets = Secrets::of_environment(&variables.collect());
+        let finished = process
+            .run(&|line| monitor.output(&secrets.mask(line)), &|| monitor.is_cancelled())
+            .map_err(|cause| Error(format!("`{command}` could not be started: {cause}")))?;
+        let exit = match finished.ending {
+            Ending::Exited(code) => code,
+            // As a shell reports it.
+            Ending::Killed => 128 + finished.signal.unwrap_or(0),
+            Ending::WantedTerminal => {
+                return Err(Error(format!("`{command}` wanted the terminal: make it ask nothing")));
+            }
+            Ending::Cancelled | Ending::TimedOut => {
+                return Err(Error("cancelled, so no run was recorded".into()));
+            }
+        };
+        let run = Run { exit: Some(exit), tree: Some(tree_now(&self.root, None)), ..run };
+        Ok((store.append(actor, &Event::Ran(run.clone()))?, run))
+    }
+
+    fn program(&self, name: &str, cwd: &Path) -> Result<PathBuf, Error> {
+        if name.contains(std::path::is_separator) && cwd.join(name).exists() {
+            return Ok(cwd.join(name));
+        }
+        find_program(&[name], cwd, &self.root).ok_or_else(|| {
+            // What is no plain name may be a whole command line, with a secret in it.
+            Error(match name.contains([' ', '=']) {
+                true => "no shell reads the command: give a program, then each argument by itself"
+                    .into(),
+                false => format!("there is no program `{name}`, in the project or on PATH"),
+            })
+        })
+    }
+}
