@@ -10,7 +10,7 @@ pub fn is_escape(args: &[String], active: Option<Mode>) -> bool {
         match arg {
             "--" => break,
             "--help" | "-h" => return false,
-            "--format" | "--session" => drop(args.next()),
+            "--format" | "--session" | "--decision" | "--follow-up" => drop(args.next()),
             _ if arg.starts_with('-') => {}
             _ => words.push(arg),
         }
