@@ -58,6 +58,11 @@ impl Engine {
         Self::default()
     }
 
+    /// One that sees the disk as it would be after some files are written, and others deleted.
+    pub(crate) fn supposing(written: Buffers, deleted: Vec<PathBuf>) -> Self {
+        Self { disk: Disk::without(deleted), buffers: written.into(), ..Self::default() }
+    }
+
     /// Lays an editor's text over the disk. Never waits for analysis.
     pub fn set_buffer(&self, path: &Path, text: Arc<str>) {
         self.buffers().insert(path.to_owned(), text);

@@ -41,10 +41,14 @@ impl Typing {
 
 /// Other code is open for the linters' sake, and counts once it is saved.
 fn may_be_migration(path: &Path, roles: &HashMap<PathBuf, Arc<Role>>) -> bool {
+    matches!(roles.get(path).map(|it| &**it), Some(Role::Migration(_)))
+        || is_in_migrations_folder(path)
+}
+
+pub(crate) fn is_in_migrations_folder(path: &Path) -> bool {
     let mut folders =
         path.iter().rev().skip(1).take(2).map(|it| it.to_string_lossy().to_lowercase());
-    matches!(roles.get(path).map(|it| &**it), Some(Role::Migration(_)))
-        || folders.any(|name| name.contains("migrat") || name == "versions")
+    folders.any(|name| name.contains("migrat") || name == "versions")
 }
 
 pub(crate) fn is_code(path: &Path) -> bool {

@@ -67,6 +67,7 @@ pub enum Event {
     /// A waiver that holds once has been used.
     WaiverSpent {
         refusal: i64,
+        call: Option<String>,
     },
     /// A call went unchecked, as this variable switches the gate off.
     Bypassed {
@@ -173,6 +174,9 @@ pub struct Edited {
     /// The warnings that the agent has yet to be told: each one's rule and line.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub untold: Vec<(String, usize)>,
+    /// It is a migration, and what it would hold could not be known beforehand.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_unjudged: bool,
     /// Of the file afterwards, as in a [`Tree`].
     pub digest: Option<String>,
 }

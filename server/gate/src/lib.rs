@@ -1,12 +1,15 @@
 //! What a coding agent may do, and what it did: decisions over recorded events. Internal to Forewarn.
 
+pub mod audit;
 mod call;
 pub mod change;
 mod event;
 pub mod ledger;
 mod objection;
+pub mod offers;
 pub mod pairing;
 pub mod policy;
+pub mod refusals;
 pub mod session;
 pub mod shell;
 pub mod skills;

@@ -32,12 +32,11 @@ pub fn edits(records: &[Record]) -> Vec<(&Record, &Edited)> {
     for record in records {
         let Event::Edited(edit) = &record.event else { continue };
         let earlier = latest.insert((&record.actor, &edit.call, &edit.path), edits.len());
-        // Without ids, only an outcome can be told to belong to what came before it.
-        let is_same = |at: &usize| {
+        let is_outcome_of = |at: &usize| {
             let was_proposed = edits[*at].is_some_and(|it| it.1.stage == Stage::Proposed);
-            edit.call.is_some() || was_proposed && edit.stage != Stage::Proposed
+            was_proposed && edit.stage != Stage::Proposed
         };
-        if let Some(at) = earlier.filter(is_same) {
+        if let Some(at) = earlier.filter(is_outcome_of) {
             edits[at] = None;
         }
         edits.push((edit.stage != Stage::Failed).then_some((record, edit)));

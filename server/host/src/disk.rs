@@ -17,6 +17,8 @@ pub struct Disk {
     entries: Memo<Vec<Entry>>,
     listings: Memo<Arc<Listing>>,
     kinds: Memo<Option<Kind>>,
+    /// Files and folders that are taken to be gone.
+    hidden: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,11 +38,21 @@ impl Default for Disk {
                 let metadata = fs::metadata(path).ok()?;
                 Some(if metadata.is_dir() { Kind::Dir } else { Kind::File })
             }),
+            hidden: Vec::new(),
         }
     }
 }
 
 impl Disk {
+    /// The disk as it would be with these files and folders deleted.
+    pub fn without(hidden: Vec<PathBuf>) -> Self {
+        Self { hidden, ..Self::default() }
+    }
+
+    fn shows(&self, path: &Path) -> bool {
+        !self.hidden.iter().any(|it| path.starts_with(it))
+    }
+
     /// Catches up with the disk, and tells whether any answer given so far has changed.
     pub fn refresh(&self) -> bool {
         self.bytes.refresh()
@@ -60,7 +72,7 @@ impl Disk {
     }
 
     pub fn is_dir(&self, path: &Path) -> bool {
-        self.kinds.get(path) == Some(Kind::Dir)
+        self.shows(path) && self.kinds.get(path) == Some(Kind::Dir)
     }
 
     /// The folders that `files_under(dir)` could not open.
@@ -71,23 +83,25 @@ impl Disk {
 
 impl Snapshot for Disk {
     fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
-        self.bytes.get(path)
+        if self.shows(path) { self.bytes.get(path) } else { Err(ReadError::Missing) }
     }
 
     fn text(&self, path: &Path) -> Result<Arc<str>, ReadError> {
-        self.texts.get(path)
+        if self.shows(path) { self.texts.get(path) } else { Err(ReadError::Missing) }
     }
 
     fn entries(&self, dir: &Path) -> Vec<Entry> {
-        self.entries.get(dir)
+        let mut entries = self.entries.get(dir);
+        entries.retain(|it| self.hidden.is_empty() || self.shows(&dir.join(&it.name)));
+        entries
     }
 
     fn files_under(&self, dir: &Path) -> Vec<PathBuf> {
-        self.listings.get(dir).files.clone()
+        self.listings.get(dir).files.iter().filter(|it| self.shows(it)).cloned().collect()
     }
 
     fn exists(&self, path: &Path) -> bool {
-        self.kinds.get(path).is_some()
+        self.shows(path) && self.kinds.get(path).is_some()
     }
 }
 

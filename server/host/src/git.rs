@@ -42,7 +42,7 @@ pub enum GitError {
 /// The commit that a change is compared with.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Base {
-    pub(crate) commit: String,
+    pub commit: String,
     /// The latest commit of the branch that it is on.
     pub(crate) tip: String,
     /// As people know it: `origin/main`.

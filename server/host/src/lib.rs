@@ -39,4 +39,5 @@ pub use stamp::was_written_since;
 pub use store::{STATE_DIR, SessionInfo, Store, StoreError, Whose, now, state_dir};
 pub use tree::{file_digest, tree_now};
 pub use trust::{TrustError, TrustList};
+pub use walk::is_foreign;
 pub use write::{Write, WriteError, rename_all, take_back, write_all};

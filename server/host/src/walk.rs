@@ -90,7 +90,8 @@ fn is_own(entry: &DirEntry, real_root: &Path) -> bool {
     !is_foreign(path) && !is_linked_worktree(path)
 }
 
-pub(crate) fn is_foreign(dir: &Path) -> bool {
+/// Whether a folder holds dependencies or what a build made.
+pub fn is_foreign(dir: &Path) -> bool {
     let name = dir.file_name().and_then(OsStr::to_str).unwrap_or_default();
     let is_beside = |manifest: &&str| dir.with_file_name(manifest).exists();
     FOREIGN.contains(&name)

@@ -1,9 +1,12 @@
 //! Coding agents: the gate, with the files, the config and the store that it decides on.
 
+mod consequences;
 mod hook;
 pub(crate) mod ledger;
+pub(crate) mod migrations;
 mod pairing;
 mod policy;
+mod recording;
 mod running;
 mod settings;
 mod site;
@@ -11,4 +14,5 @@ mod skills;
 pub(crate) mod wording;
 
 pub(crate) use policy::bypass;
+pub(crate) use recording::Recording;
 pub(crate) use site::Site;

@@ -80,6 +80,10 @@ pub struct Tally {
 }
 
 impl CheckArgs {
+    pub(super) fn fixes(&self) -> bool {
+        self.fix || self.fix_all
+    }
+
     pub(super) fn run(&self, session: &mut Session<'_>, cwd: &Path) -> Result<CheckReport, Error> {
         let grade = self.fix_all.then_some(Grade::Any).or(self.fix.then_some(Grade::Safe));
         let fixed = grade.map(|grade| self.apply_fixes(session, cwd, grade)).transpose()?;

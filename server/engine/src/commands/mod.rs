@@ -1,6 +1,7 @@
 //! The command table. It drives the CLI and `workspace/executeCommand` alike: each command has
 //! typed arguments, which are its flags and its JSON, and a typed result, with JSON and Markdown.
 
+mod audit;
 mod check;
 mod coverage;
 mod doctor;
@@ -25,9 +26,11 @@ mod target;
 mod task;
 mod tracing;
 mod trust;
+mod waive;
 
 use std::path::Path;
 
+pub use audit::AuditArgs;
 pub use check::{CheckArgs, CheckReport, Tally};
 use clap::{Subcommand, ValueEnum};
 pub use coverage::{Coverage, HistorySummary};
@@ -37,6 +40,7 @@ pub use explain::{ExplainArgs, ExplainReport, ExplainedStatement};
 pub(crate) use finding::Places;
 pub use finding::{Note, ReportedFinding};
 pub use fixing::{AppliedFix, Fixed, ListedFix};
+use forewarn_gate::Purpose;
 pub use generate_down::{GenerateDownArgs, GenerateDownReport};
 pub use init::InitArgs;
 pub(crate) use judging::{Judged, judge_histories};
@@ -59,7 +63,9 @@ pub use target::TargetArgs;
 pub use task::TaskArgs;
 pub(crate) use tracing::unread;
 pub use trust::{TrustArgs, TrustReport};
+pub use waive::WaiveArgs;
 
+use crate::agents::Recording;
 pub use crate::migrate::{
     Consented, Hazard, MigrateOutcome, MigrateReport, MigrationLoss, MigrationPlan, MigrationState,
     State,
@@ -104,6 +110,10 @@ pub enum Command {
     Task(Box<TaskArgs>),
     /// Choose how you and a coding agent work together
     Pair(PairArgs),
+    /// Say what a session did and left undone, from recorded facts
+    Audit(AuditArgs),
+    /// Let a call pass that the gate refused an agent, or list the refusals
+    Waive(WaiveArgs),
     /// Let an editor run a project's code, such as its migration tool
     Trust(TrustArgs),
     /// List what was detected and why, and what is missing
@@ -194,6 +204,7 @@ impl Command {
         match self {
             Self::Task(args) => args.runs_a_program(),
             Self::Pair(args) => args.runs_a_program(),
+            Self::Audit(args) => args.runs_a_program(),
             _ => matches!(self, Self::Migrate(_) | Self::Lint(_)),
         }
     }
@@ -254,6 +265,34 @@ impl Command {
         cwd: &Path,
         monitor: &dyn Monitor,
     ) -> Result<Reply, Error> {
+        let (may_write, proves) = (self.may_write(), self.proves());
+        let recording = (may_write || proves.is_some()).then(|| Recording::begin(cwd, may_write));
+        let reply = self.dispatch(engine, cwd, monitor)?;
+        if let (Some(Some(recording)), Reply::Done(report)) = (recording, &reply) {
+            recording.end(proves.map(|(name, purpose)| (name, purpose, report.exit_status())));
+        }
+        Ok(reply)
+    }
+
+    /// Whether it may change the project's files.
+    fn may_write(&self) -> bool {
+        match self {
+            Self::Check(args) => args.fixes(),
+            Self::Lint(args) => args.fix,
+            _ => matches!(self, Self::NewMigration(_) | Self::Propose(_) | Self::GenerateDown(_)),
+        }
+    }
+
+    /// Its name, and what a run of it is proof of in an audit.
+    fn proves(&self) -> Option<(&'static str, Purpose)> {
+        match self {
+            Self::Lint(_) => Some(("lint", Purpose::Lint)),
+            Self::Review(args) if args.requirement().is_none() => Some(("review", Purpose::Review)),
+            _ => None,
+        }
+    }
+
+    fn dispatch(&self, engine: &Engine, cwd: &Path, monitor: &dyn Monitor) -> Result<Reply, Error> {
         let mut held = engine.fresh_session();
         let session = &mut held;
         match self {
@@ -277,6 +316,10 @@ impl Command {
                 drop(held);
                 args.run(engine, cwd, monitor).map(Reply::from)
             }
+            Self::Audit(args) => {
+                drop(held);
+                args.run(engine, cwd, monitor).map(Reply::from)
+            }
             Self::Pair(args) => {
                 drop(held);
                 args.run(engine, cwd, monitor).map(Reply::from)
@@ -293,6 +336,7 @@ impl Command {
             Self::Init(args) => args.run(session, cwd),
             Self::Skill(args) => args.run(session, cwd),
             Self::LoadSkill(args) => args.run(session, cwd),
+            Self::Waive(args) => args.run(session, cwd).map(Reply::from),
             Self::Trust(args) => args.run(session, cwd).map(Report::Trust).map(Reply::Done),
             Self::Rules(args) => args.run(session, cwd).map(Report::Rules).map(Reply::Done),
             Self::NewMigration(args) => args.run(session, cwd),

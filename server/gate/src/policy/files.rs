@@ -57,7 +57,7 @@ impl FileClass {
     }
 
     /// `path` has `/` between its parts, and is in lower case.
-    pub(super) fn of(path: &str) -> Self {
+    pub(crate) fn of(path: &str) -> Self {
         let name = file_name(path);
         let extension = name.rsplit_once('.').map(|it| it.1);
         let known = EXTENSIONS.iter().find(|it| it.1.split(' ').any(|it| Some(it) == extension));

@@ -35,7 +35,7 @@ pub struct LintArgs {
     scope: Option<String>,
     /// Let the tools rewrite files, then report what is left
     #[arg(long)]
-    fix: bool,
+    pub(super) fix: bool,
     /// Only the package in this folder, or `all` for each one that the scope fits
     #[arg(long, value_name = "DIR")]
     pub(super) package: Option<PathBuf>,

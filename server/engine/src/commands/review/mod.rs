@@ -86,7 +86,7 @@ impl ReviewArgs {
     }
 
     /// An editor's empty box means none.
-    fn requirement(&self) -> Option<&str> {
+    pub(super) fn requirement(&self) -> Option<&str> {
         self.requirement.as_deref().map(str::trim).filter(|it| !it.is_empty())
     }
 }

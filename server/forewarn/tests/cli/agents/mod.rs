@@ -1,5 +1,7 @@
 //! The gate, the ledger and the audit, as coding agents meet them.
 
+mod consequences;
+mod deciding;
 mod init;
 mod skills;
 

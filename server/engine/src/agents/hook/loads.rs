@@ -1,0 +1,66 @@
+//! Noticing that a skill's text has reached the model, and handing over what the person loaded.
+
+use forewarn_gate::skills::Skills;
+use forewarn_gate::{Event, Load, Topic, offers};
+use forewarn_host::{Whose, now};
+
+use super::Hook;
+use crate::Error;
+
+/// Clients cut longer context short, and half a skill is not loaded.
+const MOST_DELIVERED: usize = 9000;
+/// A pasted script has many words that start with `$`, and each costs a search.
+const MOST_MENTIONS: usize = 16;
+
+impl Hook<'_> {
+    pub(super) fn skills(&self) -> Skills<'_> {
+        self.site.skills(self.files, &self.call.cwd).for_client(self.call.client)
+    }
+
+    pub(super) fn credit(&self, name: &str, by: Load) -> Result<(), Error> {
+        self.record(&Event::SkillLoaded { skill: self.skills().canonical(name), by }).map(drop)
+    }
+
+    /// What is typed after a slash may be any command, or a word of the prompt.
+    pub(super) fn credit_if_known(&self, name: &str, by: Load) -> Result<(), Error> {
+        self.skills().find(name).map_or(Ok(()), |_| self.credit(name, by))
+    }
+
+    /// Clients with no event for it load a skill that the prompt names: Codex as `$name`, and
+    /// Cursor as `/name`.
+    pub(super) fn credit_mentions(&self, prompt: &str) -> Result<(), Error> {
+        if self.call.abilities.has_skill_tool {
+            return Ok(());
+        }
+        let words = prompt.split_whitespace().map(|it| it.trim_end_matches(['.', ',', ';', ':']));
+        let (mark, skills) = (if self.call.client == "codex" { '$' } else { '/' }, self.skills());
+        let is_seen =
+            |name: &&str| skills.find(name).is_some_and(|it| it.is_seen_by(self.call.client));
+        let names = words.filter_map(|it| it.strip_prefix(mark)).filter(|it| !it.contains('/'));
+        names
+            .take(MOST_MENTIONS)
+            .filter(is_seen)
+            .try_for_each(|name| self.credit(name, Load::Typed))
+    }
+
+    /// The text of the skills that the person has loaded for this agent, which then count as its
+    /// own. The caller must get all of it to the model.
+    pub(super) fn deliver(&self) -> Result<Vec<String>, Error> {
+        let everyone = || self.store.records(Whose::Everyone, &[Topic::Context, Topic::Refusals]);
+        let due =
+            offers::due(&self.records(&[Topic::Context])?, &self.call.actor, now(), everyone)?;
+        let (mut texts, mut room) = (Vec::new(), MOST_DELIVERED);
+        for skill in due.iter().filter_map(|name| self.skills().find(name)) {
+            // One that is left out waits for the next call, or for the agent to load it.
+            let Some(left) = room.checked_sub(skill.text.len()) else { continue };
+            room = left;
+            self.credit(&skill.name, Load::Delivered)?;
+            texts.push(format!(
+                "The person loaded the skill `{}` for you:\n\n{}",
+                skill.name,
+                skill.text.trim()
+            ));
+        }
+        Ok(texts)
+    }
+}
