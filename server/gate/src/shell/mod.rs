@@ -1,9 +1,21 @@
-//! What a shell command would do, as far as reading it tells.
+//! What a shell command would do, as far as reading it tells. Nothing is run.
+//!
+//! `syntax` makes a tree of it, and `walk` follows that as a shell would, over a draft of the
+//! files. `programs` knows what each program writes and reads, and `judge` what it means.
+
+mod draft;
+mod judge;
+mod options;
+mod programs;
+mod syntax;
+mod text;
+mod walk;
 
 use std::path::{Path, PathBuf};
 
-use forewarn_base::Snapshot;
+use forewarn_base::{MemorySnapshot, Snapshot};
 
+use self::walk::{Plumbing, Walker};
 use crate::{FileChange, Objection, Outcome, Purpose, Run};
 
 /// Where a command is about to run.
@@ -28,6 +40,8 @@ pub struct Reading {
     /// The arguments of each `forewarn` call.
     pub ours: Vec<Vec<String>>,
     pub invocations: Vec<Invocation>,
+    /// The command is too long or too deeply nested, so a part of it was not read.
+    pub is_cut_short: bool,
 }
 
 /// A program that does more than look around.
@@ -36,26 +50,50 @@ pub struct Invocation {
     /// Fit to be stored.
     pub command: String,
     pub purposes: Vec<Purpose>,
+    /// If the whole command succeeds, this did, on the files as the command leaves them.
+    pub shares_success: bool,
+    /// If the whole command fails, this is what failed.
+    pub shares_failure: bool,
 }
 
 impl Reading {
-    /// What ran, given how the whole command ended.
-    pub fn runs(&self, _outcome: Outcome) -> Vec<Run> {
+    /// What ran, given how the whole command ended. A failure with no code counts as 1.
+    pub fn runs(&self, outcome: Outcome) -> Vec<Run> {
         let run = |it: &Invocation| Run {
             command: it.command.clone(),
             purposes: it.purposes.clone(),
+            exit: match outcome {
+                Outcome::Succeeded | Outcome::Failed(Some(0)) => it.shares_success.then_some(0),
+                Outcome::Failed(code) => it.shares_failure.then_some(code.unwrap_or(1)),
+                Outcome::Unknown => None,
+            },
             ..Run::default()
         };
         self.invocations.iter().map(run).collect()
     }
 }
 
-pub fn read(_command: &str, _surroundings: &Surroundings<'_>) -> Reading {
-    Reading::default()
+pub fn read(command: &str, surroundings: &Surroundings<'_>) -> Reading {
+    let mut walker = Walker::new(surroundings);
+    let done = walker.text(command, Plumbing::default());
+    walker.finish(done)
 }
 
-/// The record of a command that we start ourselves.
+/// The record of a command that we start ourselves. It has no purpose if it only looks around.
 pub fn describe(argv: &[String]) -> Run {
-    let command = argv.first().cloned().unwrap_or_default();
-    Run { command, purposes: vec![Purpose::Other], ..Run::default() }
+    let files = &MemorySnapshot::default();
+    let surroundings =
+        Surroundings { dir: Path::new("/"), home: None, files, is_powershell: false };
+    let mut walker = Walker::new(&surroundings);
+    let done = walker.run(argv, argv, Plumbing::default());
+    let inner = walker.finish(done).invocations;
+    let mut command = judge::redacted(argv, &[]);
+    // The script of `sh -c` is left out like any quoted text, but what it runs can be named.
+    if let Some(first) = inner.first().filter(|it| it.command != command) {
+        command =
+            format!("{command} ({}{})", first.command, if inner.len() > 1 { ", …" } else { "" });
+    }
+    let proven = inner.iter().filter(|it| it.shares_success);
+    let purposes = judge::merged(proven.flat_map(|it| it.purposes.iter().copied()));
+    Run { command, purposes, ..Run::default() }
 }

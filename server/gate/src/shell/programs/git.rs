@@ -1,0 +1,46 @@
+//! What git does to the working tree. Restoring a file from git counts as no change.
+
+use super::Call;
+use crate::shell::options::Options;
+use crate::shell::walk::{Done, Status, Walker, Whole};
+
+impl Walker<'_> {
+    pub(super) fn git(&mut self, call: &Call<'_>) -> Option<Done> {
+        (call.program == "git").then(|| self.subshell(|walker| walker.git_command(call)))
+    }
+
+    fn git_command(&mut self, call: &Call<'_>) -> Done {
+        let (global, rest) = Options::leading(call.args, "-C -c --git-dir --work-tree");
+        for dir in global.values("-C") {
+            self.change_dir(Some(dir));
+        }
+        let Some((verb, args)) = rest.split_first() else { return Done::default() };
+        let options = Options::of(args, "-p --directory --exclude --include");
+        let mut done = Done::unknown(Status::default());
+        match (verb.as_str(), &options.operands[..]) {
+            _ if options.has("-n -h --dry-run --cached --help") && verb != "diff" => {}
+            ("mv", _) => self.transfer("mv", &options),
+            ("rm", names) => self.remove(names),
+            ("apply", _) if options.has("--check --stat --numstat") && !options.has("--apply") => {}
+            ("apply", names) => {
+                let diff = self.patch_text(call, names);
+                let strip = options.value("-p").and_then(|it| it.parse().ok()).unwrap_or(1);
+                self.apply_diff(&diff, Some(strip), None, options.has("-R --reverse"));
+            }
+            ("rev-parse", []) if options.has("--show-toplevel") => {
+                if let Some(top) = self.folder_with(".git") {
+                    done.output.text = format!("{}\n", top.display());
+                }
+            }
+            ("show", [object]) if let Some((_, name)) = object.split_once(':') => {
+                let top = self.folder_with(".git").filter(|_| !name.starts_with('.'));
+                let path = top.map(|it| it.join(name)).or_else(|| self.path(name));
+                done.output.wholes.extend(path.map(Whole::Committed));
+            }
+            ("status" | "log" | "show" | "branch" | "add", _) => {}
+            ("diff", _) if !options.has("--exit-code --quiet --check") => {}
+            _ => done.status = Status::answer(None),
+        }
+        done
+    }
+}
