@@ -2,7 +2,10 @@
 
 mod consequences;
 mod deciding;
+mod hook_faults;
 mod init;
+mod protocols;
+mod sessions;
 mod skills;
 
 use std::io::Write;
