@@ -39,11 +39,15 @@ pub(super) fn add(
         add_version(document, found, edit)?;
     }
     let missing = missing(client, &document.value);
+    let mut added: Vec<(Value, Vec<&str>)> = Vec::new();
     for event in client.events() {
         let ours = entry(client, event);
         if missing.contains(event) {
             document.push(&["hooks", event], &ours, found)?;
-            edit.what.push(format!("on {event}: `{ours}`"));
+            match added.iter_mut().find(|it| it.0 == ours) {
+                Some((_, events)) => events.push(event),
+                None => added.push((ours, vec![event])),
+            }
         } else if !items(&document.value["hooks"][event]).contains(&ours) {
             edit.notes
                 .push(format!("{event} already calls Forewarn in its own way, and is left alone"));
@@ -52,6 +56,8 @@ pub(super) fn add(
             }
         }
     }
+    edit.what
+        .extend(added.iter().map(|(ours, events)| format!("on {}: `{ours}`", events.join(", "))));
     Ok(())
 }
 
@@ -72,6 +78,7 @@ pub(super) fn remove(
     found: &Found,
     edit: &mut Edit,
 ) -> Result<(), String> {
+    let mut removed: Vec<String> = Vec::new();
     // Also those that another version of ours wrote.
     let events = document.value["hooks"].as_object().into_iter().flat_map(|it| it.keys().cloned());
     for event in events.collect::<Vec<String>>() {
@@ -82,10 +89,13 @@ pub(super) fn remove(
             let steps = steps.iter().map(String::as_str);
             document
                 .remove(&["hooks", &event].into_iter().chain(steps).collect::<Vec<_>>(), found)?;
-            edit.what.push(format!("on {event}: `{}`", command(client)));
+            removed.push(event.clone());
         }
     }
-    let is_emptied = !edit.what.is_empty() && document.value.get("hooks").is_none();
+    if !removed.is_empty() {
+        edit.what.push(format!("on {}: `{}`", removed.join(", "), command(client)));
+    }
+    let is_emptied = !removed.is_empty() && document.value.get("hooks").is_none();
     if client == Client::Cursor && is_emptied && !found.contains_key(&pointer(&[VERSION])) {
         document.remove(&[VERSION], found)?;
     }

@@ -79,6 +79,7 @@ impl InitArgs {
             let token = draft.token();
             let mismatched = self.confirm.as_ref().is_some_and(|it| *it != token);
             if mismatched || !(self.yes || self.confirm.is_some()) {
+                report.notes.push("In a script, `--yes` goes ahead without asking.".into());
                 return Ok(Reply::NeedsConsent(consent(&report, token, mismatched)));
             }
             draft.carry_out()?;

@@ -40,7 +40,8 @@ struct Change {
 
 impl InitReport {
     pub(super) fn new(draft: &Draft<'_>, clients: &[Client], undo: bool) -> Self {
-        let changes: Vec<Change> = draft.changes().map(Change::new).collect();
+        let mut changes: Vec<Change> = draft.changes().map(Change::new).collect();
+        changes.sort_by_key(|it| it.skill().map(|(dir, _)| (dir.to_owned(), it.action)));
         let status = if changes.is_empty() { Status::Unchanged } else { Status::Planned };
         let mut notes = draft.notes.clone();
         if !undo {

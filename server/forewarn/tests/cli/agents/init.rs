@@ -8,7 +8,7 @@ use forewarn_engine::Command;
 use serde_json::{Value, json};
 
 use super::{Agent, fed};
-use crate::project::{ORDERS, Project, Run, assert_has, each};
+use crate::project::{ORDERS, Project, Run, SAFE, assert_has, each};
 
 const SETTINGS: &str = ".claude/settings.json";
 
@@ -57,6 +57,7 @@ fn the_plan_comes_first_and_shows_nothing_of_the_users() {
     {
         assert_has(&plan.stdout, part);
     }
+    assert_has(&plan.stdout, "create 9 skills in `.agents/skills`");
     let dry = run(&project, "init --dry-run");
     assert!(!plan.stdout.contains("hunter2") && !dry.to_string().contains("hunter2"));
     assert!(!dry["notes"].to_string().contains("PATH"));
@@ -192,6 +193,22 @@ fn the_rule_fits_the_histories() {
         run(&project, "init --yes claude-code");
         assert_has(&project.read("forewarn.toml"), &format!("paths = {paths}\n"));
     }
+}
+
+#[test]
+fn the_hook_enforces_the_rule_and_guards_the_settings() {
+    let project = Project::with_history(&[ORDERS]);
+    run(&project, "init --yes");
+    let agent = Agent::new(&project, "s");
+    assert_has(agent.write("db/2.sql", SAFE).reason(), "safe-migrations");
+    agent.load("safe-migrations");
+    assert_eq!(agent.write("db/2.sql", SAFE).decision(), "");
+    for name in
+        [SETTINGS, ".cursor/hooks.json", ".opencode/plugins/forewarn.js", "../.codex/hooks.json"]
+    {
+        assert_eq!(agent.write(name, "{}").decision(), "ask", "{name}");
+    }
+    assert_eq!(agent.write(".claude/commands/ship.md", "Ship.").decision(), "");
 }
 
 #[test]
