@@ -175,14 +175,15 @@ impl Skills<'_> {
     fn folders_in(&self, dir: &Path, scan: &mut Scan) -> Vec<PathBuf> {
         let entries = self.files.entries(dir);
         // A snapshot lists nothing for a folder that it cannot open, too.
-        if entries.is_empty() && self.files.exists(dir) {
-            if self.files.bytes(dir).is_ok() {
-                scan.faults.push(Fault::of_many(dir, "it is a file, and should be a folder"));
-            } else if let Err(ReadError::Unreadable(cause)) = self.files.bytes(&dir.join(FILE_NAME))
-            {
-                scan.faults.push(Fault::of_many(dir, cause));
-            }
-        }
+        let fault = entries.is_empty().then(|| match self.files.bytes(dir) {
+            Ok(_) => Some("it is a file, and should be a folder".to_owned()),
+            Err(ReadError::Missing) => None,
+            Err(_) => match self.files.bytes(&dir.join(FILE_NAME)) {
+                Err(ReadError::Unreadable(cause)) => Some(cause),
+                _ => None,
+            },
+        });
+        scan.faults.extend(fault.flatten().map(|cause| Fault::of_many(dir, cause)));
         let is_searched = |name: &str| ![".git", "node_modules"].contains(&name);
         let folders = entries.into_iter().filter(|it| it.is_dir && is_searched(&it.name));
         folders.map(|it| dir.join(it.name)).collect()

@@ -79,6 +79,13 @@ impl<'a> Draft<'a> {
                 self.refusal(name, "a link leads it out of the project, where `init` never writes")
             );
         }
+        let disk = self.files.disk;
+        let mut above = name.match_indices('/').map(|(at, _)| &name[..at]);
+        let is_file =
+            |dir: &&str| disk.exists(&self.top.join(dir)) && !disk.is_dir(&self.top.join(dir));
+        if let Some(file) = above.find(is_file) {
+            return Err(self.refusal(file, "it is a file, where a folder is needed"));
+        }
         let (text, key) = (self.text(name)?, self.key(name));
         let is_first = is_first && self.staged.iter().all(|it| it.real != self.top.join(&key));
         let edit = piece.add(text.as_deref(), self.record.files.entry(key).or_default(), is_first);

@@ -31,7 +31,7 @@ pub(super) fn sync(
     cwd: &Path,
     actor: &Actor,
 ) -> Result<Rendered, Error> {
-    let (refreshed, kept) = refresh(&session.files, site, cwd)?;
+    let (refreshed, kept) = refresh(session.files.disk, site, cwd)?;
     session.catch_up();
     let listing = Listing::of_actor(&session.files, site, cwd, actor)?;
     let mut page = Page::new("Skills");

@@ -126,6 +126,7 @@ fn a_malformed_file_stops_it_with_nothing_written() {
         ("opencode.json", "{\n\"a\": }", "line 2"),
         (".cursor/hooks.json", "{\"hooks\": 1}", "`hooks` is not an object"),
         ("forewarn.toml", "\n\n[gate", "line 3"),
+        (".cursor", "", "where a folder is needed"),
         (".mcp.json/x", "", "not a regular file"),
     ] {
         let project = Project::new(&[(name, text)]);

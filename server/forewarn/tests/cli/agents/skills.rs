@@ -98,6 +98,8 @@ fn links_are_followed_and_a_loop_ends() {
         [".claude/skills/db/SKILL.md"]
     );
     assert_eq!(project.json("skill list")["unreadable"], json!([]));
+    std::os::unix::fs::symlink(".agents", project.path(".agents")).unwrap();
+    assert_eq!(each(&project.json("skill list")["unreadable"], "path"), [".agents/skills"]);
 }
 
 #[test]
