@@ -37,6 +37,7 @@ mod trust;
 mod typing;
 mod words;
 
+pub use agents::editor as gating;
 pub use code::{index_in_background, is_indexed};
 pub use commands::{Choice, Command, Consent, Format, Question, Reply, Report};
 pub use config::CONFIG_FILE;

@@ -101,12 +101,15 @@ pub struct Rendered {
     /// The file that an editor should now open.
     #[serde(skip)]
     pub(crate) open: Option<PathBuf>,
+    /// What was changed, in a plain sentence or two, for an editor that shows no report.
+    #[serde(skip)]
+    pub message: Option<String>,
 }
 
 impl Rendered {
     pub(crate) fn new(data: &impl Serialize, page: &Page) -> Self {
         let (text, markdown) = (page.text(), page.markdown());
-        Self { data: json!(data), text, markdown, exit_status: 0, open: None }
+        Self { data: json!(data), text, markdown, exit_status: 0, open: None, message: None }
     }
 
     /// A refusal exits with 1.

@@ -1,6 +1,7 @@
 //! Coding agents: the gate, with the files, the config and the store that it decides on.
 
 mod consequences;
+pub mod editor;
 mod hook;
 pub(crate) mod ledger;
 pub(crate) mod migrations;

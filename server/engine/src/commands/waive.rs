@@ -49,7 +49,9 @@ impl WaiveArgs {
         let open = refusals::open(&records).into_iter().rev();
         let open = open.map(|(record, objections)| Listed::new(record, objections)).collect();
         let report = WaiveReport { waived, open };
-        Ok(Rendered::new(&report, &report.page()))
+        let mut rendered = Rendered::new(&report, &report.page());
+        rendered.message = self.id.and(rendered.text.lines().next()).map(str::to_owned);
+        Ok(rendered)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The rules whose findings are about files, not statements, and the list of all rules.
 
 pub(crate) mod code;
+pub(crate) mod gate;
 pub(crate) mod history;
 
 use std::path::Path;
@@ -83,7 +84,7 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
         &UNEXPLAINED_IGNORE,
         &UNUSED_IGNORE,
     ];
-    forewarn_schema::rules().chain(history::ALL).chain(code::ALL).chain(own)
+    forewarn_schema::rules().chain(history::ALL).chain(code::ALL).chain(gate::ALL).chain(own)
 }
 
 pub(crate) fn by_id(id: &str) -> Result<&'static Rule, String> {

@@ -15,7 +15,7 @@ use super::diagnostics::diagnostic;
 use super::documents::Files;
 use super::question::Question;
 use super::session::Session;
-use super::{fixes, lint};
+use super::{fixes, gate, lint};
 
 /// Not a `source` action, which VS Code would leave out of its Ctrl+. menu.
 pub const NEW_MIGRATION: CodeActionKind = CodeActionKind::new("refactor.newMigration");
@@ -33,12 +33,15 @@ pub fn at(
     if wants(CodeActionKind::QUICKFIX) {
         actions.extend(quick_fixes(session, files, path, params.range));
         actions.extend(lint::actions::quick_fixes(session, files, path, params.range));
+        actions.extend(gate::quick_fixes(session, files, path, params));
     }
     // Unasked, it would put a light bulb on every line.
     if is_asked && wants(NEW_MIGRATION) {
         actions.extend(offered_choices(session));
-        // A file that is open only to be linted or indexed has nothing to do with migrations.
-        let is_guest = session.linting.is_linted(path) || forewarn_engine::is_indexed(path);
+        // A file that is open only to be linted, indexed or gated has nothing to do with migrations.
+        let is_guest = session.linting.is_linted(path)
+            || forewarn_engine::is_indexed(path)
+            || session.gating.is_guest_in(path);
         if !is_guest || session.engine.status(path).is_some() {
             actions.push(new_migration(session, path));
         }

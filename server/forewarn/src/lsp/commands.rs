@@ -212,6 +212,7 @@ fn summary(report: &Report) -> Option<Vec<String>> {
             .chain(report.deciding_factors.clone())
             .collect(),
         Report::Trust(report) => report.sentences(),
+        Report::Rendered(report) => Vec::from_iter(report.message.clone()),
         _ => return None,
     };
     (!sentences.is_empty()).then_some(sentences)

@@ -12,14 +12,14 @@ use forewarn_base::{Finding, Related, Severity};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, timeout, timeout_at};
 use tower_lsp_server::ls_types::{
-    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Uri,
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Range, Uri,
 };
 
 use super::documents::Files;
 use super::lint::remarks;
 use super::position::Text;
 use super::session::Session;
-use super::{hints, uri};
+use super::{gate, hints, uri};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(60);
 
@@ -162,6 +162,11 @@ impl Publisher {
         {
             self.queue_all();
         }
+        for path in gate::look(&self.session).await {
+            if !self.queue.contains(&path) {
+                self.queue.push_back(path);
+            }
+        }
         self.next_poll = Instant::now() + POLL_INTERVAL.max(started.elapsed() * POLL_SHARE);
     }
 
@@ -212,10 +217,11 @@ impl Publisher {
         let Some(uri) = uri::from_path(&path) else { return };
         let file = path.clone();
         let diagnostics = self.session.compute(move |session, files| {
-            let text = Text::new(&session.linting.closed_text(&file)?);
-            Some(linted(session, files, &file, &text).0)
+            let text = session.linting.closed_text(&file).map(|it| Text::new(&it));
+            let linted = text.map(|it| linted(session, files, &file, &it).0).unwrap_or_default();
+            [gate::diagnostics(session, files, &file), linted].concat()
         });
-        let diagnostics = diagnostics.await.ok().flatten().unwrap_or_default();
+        let diagnostics = diagnostics.await.unwrap_or_default();
         if self.closed.remove(&path) || !diagnostics.is_empty() {
             self.closed.extend((!diagnostics.is_empty()).then_some(path));
             self.session.client.publish_diagnostics(uri, diagnostics, None).await;
@@ -224,7 +230,8 @@ impl Publisher {
 }
 
 fn of(session: &Session, files: &mut Files, path: &Path) -> Vec<Diagnostic> {
-    session.engine.findings(path).iter().map(|finding| diagnostic(finding, files)).collect()
+    let gated = gate::diagnostics(session, files, path);
+    session.engine.findings(path).iter().map(|it| diagnostic(it, files)).chain(gated).collect()
 }
 
 /// Also tells whether a linter has yet to answer for this text.
@@ -239,13 +246,18 @@ fn linted(
 }
 
 pub fn diagnostic(finding: &Finding, files: &mut Files) -> Diagnostic {
+    let range = files.locate(&finding.location).map(|place| place.range).unwrap_or_default();
+    Diagnostic { related_information: related(&finding.related, files), ..placed(finding, range) }
+}
+
+/// Without its related places.
+pub fn placed(finding: &Finding, range: Range) -> Diagnostic {
     Diagnostic {
-        range: files.locate(&finding.location).map(|place| place.range).unwrap_or_default(),
+        range,
         severity: Some(severity(finding.severity)),
         code: Some(NumberOrString::String(finding.rule.into())),
         source: Some("forewarn".into()),
         message: message(finding),
-        related_information: related(&finding.related, files),
         ..Diagnostic::default()
     }
 }

@@ -46,6 +46,10 @@ impl<'a> Files<'a> {
         self.known.get(path)
     }
 
+    pub fn opened(&self, path: &Path) -> Option<&Document> {
+        self.known.get(path).filter(|it| it.version.is_some())
+    }
+
     pub fn locate(&mut self, location: &Location) -> Option<lsp::Location> {
         let document = self.get(&location.path)?;
         Some(lsp::Location::new(document.uri.clone(), document.text.range(location.range)))

@@ -22,6 +22,8 @@ pub struct Features {
     pub hover_links: bool,
     /// Presents a command's result or error. For other editors they become messages.
     pub shows_reports: bool,
+    /// Takes `forewarn/refused` and `forewarn/gateChanged`.
+    pub follows_gate: bool,
     /// The editor's own command that asks for a name, since the protocol has no text input.
     pub new_migration_command: Option<String>,
 }
@@ -56,6 +58,7 @@ impl Features {
             plain_hover: formats.is_some_and(|formats| !formats.contains(&MarkupKind::Markdown)),
             hover_links: options["hoverLinks"] == true,
             shows_reports: options["showsReports"] == true,
+            follows_gate: options["followsGate"] == true,
             new_migration_command: options["newMigrationCommand"].as_str().map(str::to_owned),
         }
     }

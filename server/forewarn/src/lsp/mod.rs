@@ -11,6 +11,7 @@ mod diagnostics;
 mod documents;
 mod features;
 mod fixes;
+mod gate;
 mod guard;
 mod hints;
 mod hover;
@@ -75,6 +76,7 @@ async fn serve() -> ExitCode {
     let (service, socket) = LspService::build(Backend::new)
         .custom_method("forewarn/status", Backend::status)
         .custom_method("forewarn/linters", Backend::linters)
+        .custom_method("forewarn/gated", Backend::gated)
         .custom_method(input::UNREADABLE, Backend::unreadable)
         .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
         .finish();

@@ -47,6 +47,11 @@ impl Backend {
             .await
     }
 
+    pub async fn gated(&self, file: TextDocumentIdentifier) -> Result<bool> {
+        let Some(path) = uri::to_path(&file.uri) else { return Ok(false) };
+        self.0.compute(move |session, _| session.gating.covers(&path)).await
+    }
+
     pub async fn unreadable(&self) -> Result<()> {
         Err(Error::parse_error())
     }

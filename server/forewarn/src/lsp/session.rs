@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use forewarn_engine::Engine;
+use forewarn_engine::gating::Gating;
 use forewarn_engine::linting::{self, Linting};
 use tokio::sync::mpsc::UnboundedSender;
 use tower_lsp_server::Client;
@@ -24,6 +25,7 @@ pub struct Session {
     pub client: Client,
     pub engine: Engine,
     pub linting: Linting,
+    pub gating: Gating,
     pub indexing: Indexing,
     pub features: OnceLock<Features>,
     /// Held while the user is asked for trust, so that one answer serves all who wait for it.
@@ -55,8 +57,19 @@ impl Session {
         lint_events: UnboundedSender<linting::Event>,
     ) -> Self {
         let (engine, features, state) = (Engine::new(), OnceLock::new(), Mutex::default());
-        let (linting, indexing, asking) = Default::default();
-        Self { client, engine, linting, indexing, features, asking, events, lint_events, state }
+        let (linting, gating, indexing, asking) = Default::default();
+        Self {
+            client,
+            engine,
+            linting,
+            gating,
+            indexing,
+            features,
+            asking,
+            events,
+            lint_events,
+            state,
+        }
     }
 
     pub fn features(&self) -> &Features {

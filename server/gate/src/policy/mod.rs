@@ -9,6 +9,7 @@ mod files;
 mod glob;
 mod judge;
 mod pattern;
+mod reach;
 mod rule;
 
 use std::cell::OnceCell;
@@ -22,6 +23,7 @@ pub use files::FileClass;
 use forewarn_base::Snapshot;
 pub use glob::Glob;
 pub use judge::{Subject, Target};
+pub use reach::Reach;
 pub use rule::{Effect, Rule, Selectors};
 use serde::Serialize;
 

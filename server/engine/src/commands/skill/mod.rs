@@ -4,14 +4,15 @@ mod list;
 mod load;
 mod sync;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use forewarn_gate::Actor;
+use forewarn_host::{cache_dir, keep_in_cache};
 pub(super) use list::{Listing, spell};
 use serde::Deserialize;
 
-use super::Reply;
+use super::{Reply, Report};
 use crate::Error;
 use crate::agents::Site;
 use crate::engine::Session;
@@ -76,7 +77,19 @@ impl SkillArgs {
 impl LoadSkillArgs {
     pub(super) fn run(&self, session: &mut Session<'_>, cwd: &Path) -> Result<Reply, Error> {
         let Self { name, session: id } = self.clone();
-        SkillArgs { action: SkillAction::Load, names: vec![name], name: None, session: id }
-            .run(session, cwd)
+        let args =
+            SkillArgs { action: SkillAction::Load, names: vec![name], name: None, session: id };
+        let mut reply = args.run(session, cwd)?;
+        if let Reply::Done(Report::Rendered(report)) = &mut reply {
+            report.open = report.open.take().or_else(|| cached(&self.name, &report.markdown));
+        }
+        Ok(reply)
     }
+}
+
+/// A file for an editor to open, as a bundled skill has none.
+fn cached(name: &str, text: &str) -> Option<PathBuf> {
+    let name = name.replace(|it: char| !it.is_alphanumeric(), "-");
+    let path = cache_dir("skills").ok()?.join(name + ".md");
+    keep_in_cache(&path, text).ok().map(|()| path)
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
@@ -26,8 +26,11 @@ pub struct Editor {
 
 impl Editor {
     pub fn spawn(project: &Project) -> Self {
-        let mut server = project
-            .forewarn("lsp --stdio")
+        Self::of(project.forewarn("lsp --stdio"))
+    }
+
+    pub fn of(mut command: Command) -> Self {
+        let mut server = command
             // Editors start servers anywhere.
             .current_dir(std::env::temp_dir())
             .stdin(Stdio::piped())

@@ -6,6 +6,7 @@ mod commands;
 mod diagnostics;
 pub mod editor;
 mod fixes;
+mod gate;
 mod ignoring;
 mod lifecycle;
 #[cfg(unix)]
