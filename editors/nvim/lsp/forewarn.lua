@@ -16,6 +16,7 @@ return {
     newMigrationCommand = "forewarn.editor.newMigration",
     showsReports = true,
     hoverLinks = true,
+    followsGate = true,
   },
   before_init = function(params)
     local options = params.initializationOptions
@@ -24,6 +25,12 @@ return {
   handlers = {
     ["window/showMessageRequest"] = function(...)
       return require("forewarn.consent").handle(...)
+    end,
+    ["forewarn/gateChanged"] = function(...)
+      require("forewarn.gate").on_change(...)
+    end,
+    ["forewarn/refused"] = function(...)
+      require("forewarn.gate").on_refusal(...)
     end,
     ["$/progress"] = function(...)
       require("forewarn.progress").handle(...)

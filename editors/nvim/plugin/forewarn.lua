@@ -16,14 +16,24 @@ vim.api.nvim_create_user_command("Forewarn", function(input)
   require("forewarn.commands").run(input.fargs)
 end, {
   nargs = "*",
-  desc = "Check, explain, create or run migrations, review and lint",
+  desc = "Check, explain, create or run migrations, review, lint, and oversee coding agents",
   complete = function(lead, line, cursor)
     return require("forewarn.commands").complete(lead, line:sub(1, cursor))
   end,
 })
 
+local group = vim.api.nvim_create_augroup("forewarn", {})
+
+-- Not through `root_dir`, which a file with no filetype never reaches.
+vim.api.nvim_create_autocmd({ "VimEnter", "BufEnter", "BufWritePost", "DirChanged", "FocusGained" }, {
+  group = group,
+  callback = vim.schedule_wrap(function(event)
+    require("forewarn.gate").watch(event.buf)
+  end),
+})
+
 vim.api.nvim_create_autocmd("LspAttach", {
-  group = vim.api.nvim_create_augroup("forewarn", {}),
+  group = group,
   callback = function(event)
     local client = vim.lsp.get_client_by_id(event.data.client_id)
     if not client or client.name ~= "forewarn" then

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 
+import { beginPairing, loadSkill, nextFinding, pair, setUpAgents, waive } from "./agents";
 import type { Diagram, Schema } from "./diagram";
 import { currentDocument } from "./files";
 import { lint } from "./lint";
@@ -63,6 +64,16 @@ export function registerCommands(server: Server, reports: Reports, diagram: Diag
     register("forewarn.editor.lint", (args) => lint(server, reports, false, args)),
     register("forewarn.editor.lintFix", (args) => lint(server, reports, true, args)),
     register("forewarn.editor.review", () => review(server, reports)),
+    register("forewarn.editor.audit", () => report("Audit", "audit", {})),
+    register("forewarn.editor.loadSkill", () => loadSkill(server)),
+    register("forewarn.editor.waive", () => waive(server, reports)),
+    register("forewarn.editor.taskStatus", () => report("Task", "task", { action: "status" })),
+    register("forewarn.editor.pair", () => beginPairing(server, reports)),
+    register("forewarn.editor.pairPause", () => pair(server, reports, { action: "pause" })),
+    register("forewarn.editor.pairResume", () => pair(server, reports, { action: "resume" })),
+    register("forewarn.editor.pairNext", () => nextFinding(server, reports)),
+    register("forewarn.editor.pairDone", () => pair(server, reports, { action: "done" })),
+    register("forewarn.editor.init", () => setUpAgents(server, reports)),
     register("forewarn.editor.doctor", () => report("Doctor", "doctor", {})),
     register("forewarn.editor.rules", () => report("Rules", "rules", {})),
   ];

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 
+import { showRefusal } from "./agents";
 import { registerCommands } from "./commands";
 import { Diagram } from "./diagram";
 import { ask } from "./prompts";
@@ -17,7 +18,17 @@ export function activate(context: vscode.ExtensionContext): void {
   const diagram = new Diagram(context.extensionUri, reports);
   const server = new Server(log, (question) => ask(question, reports));
   const status = new StatusItem(server);
+  const gateFiles = vscode.workspace.createFileSystemWatcher("**/{forewarn.toml,.forewarn/store.db}");
+  const startForGates = async (): Promise<void> => {
+    await server.startForGates();
+    server.startForOpenFiles();
+  };
   context.subscriptions.push(
+    gateFiles,
+    gateFiles.onDidCreate(startForGates),
+    gateFiles.onDidChange(() => server.startForGates()),
+    vscode.workspace.onDidChangeWorkspaceFolders(startForGates),
+    server.onDidRefuse(showRefusal),
     log,
     status,
     diagram,
@@ -44,6 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   running = server;
   server.startForOpenFiles();
+  void server.startForGates();
 }
 
 export async function deactivate(): Promise<void> {

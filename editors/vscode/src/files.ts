@@ -39,6 +39,19 @@ export function isServed(document: vscode.TextDocument): boolean {
   return matches(OWN_FILES, document) || (matches(INDEXED_FILES, document) && isInProject(document));
 }
 
+/** The current file's, the only one, or the user's choice. Nothing if they dismiss the question. */
+export async function chooseFolder(): Promise<vscode.WorkspaceFolder | undefined> {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  if (folders.length === 0) {
+    throw new Error("Open the project's folder first.");
+  }
+  const file = currentDocument()?.uri;
+  return (
+    (file && vscode.workspace.getWorkspaceFolder(file)) ??
+    (folders.length === 1 ? folders[0] : vscode.window.showWorkspaceFolderPick())
+  );
+}
+
 /** While a report has the focus, the file beside it. */
 export function currentDocument(): vscode.TextDocument | undefined {
   const { activeTextEditor, visibleTextEditors } = vscode.window;

@@ -4,20 +4,13 @@ import * as path from "node:path";
 
 import * as vscode from "vscode";
 
-import { currentDocument } from "./files";
+import { chooseFolder } from "./files";
 import type { Reports } from "./reports";
 import type { Server } from "./server";
 
 export async function review(server: Server, reports: Reports): Promise<void> {
-  const folders = vscode.workspace.workspaceFolders ?? [];
-  const [first] = folders;
-  if (!first) {
-    throw new Error("Open the project's folder first.");
-  }
-  const file = currentDocument()?.uri;
-  const folder =
-    (file && vscode.workspace.getWorkspaceFolder(file)) ??
-    (folders.length === 1 ? first : await vscode.window.showWorkspaceFolderPick());
+  const folder = await chooseFolder();
+  const first = vscode.workspace.workspaceFolders?.[0];
   const requirement =
     folder &&
     (await vscode.window.showInputBox({
@@ -26,7 +19,7 @@ export async function review(server: Server, reports: Reports): Promise<void> {
       placeHolder: "drop users.email",
       ignoreFocusOut: true,
     }));
-  if (!folder || requirement === undefined) {
+  if (!folder || !first || requirement === undefined) {
     return;
   }
   const report = await server.run("review", { folder: folder.uri.fsPath, requirement }, "Reviewing");

@@ -1,6 +1,7 @@
 // Runs one language server for all workspace folders.
 
 import { randomUUID } from "node:crypto";
+import * as path from "node:path";
 
 import * as vscode from "vscode";
 import {
@@ -15,9 +16,11 @@ import {
   WorkDoneProgressCancelNotification,
 } from "vscode-languageclient/node";
 
+import { CoveredFiles } from "./covered";
 import { currentDocument, INDEXED_FILES, isInProject, isServed, matches, OWN_FILES, SQL_FILES } from "./files";
+import { mayHaveGate } from "./gated";
 import { asGuest } from "./guest";
-import { LintedFiles, mayHaveLinters } from "./linted";
+import { mayHaveLinters } from "./linted";
 import { findProgram, versionOf } from "./program";
 
 /** The editor's command that asks for a name. The server puts it in its New migration action. */
@@ -40,40 +43,54 @@ export interface Status {
   versionAssumed: boolean;
 }
 
+/** An agent's refusal, with the server's commands that answer it. */
+export interface Notice {
+  message: string;
+  actions: { title: string; command: string; arguments: unknown[] }[];
+}
+
 export class Server {
   /** Why the server is not running, if it is not. */
   problem: string | undefined;
   private isWanted = false;
   private client: LanguageClient | undefined;
-  private linted: LintedFiles | undefined;
+  private covered: CoveredFiles | undefined;
   private starting: Promise<void> = Promise.resolve();
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when a file's status may have changed. */
   readonly onDidChange = this.changed.event;
+  private readonly refused = new vscode.EventEmitter<Notice>();
+  readonly onDidRefuse = this.refused.event;
 
   constructor(
     private readonly log: vscode.LogOutputChannel,
     private readonly ask: (question: ShowMessageRequestParams) => Promise<MessageActionItem | null>,
   ) {}
 
-  /** Starts the server for a file that may concern it, and tells it of one that a linter covers. */
+  /** Starts the server for a file that may concern it, and tells it of one that a linter or the gate covers. */
   async startFor(document: vscode.TextDocument): Promise<void> {
     const isKnown = isServed(document);
-    if (
-      !isKnown &&
-      !(isInProject(document) && vscode.workspace.isTrusted && (await mayHaveLinters(document.uri.fsPath)))
-    ) {
+    if (!isKnown && !(await mayBeCovered(document))) {
       return;
     }
     await (this.isWanted ? this.starting : this.restart());
     if (!isKnown && this.client?.isRunning()) {
-      await this.linted?.addIfCovered(document);
+      await this.covered?.addIfCovered(document);
     }
   }
 
   startForOpenFiles(): void {
     for (const document of vscode.workspace.textDocuments) {
       void this.startFor(document);
+    }
+  }
+
+  /** In a project with a gate, an agent's refusal may come while no file is open. */
+  async startForGates(): Promise<void> {
+    for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
+      if ((await mayHaveGate(uri.fsPath)) && !this.isWanted) {
+        await this.restart();
+      }
     }
   }
 
@@ -177,10 +194,16 @@ export class Server {
     const version = await versionOf(program);
     const client = new LanguageClient("forewarn", "Forewarn", { command: program, args: ["lsp"] }, this.options());
     client.onRequest(ShowMessageRequest.type, this.ask);
+    client.onNotification("forewarn/refused", (notice: Notice) => {
+      this.refused.fire(notice);
+    });
+    client.onNotification("forewarn/gateChanged", () => {
+      this.startForOpenFiles();
+    });
     client.onDidChangeState(({ newState }) => {
       // Also after a crash, from which the client restarts by itself.
       if (newState === State.Running) {
-        this.linted = new LintedFiles(client);
+        this.covered = new CoveredFiles(client);
         this.startForOpenFiles();
       }
       this.changed.fire();
@@ -199,6 +222,7 @@ export class Server {
         newMigrationCommand: NEW_MIGRATION,
         showsReports: true,
         hoverLinks: true,
+        followsGate: true,
         disabledLinters: vscode.workspace.getConfiguration("forewarn").get("disabledLinters"),
       },
       middleware: {
@@ -220,6 +244,14 @@ export class Server {
       await this.restart();
     }
   }
+}
+
+async function mayBeCovered(document: vscode.TextDocument): Promise<boolean> {
+  const file = document.uri.fsPath;
+  return (
+    isInProject(document) &&
+    ((vscode.workspace.isTrusted && (await mayHaveLinters(file))) || mayHaveGate(path.dirname(file)))
+  );
 }
 
 export function messageOf(error: unknown): string {

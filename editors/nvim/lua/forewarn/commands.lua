@@ -1,5 +1,6 @@
 -- The :Forewarn command.
 
+local agents = require("forewarn.agents")
 local files = require("forewarn.files")
 local lint = require("forewarn.lint")
 local progress = require("forewarn.progress")
@@ -155,6 +156,8 @@ local subcommands = {
     end,
   },
 }
+
+subcommands = vim.tbl_extend("error", subcommands, agents)
 
 local names = vim.tbl_keys(subcommands)
 table.sort(names)
