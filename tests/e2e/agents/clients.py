@@ -9,6 +9,7 @@ import socket
 import subprocess
 import time
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -33,7 +34,7 @@ class Client(ABC):
         """Also writes the settings that point the client at the model."""
 
     @abstractmethod
-    def shell(self, command: str) -> str: ...
+    def running(self, command: str) -> Turn: ...
 
     @abstractmethod
     def write(self, name: str, text: str) -> str: ...
@@ -61,6 +62,13 @@ class Client(ABC):
         """Returns what the model is told next."""
         self.reply.put(turn)
         return self.listen()
+
+    def shell(self, command: str) -> str:
+        return self.say(self.running(command))
+
+    def compact(self) -> None:
+        """Runs a command in a turn that is said to fill the model's context."""
+        self.say(replace(self.running("true"), tokens=999_999))
 
     def finish(self) -> None:
         assert self.process
@@ -124,8 +132,8 @@ class Opencode(Client):
             self.env[f"OPENCODE_DISABLE_{switch}"] = "1"
         return [os.environ["OPENCODE"], "run", "--title", "test", prompt]
 
-    def shell(self, command: str) -> str:
-        return self.say(Turn("bash", {"command": command, "description": "a step"}))
+    def running(self, command: str) -> Turn:
+        return Turn("bash", {"command": command, "description": "a step"})
 
     def write(self, name: str, text: str) -> str:
         path = str(self.workplace.root / name)
@@ -149,8 +157,8 @@ class Opencode2(Opencode):
         # Or it leaves a server running.
         return [os.environ["OPENCODE_2"], *arguments, "--standalone"]
 
-    def shell(self, command: str) -> str:
-        return self.say(Turn("shell", {"command": command}))
+    def running(self, command: str) -> Turn:
+        return Turn("shell", {"command": command})
 
     def write(self, name: str, text: str) -> str:
         return self.say(Turn("write", {"path": name, "content": text}))
@@ -160,6 +168,11 @@ class Opencode2(Opencode):
 
     def load(self, skill: str) -> str:
         return self.say(Turn("skill", {"id": skill}))
+
+    def compact(self) -> None:
+        super().compact()
+        # It asks for the summary with the tools on offer, and wants its first heading back.
+        self.say(Turn(words=next(it for it in news(self.request).splitlines() if it[:3] == "## ")))
 
     def delegate(self, agent: str) -> str:
         return self.say(Turn("subagent", {"agent": agent, "description": "x", "prompt": "go"}))
@@ -186,8 +199,8 @@ class Codex(Client):
         trusting = "--dangerously-bypass-hook-trust"
         return [os.environ["CODEX"], "exec", trusting, "--sandbox", "workspace-write", prompt]
 
-    def shell(self, command: str) -> str:
-        return self.say(Turn("exec_command", {"cmd": command, "login": False}))
+    def running(self, command: str) -> Turn:
+        return Turn("exec_command", {"cmd": command, "login": False})
 
     def patch(self, section: str) -> str:
         return self.say(Turn("apply_patch", f"*** Begin Patch\n{section}*** End Patch\n"))

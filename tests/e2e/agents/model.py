@@ -12,10 +12,11 @@ from workplace import Json
 
 @dataclass
 class Turn:
-    """A tool call, or with no tool the last words. Only a free-form tool's input is a string."""
+    """A tool call, or with no tool just words. Only a free-form tool's input is a string."""
 
     tool: str | None = None
     input: Json = None
+    words: str = "Done."
     # What the request is said to have cost. A client compacts when that nears the model's limit.
     tokens: int = 10
 
@@ -51,7 +52,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 def completion(turn: Turn) -> list[Json]:
-    delta: Json = {"role": "assistant", "content": "Done."}
+    delta: Json = {"role": "assistant", "content": turn.words}
     if turn.tool:
         function = {"name": turn.tool, "arguments": json.dumps(turn.input)}
         call = {"index": 0, "id": f"call_{uuid4().hex}", "type": "function", "function": function}
@@ -65,7 +66,7 @@ def response(turn: Turn) -> list[Json]:
     call = {"call_id": f"call_{uuid4().hex}", "name": turn.tool}
     item: Json
     if not turn.tool:
-        content = [{"type": "output_text", "text": "Done."}]
+        content = [{"type": "output_text", "text": turn.words}]
         item = {"type": "message", "role": "assistant", "content": content}
     elif isinstance(turn.input, str):
         item = {"type": "custom_tool_call", "input": turn.input, **call}

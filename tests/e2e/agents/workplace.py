@@ -16,7 +16,7 @@ FILES = {
     "test_orders.py": (
         "import pathlib\nimport unittest\n\n\nclass Orders(unittest.TestCase):\n"
         "    def test_paid(self):\n"
-        "        self.assertIn('paid', pathlib.Path('migrations/0002_paid.sql').read_text())\n"
+        "        self.assertIn('DEFAULT', pathlib.Path('migrations/0002_paid.sql').read_text())\n"
     ),
     ".gitignore": "__pycache__\nnode_modules\n",
 }
