@@ -1,5 +1,6 @@
 //! The gate, the ledger and the audit, as coding agents meet them.
 
+mod audit;
 mod consequences;
 mod deciding;
 mod hook_faults;
