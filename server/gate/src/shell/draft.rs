@@ -33,6 +33,10 @@ impl<'a> Draft<'a> {
         self.changes.iter().rfind(covers)
     }
 
+    pub fn is_changed(&self, path: &Path) -> bool {
+        self.changes.iter().any(|it| it.path.as_os_str() == path)
+    }
+
     /// None if there is no such file.
     pub fn text(&self, path: &Path) -> Option<String> {
         match self.change_to(path).map(|it| it.applied(self.disk)) {

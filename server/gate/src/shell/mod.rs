@@ -79,13 +79,15 @@ pub fn read(command: &str, surroundings: &Surroundings<'_>) -> Reading {
     walker.finish(done)
 }
 
-/// The record of a command that we start ourselves. It has no purpose if it only looks around.
+/// The record of a command that we start ourselves. It has no purpose if its success says nothing,
+/// as for `echo` or `pytest || true`.
 pub fn describe(argv: &[String]) -> Run {
     let files = &MemorySnapshot::default();
     let surroundings =
         Surroundings { dir: Path::new("/"), home: None, files, is_powershell: false };
     let mut walker = Walker::new(&surroundings);
     let done = walker.run(argv, argv, Plumbing::default());
+    let asks = done.status.suspects.contains(&None).then_some(Purpose::Other);
     let inner = walker.finish(done).invocations;
     let mut command = judge::redacted(argv, &[]);
     // The script of `sh -c` is left out like any quoted text, but what it runs can be named.
@@ -94,6 +96,6 @@ pub fn describe(argv: &[String]) -> Run {
             format!("{command} ({}{})", first.command, if inner.len() > 1 { ", …" } else { "" });
     }
     let proven = inner.iter().filter(|it| it.shares_success);
-    let purposes = judge::merged(proven.flat_map(|it| it.purposes.iter().copied()));
+    let purposes = judge::merged(proven.flat_map(|it| it.purposes.iter().copied()).chain(asks));
     Run { command, purposes, ..Run::default() }
 }

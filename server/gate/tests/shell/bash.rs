@@ -11,7 +11,7 @@ use forewarn_gate::shell::{Surroundings, read};
 
 use crate::{project, project_files};
 
-pub fn commands() -> impl Iterator<Item = &'static str> {
+fn commands() -> impl Iterator<Item = &'static str> {
     include_str!("bash.txt").split("\n$ ").skip(1)
 }
 

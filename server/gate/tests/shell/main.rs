@@ -180,5 +180,6 @@ fn a_command_that_we_start_is_described() {
         ("sh -c … (go test ./...)".into(), vec![Purpose::Test])
     );
     assert_eq!(described(&["sh", "-c", "pytest || true"]).1, []);
+    assert_eq!(described(&["grep", "-q", "done", "notes.md"]).1, [Purpose::Other]);
     assert_eq!(described(&["echo", "all is well"]), ("echo …".into(), vec![]));
 }

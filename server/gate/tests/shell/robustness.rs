@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use forewarn_gate::Change;
+
 use crate::{ROOT, case_files, project, reading_of};
 
 const PIECES: &[&str] = &[
@@ -86,16 +88,17 @@ fn what_nests_or_grows_without_end_is_cut_short() {
         "f() { f; f; }; f".to_owned(),
         "a='eval $a'; eval $a".to_owned(),
         "a=xxxxxxxx; ".to_owned() + &"a=$a$a; ".repeat(64),
-        "echo x > f; ".to_owned() + &"cat f f > g; cat g g > f; ".repeat(32),
         "for a in {1..99}; do ".repeat(6) + "pytest" + &"; done".repeat(6),
+        "$((".repeat(5000) + &"))".repeat(5000),
         "x".repeat(5 << 20),
     ];
     for command in nested.chain(growing) {
         let reading = reading_of(&format!("dropdb shop\n{command}"), false, &files);
-        let is_bounded = reading.is_cut_short || command.starts_with("echo x");
-        assert!(is_bounded, "{:.40}", command);
+        assert!(reading.is_cut_short, "{:.40}", command);
         assert!(reading.objections.len() == 1 || command.len() > 1 << 20, "{:.40}", command);
     }
+    let doubling = "echo x > f; ".to_owned() + &"cat f f > g; cat g g > f; ".repeat(32);
+    assert_eq!(reading_of(&doubling, false, &files).changes[0].change, Change::Unknown);
     for opener in ["(", "{", "\"$(", "$a = ", "@\"\n$("] {
         assert!(reading_of(&opener.repeat(5000), true, &files).is_cut_short, "{opener}");
     }

@@ -22,8 +22,16 @@ pub fn destroys(walker: &mut Walker<'_>, call: &Call<'_>) -> Option<Objection> {
         // The program's name is one of ours, so this quotes nothing.
         return Some(objection(format!("This `{}` command {deed}.", call.program), deed));
     }
-    let deed = sql::destroys(walker, call)?;
-    Some(objection(format!("The SQL that `{}` is given {deed}.", call.program), deed))
+    sql::destroys(walker, call).map(|deed| objection_to_sql(call.program, deed))
+}
+
+/// For SQL in a program's code.
+pub fn destroying_sql(program: &str, text: &str) -> Option<Objection> {
+    sql::deed(text, None).map(|deed| objection_to_sql(program, deed))
+}
+
+fn objection_to_sql(program: &str, deed: &str) -> Objection {
+    objection(format!("The SQL that `{program}` is given {deed}."), deed)
 }
 
 /// For a script or a task, such as `db:reset` or `migrate-down`.
@@ -33,7 +41,9 @@ pub fn destroys_by_name(name: &str) -> Option<Objection> {
     let is_migration = has("migrate migration migrations");
     let is_database = is_migration || has("db database schema prisma supabase");
     let deed = match () {
-        () if has("dry plan preview generate create new check verify") => return None,
+        () if has("dry plan preview generate create new check verify docs") => return None,
+        // A test of rolling back is no rollback, but `test:db:reset` is a reset.
+        () if has("test build lint") && !has("db database") => return None,
         () if is_migration && has("down redo") || has("migratedown") => UNDOES,
         () if (is_database || words.len() == 1) && has("rollback downgrade") => UNDOES,
         () if is_database && has("revert undo") => UNDOES,

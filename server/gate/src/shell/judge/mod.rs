@@ -7,7 +7,7 @@ mod redact;
 mod sql;
 mod table;
 
-pub use self::destroys::{destroys, destroys_by_name};
+pub use self::destroys::{destroying_sql, destroys, destroys_by_name};
 pub use self::ours::switches_gate_off;
 pub use self::purposes::{is_test_suite, merged, only_lists, purpose_by_name, purposes};
 pub use self::redact::redacted;

@@ -52,7 +52,9 @@ pub fn purpose_by_name(name: &str) -> Purpose {
     let words = words_of(name);
     let has = |list: &str| words.iter().any(|it| is_among(it, list));
     match () {
-        () if has("setup install clean prepare seed reset generate deploy start up down") => {
+        () if has("setup install clean prepare seed reset generate deploy start")
+            || has("up down") && !has("migrate") =>
+        {
             Purpose::Other
         }
         () if has("lint eslint typecheck tsc mypy clippy vet") => Purpose::Lint,

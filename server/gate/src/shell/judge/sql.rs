@@ -59,9 +59,7 @@ pub fn destroys(walker: &mut Walker<'_>, call: &Call<'_>) -> Option<&'static str
     let text = all.flat_map(|it| [it, "\n;\n"]).flat_map(|it| it.split_inclusive('\n'));
     let text: String =
         text.filter(|line| dialect != Some(Dialect::Sqlite) || !line.starts_with('.')).collect();
-    let lower = text.to_ascii_lowercase();
-    let is_suspect = ["drop", "truncate", "delete"].iter().any(|it| lower.contains(it));
-    (is_suspect && walker.spend(text.len() * 8)).then(|| deed(&filled(&text, "x"), dialect))?
+    walker.spend(text.len() * 8).then(|| deed(&text, dialect))?
 }
 
 /// MySQL's password is attached to its flag, and must not be read as more flags.
@@ -75,7 +73,10 @@ fn included_file(line: &str) -> Option<&str> {
         .then(|| name.trim_matches([' ', ';', '\'', '"']))
 }
 
-fn deed(text: &str, dialect: Option<Dialect>) -> Option<&'static str> {
+pub fn deed(text: &str, dialect: Option<Dialect>) -> Option<&'static str> {
+    let lower = text.to_ascii_lowercase();
+    ["drop", "truncate", "delete"].iter().find(|it| lower.contains(**it))?;
+    let text = &filled(text, "x")[..];
     let script = parse(text.into(), TextRange::of(text), dialect);
     let mut reader = Reader { text, dialect, created: Vec::new() };
     let (mut is_in_transaction, mut pending) = (false, None);

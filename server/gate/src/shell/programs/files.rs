@@ -105,7 +105,7 @@ impl Walker<'_> {
             return self.change(Some(to), Change::Copy { from, hunks: None });
         }
         // The folder is walked only if both are in the project.
-        let project = self.folder_with(".git").or_else(|| self.path("."));
+        let project = self.project();
         let is_near = project.is_some_and(|it| from.starts_with(&it) && to.starts_with(&it));
         let files = (is_near && !is_filtered).then(|| self.draft.files_under(&from));
         self.draft.add_folder(&to);

@@ -35,6 +35,10 @@ impl Walker<'_> {
                 }
                 sorted
             }
+            "wc" if call.args == ["-l"] => {
+                let stream = Stream { text: call.input().to_owned(), wholes: Vec::new() };
+                stream.filtered(|text| Some(format!("{}\n", text.matches('\n').count())))
+            }
             "tee" => {
                 let options = call.options("");
                 for path in Vec::from_iter(options.operands.iter().filter_map(|it| self.target(it)))

@@ -1,15 +1,13 @@
-//! Programs that name files for others to work on: ls, find, grep and xargs.
+//! Programs that name files for others to work on: ls, grep and xargs.
 
 use std::path::Path;
 
 use super::Call;
 use super::pattern::{Flavour, compile};
 use crate::shell::options::Options;
-use crate::shell::text::{UNKNOWN, file_name, is_among, is_known, matches_glob};
+use crate::shell::text::{UNKNOWN, file_name, is_known, matches_glob};
 use crate::shell::walk::{Done, Plumbing, Status, Walker};
 
-/// A folder is walked only for these, which may change what is found.
-const CHANGERS: &str = "bash cp git gsed mv mysql perl psql rm sed sh sqlite3 truncate unlink";
 const GREP_VALUED: &str = "-e -f -m -A -B -C -g -t -T --regexp --file --include --exclude \
                            --exclude-dir --glob --type --max-count --context";
 
@@ -40,52 +38,17 @@ impl Walker<'_> {
     }
 
     /// The project's files under a folder, spelled from how that is.
-    fn files_named(&mut self, root: &str) -> Option<Vec<String>> {
+    pub(super) fn files_named(&mut self, root: &str) -> Option<Vec<String>> {
         let dir = self.path(root)?;
         if !self.draft.is_folder(&dir) {
             return Some(vec![root.to_owned()]);
         }
         // Walking a home folder or a whole disk would hold the agent up.
-        let project = self.folder_with(".git").or_else(|| self.path("."))?;
+        let project = self.project()?;
         let files = dir.starts_with(project).then(|| self.draft.files_under(&dir))?;
         let spell = |it: &Path| Some(Path::new(root).join(it.strip_prefix(&dir).ok()?));
         let names = files.iter().filter_map(|it| spell(it));
         self.spend(files.len() * 64).then(|| names.map(|it| it.display().to_string()).collect())
-    }
-
-    fn find(&mut self, call: &Call<'_>) -> Done {
-        let count = call.args.iter().take_while(|it| !it.starts_with(['-', '!', '('])).count();
-        let (roots, rest) = call.args.split_at(count);
-        let action = rest.iter().position(|it| is_among(it, "-exec -delete -print -print0"));
-        let (tests, action) = rest.split_at(action.unwrap_or(rest.len()));
-        let command: Vec<&str> = match action.first().map(String::as_str) {
-            Some("-delete") => vec!["rm", "{}"],
-            _ => action
-                .iter()
-                .skip(1)
-                .map(String::as_str)
-                .take_while(|it| !is_among(it, "; +"))
-                .collect(),
-        };
-        let changes = command.first().is_some_and(|it| is_among(file_name(it), CHANGERS));
-        let is_needed = changes || command.is_empty() && call.plumbing.wants_output;
-        let found = is_needed.then(|| self.found(roots, tests)).flatten();
-        if command.is_empty() {
-            return listing(found);
-        }
-        self.run_over(call, &command, "{}", found.unwrap_or(vec![UNKNOWN.into()]));
-        Done::unknown(Status::default())
-    }
-
-    fn found(&mut self, roots: &[String], tests: &[String]) -> Option<Vec<String>> {
-        let (mut found, here) = (Vec::new(), [".".to_owned()]);
-        for root in if roots.is_empty() { &here } else { roots } {
-            for name in self.files_named(root)? {
-                let depth = name.get(root.trim_end_matches('/').len()..)?.matches('/').count();
-                found.extend(passes(&name, depth, tests)?.then_some(name));
-            }
-        }
-        Some(found)
     }
 
     fn xargs(&mut self, call: &Call<'_>) -> Done {
@@ -105,7 +68,13 @@ impl Walker<'_> {
     }
 
     /// Where the program takes many files, it gets them all at once.
-    fn run_over(&mut self, call: &Call<'_>, command: &[&str], hole: &str, items: Vec<String>) {
+    pub(super) fn run_over(
+        &mut self,
+        call: &Call<'_>,
+        command: &[&str],
+        hole: &str,
+        items: Vec<String>,
+    ) {
         let Some((last, start)) = command.split_last() else { return };
         let takes_many = *last == hole && !start.iter().any(|it| it.contains(hole));
         let size = if takes_many { items.len().max(1) } else { 1 };
@@ -163,25 +132,7 @@ impl Walker<'_> {
     }
 }
 
-fn listing(lines: Option<Vec<String>>) -> Done {
+pub fn listing(lines: Option<Vec<String>>) -> Done {
     let text = lines.map(|lines| lines.into_iter().map(|it| it + "\n").collect());
     Done::printing(text.unwrap_or(UNKNOWN.to_owned()))
-}
-
-/// Whether a file passes all of find's tests. None if one of them is not understood.
-fn passes(name: &str, depth: usize, tests: &[String]) -> Option<bool> {
-    let (mut passes, mut tests) = (true, tests.iter().map(String::as_str).peekable());
-    while tests.peek().is_some() {
-        let is_negated = tests.next_if(|it| is_among(it, "! -not")).is_some();
-        let holds = match (tests.next()?, tests.next().filter(|it| is_known(it))?) {
-            ("-name", pattern) => matches_glob(pattern, file_name(name)),
-            ("-iname", it) => matches_glob(&it.to_lowercase(), &file_name(name).to_lowercase()),
-            ("-path", pattern) => matches_glob(pattern, name),
-            ("-type", kind) => kind == "f",
-            ("-maxdepth", most) => depth <= most.parse().ok()?,
-            _ => return None,
-        };
-        passes &= holds != is_negated;
-    }
-    Some(passes)
 }

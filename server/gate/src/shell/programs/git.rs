@@ -1,7 +1,11 @@
 //! What git does to the working tree. Restoring a file from git counts as no change.
 
+use std::path::Path;
+
 use super::Call;
+use super::finding::listing;
 use crate::shell::options::Options;
+use crate::shell::text::matches_glob;
 use crate::shell::walk::{Done, Status, Walker, Whole};
 
 impl Walker<'_> {
@@ -36,6 +40,21 @@ impl Walker<'_> {
                 let top = self.folder_with(".git").filter(|_| !name.starts_with('.'));
                 let path = top.map(|it| it.join(name)).or_else(|| self.path(name));
                 done.output.wholes.extend(path.map(Whole::Committed));
+            }
+            ("ls-files", patterns) if call.plumbing.wants_output && options.has_only("-z") => {
+                let fits = |name: &String| {
+                    let fits =
+                        |it: &&str| Path::new(name).starts_with(it) || matches_glob(it, name);
+                    patterns.is_empty() || patterns.iter().any(fits)
+                };
+                let names = self.files_named(".").map(|names| {
+                    names
+                        .iter()
+                        .map(|it| it.trim_start_matches("./").to_owned())
+                        .filter(fits)
+                        .collect()
+                });
+                return listing(names);
             }
             ("status" | "log" | "show" | "branch" | "add", _) => {}
             ("diff", _) if !options.has("--exit-code --quiet --check") => {}

@@ -1,8 +1,9 @@
-//! Files that a few lines of Python, JavaScript or Ruby plainly open.
+//! The files that a few lines of Python, JavaScript or Ruby plainly open, and the SQL that they run.
 
 use std::collections::HashMap;
 
 use super::Call;
+use crate::shell::judge;
 use crate::shell::text::{UNKNOWN, is_among, unescaped};
 use crate::shell::walk::Walker;
 
@@ -15,6 +16,8 @@ enum Token<'a> {
 
 use Token::{Name, Sign, Text};
 
+const OPENERS: &str = "open writeFile writeFileSync appendFileSync readFileSync";
+
 impl Walker<'_> {
     pub(super) fn inline_code(&mut self, call: &Call<'_>) {
         let flags = match call.program {
@@ -25,104 +28,105 @@ impl Walker<'_> {
         let options = call.options(flags);
         let reads_input = options.operands.first().is_none_or(|it| *it == "-");
         let Some(code) = options.value(flags).or(reads_input.then(|| call.input())) else { return };
-        let (tokens, mut known) = (tokens(code, call.program != "python"), HashMap::new());
-        let writes =
-            tokens.iter().filter(|it| matches!(it, Name(name) if name.starts_with("write")));
-        let is_only_write = writes.count() == 1;
+        let tokens = tokens(code, call.program != "python");
+        let writes = tokens.iter().filter(|it| **it == Name("write")).count();
+        let mut known = Known::new();
         for at in 0..tokens.len() {
-            let value = |token: &Token<'_>| match token {
-                Text(text) => text.clone(),
-                Name(name) => known.get(name).cloned().unwrap_or(UNKNOWN.to_owned()),
-                Sign(_) => UNKNOWN.to_owned(),
-            };
-            // The text, if it is all of an argument.
-            let written = |rest: &[Token<'_>]| match rest {
-                [Text(text), Sign(')' | ','), ..] => text.clone(),
-                _ => UNKNOWN.to_owned(),
-            };
-            let (name, mode, text) = match &tokens[at..] {
-                [Name(name), Sign('='), rest @ ..] => {
-                    let is_plain = |next: &[Token<'_>]| matches!(next, [] | [Sign(';' | '\n'), ..]);
-                    let text = match rest {
-                        [
-                            Name("pathlib"),
-                            Sign('.'),
-                            Name("Path"),
-                            Sign('('),
-                            it,
-                            Sign(')'),
-                            next @ ..,
-                        ]
-                        | [Name("Path"), Sign('('), it, Sign(')'), next @ ..]
-                        | [it, next @ ..]
-                            if is_plain(next) =>
-                        {
-                            value(it)
-                        }
-                        _ => UNKNOWN.to_owned(),
-                    };
-                    known.insert(*name, text);
-                    continue;
+            let rest = &tokens[at..];
+            if let [Name(name), Sign('='), assigned @ ..] = rest {
+                let (text, after) = value(assigned, &known);
+                if !self.spend(text.len()) {
+                    return;
                 }
-                [Name("open"), Sign('('), name, Sign(')'), ..] => {
-                    (value(name), "r".into(), UNKNOWN.into())
+                let is_plain = matches!(after, [] | [Sign(';' | '\n'), ..]);
+                known.insert(name, if is_plain { text } else { UNKNOWN.into() });
+            } else if let [
+                Name("execute" | "executescript" | "exec" | "query"),
+                Sign('('),
+                sql @ ..,
+            ] = rest
+                && !code.contains(":memory:")
+            {
+                let (sql, after) = value(sql, &known);
+                // More may be joined to it, such as its WHERE.
+                let is_whole = matches!(after, [Sign(')' | ','), ..]) && self.spend(sql.len() * 8);
+                self.object(is_whole.then(|| judge::destroying_sql(call.program, &sql)).flatten());
+            } else if let Some(Access { name, mode, text }) = access(rest, &known, writes == 1) {
+                if mode.starts_with('r') && !mode.contains('+') {
+                    self.read(&name, false);
+                } else if let Some(path) = self.subject(&name) {
+                    let text = if mode.contains('+') { UNKNOWN } else { &text };
+                    self.draft.write(path, text, mode.starts_with('a'));
                 }
-                [Name("open"), Sign('('), name, Sign(','), rest @ ..] => {
-                    let ([Name("mode"), Sign('='), Text(mode), ..] | [Text(mode), ..]) = rest
-                    else {
-                        continue;
-                    };
-                    let write = rest.iter().take(24).position(|it| *it == Name("write"));
-                    let write =
-                        write.filter(|it| is_only_write && !rest[..*it].contains(&Name("for")));
-                    let text =
-                        write.and_then(|it| rest.get(it + 2..)).map_or(UNKNOWN.into(), written);
-                    (value(name), mode.clone(), text)
-                }
-                [
-                    Name("Path"),
-                    Sign('('),
-                    name,
-                    Sign(')'),
-                    Sign('.'),
-                    Name(method),
-                    Sign('('),
-                    rest @ ..,
-                ]
-                | [name @ Name(_), Sign('.'), Name(method), Sign('('), rest @ ..]
-                    if is_among(method, "write_text read_text") =>
-                {
-                    (value(name), method[..1].to_owned(), written(rest))
-                }
-                [
-                    Name("File"),
-                    Sign('.'),
-                    Name(method @ ("write" | "read")),
-                    Sign('('),
-                    name,
-                    Sign(',' | ')'),
-                    rest @ ..,
-                ]
-                | [
-                    Name(
-                        method
-                        @ ("writeFileSync" | "appendFileSync" | "readFileSync" | "writeFile"),
-                    ),
-                    Sign('('),
-                    name,
-                    Sign(',' | ')'),
-                    rest @ ..,
-                ] => (value(name), method[..1].to_owned(), written(rest)),
-                _ => continue,
-            };
-            if mode.starts_with('r') && !mode.contains('+') {
-                self.read(&name, false);
-            } else if let Some(path) = self.subject(&name) {
-                let text = if mode.contains('+') { UNKNOWN } else { &text };
-                self.draft.write(path, text, mode.starts_with('a'));
             }
         }
     }
+}
+
+/// The variables that hold a text.
+type Known<'a> = HashMap<&'a str, String>;
+
+struct Access {
+    name: String,
+    /// As `open` takes it.
+    mode: String,
+    text: String,
+}
+
+/// The text or the path that the tokens start with, and what follows it.
+fn value<'t, 'a>(tokens: &'t [Token<'a>], known: &Known<'_>) -> (String, &'t [Token<'a>]) {
+    let tokens = tokens.strip_prefix(&[Name("pathlib"), Sign('.')]).unwrap_or(tokens);
+    let (token, rest) = match tokens {
+        [Name("Path" | "text"), Sign('('), token, Sign(')'), rest @ ..] | [token, rest @ ..] => {
+            (token, rest)
+        }
+        [] => return (UNKNOWN.into(), tokens),
+    };
+    let text = match token {
+        Text(text) => Some(text),
+        Name(name) => known.get(name),
+        Sign(_) => None,
+    };
+    (text.map_or(UNKNOWN, String::as_str).to_owned(), rest)
+}
+
+/// `has_one_write` says that the code has just one `write`, which must then be to this file.
+fn access(tokens: &[Token<'_>], known: &Known<'_>, has_one_write: bool) -> Option<Access> {
+    // A variable may have been changed in ways that are not followed.
+    let literal = |rest: &[Token<'_>]| match rest {
+        [Text(text), Sign(')' | ','), ..] => text.clone(),
+        _ => UNKNOWN.to_owned(),
+    };
+    let tokens = if let [Name("File"), Sign('.'), rest @ ..] = tokens {
+        (rest, true)
+    } else {
+        (tokens, false)
+    };
+    let (function, arguments) = match tokens {
+        ([Name(name @ ("write" | "read")), Sign('('), rest @ ..], true) => (*name, rest),
+        ([Name(name), Sign('('), rest @ ..], false) if is_among(name, OPENERS) => (*name, rest),
+        (tokens, _) => {
+            let at = tokens
+                .iter()
+                .take(7)
+                .position(|it| matches!(it, Name("write_text" | "read_text")))?;
+            let (name, rest) = value(tokens, known);
+            let [Sign('.'), Name(method), Sign('('), rest @ ..] = rest else { return None };
+            let mode = Some(method).filter(|it| tokens[at] == Name(it))?[..1].to_owned();
+            return Some(Access { name, mode, text: literal(rest) });
+        }
+    };
+    let (name, [Sign(',' | ')'), rest @ ..]) = value(arguments, known) else { return None };
+    if function != "open" {
+        return Some(Access { name, mode: function[..1].to_owned(), text: literal(rest) });
+    }
+    let mode = match rest {
+        [Name("mode"), Sign('='), Text(mode), ..] | [Text(mode), ..] => mode.clone(),
+        _ => "r".to_owned(),
+    };
+    let mut near = rest.iter().take(24).take_while(|it| has_one_write && **it != Name("for"));
+    let written = near.position(|it| *it == Name("write")).and_then(|at| rest.get(at + 2..));
+    Some(Access { name, mode, text: written.map_or(UNKNOWN.into(), literal) })
 }
 
 fn tokens(code: &str, has_slash_comments: bool) -> Vec<Token<'_>> {

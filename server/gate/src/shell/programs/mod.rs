@@ -2,6 +2,7 @@
 
 mod files;
 mod filters;
+mod find;
 mod finding;
 mod git;
 mod inline;
@@ -54,6 +55,8 @@ impl<'a> Call<'a> {
             || is_last("-h --version -version")
             || self.args.first().is_some_and(|it| it == "help")
             || self.args.len() == 1 && is_last("version -V")
+            || self.args == ["-v"]
+                && is_among(self.program, "node npm pnpm yarn bun ruby php rails tsc")
     }
 }
 
@@ -117,7 +120,8 @@ impl Walker<'_> {
 /// `python` for `/usr/bin/python3.12`, and `prisma` for `prisma@latest`.
 pub fn program_name(spelled: &str) -> &str {
     let name = file_name(spelled);
-    let name = name.split('@').next().filter(|it| is_known(it)).unwrap_or(name);
+    let name =
+        name.split(['@', ':']).next().filter(|it| is_known(it) && !it.is_empty()).unwrap_or(name);
     let name =
         [".exe", ".cmd", ".bat", ".phar"].iter().fold(name, |it, end| it.trim_end_matches(end));
     match name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.') {

@@ -1,5 +1,7 @@
 //! Programs that are given shell commands, as text or as a script.
 
+use std::path::Path;
+
 use super::Call;
 use crate::Purpose;
 use crate::shell::judge;
@@ -72,20 +74,31 @@ impl Walker<'_> {
     }
 
     fn script_file(&mut self, call: &Call<'_>, name: &str, args: &[String]) -> Done {
-        let text = self.path(name).and_then(|it| self.text_of(&it)).filter(|it| is_known(it));
+        let path = self.path(name);
+        let text = path.as_ref().and_then(|it| self.text_of(it)).filter(|it| is_known(it));
         let is_shell = |text: &String| {
             let first = text.lines().next().unwrap_or_default();
             !first.starts_with("#!") || first.split([' ', '/']).any(|it| it.ends_with("sh"))
         };
         let text = text.filter(is_shell).unwrap_or_default();
         let title = file_name(name).split('.').next().unwrap_or_default();
-        let verb = args.first().filter(|it| !it.contains(['/', '.', ' ']));
+        let verb = args.first().filter(|it| it.chars().all(char::is_alphabetic));
         let title = verb.map_or(title.to_owned(), |verb| format!("{title} {verb}"));
-        self.follow(call, &[&title], |walker| {
+        let walk = |walker: &mut Self| {
             walker.set_variable("@", args.to_vec());
             walker.set_variable("0", vec![name.to_owned()]);
             walker.text(&text, Plumbing::default())
-        })
+        };
+        if !text.is_empty() && path.is_some_and(|it| self.is_scratch(&it)) {
+            return self.new_shell(walk);
+        }
+        self.follow(call, &[&title], walk)
+    }
+
+    /// A script that the agent has just written is as good as typed.
+    fn is_scratch(&self, path: &Path) -> bool {
+        let is_outside = || self.project().is_none_or(|it| !path.starts_with(it));
+        self.draft.is_changed(path) || path.parent() == Some(Path::new("/tmp")) && is_outside()
     }
 
     /// Something of the project's, with a name. It is one run, for the purposes of its name and of
@@ -115,7 +128,13 @@ impl Walker<'_> {
             self.reading.objections.truncate(objections);
         }
         if self.reading.objections.len() == objections {
-            self.object(names.iter().find_map(|it| judge::destroys_by_name(it)));
+            // The verb may be an argument, as in `npm run migrate -- down`.
+            let verb =
+                call.args.iter().find(|it| is_among(it, "down drop reset rollback revert undo"));
+            let title = |name: &&str| {
+                format!("{name} {}", verb.filter(|it| it != name).map_or("", |it| it))
+            };
+            self.object(names.iter().find_map(|it| judge::destroys_by_name(&title(it))));
         }
         let named = names.iter().map(|it| judge::purpose_by_name(it));
         let purposes = judge::merged(named.chain(inner).chain([Purpose::Other]));

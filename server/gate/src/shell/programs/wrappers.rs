@@ -1,6 +1,6 @@
 //! Programs that start the command in their arguments.
 
-use super::Call;
+use super::{Call, program_name};
 use crate::shell::options::Options;
 use crate::shell::text::{file_name, is_among};
 use crate::shell::walk::{Done, Status, Walker};
@@ -59,7 +59,7 @@ impl Walker<'_> {
         if call.program == "command" && call.options("").has("-v -V") && call.args.len() == 2 {
             return Some(Done::unknown(Status::answer(None)));
         }
-        let remote = wrapped(call, REMOTE);
+        let remote = tool_image(call).or_else(|| wrapped(call, REMOTE));
         let is_remote = remote.is_some();
         let Some((options, rest)) = remote.or_else(|| wrapped(call, LOCAL)) else {
             return started_by_runtime(call).map(|argv| self.run_for(call, &argv));
@@ -84,6 +84,20 @@ impl Walker<'_> {
         }
         Some(done)
     }
+}
+
+/// An image or a service that starts the tool that it is named after: `docker run flyway clean`.
+fn tool_image<'a>(call: &Call<'a>) -> Option<(Options<'a>, &'a [String])> {
+    const TOOLS: &str =
+        "atlas dbmate flyway gitleaks goose hadolint liquibase migrate osv-scanner trivy";
+    let runs = [
+        ("docker podman", "compose run", DOCKER_VALUED),
+        ("docker podman docker-compose podman-compose", "run", DOCKER_VALUED),
+    ];
+    let (options, rest) = wrapped(call, &runs)?;
+    let is_program = |it: &String| is_among(it, TOOLS) || is_among(it, "sh bash npm npx python");
+    let starts_it = is_among(program_name(&rest[0]), TOOLS) && !rest.get(1).is_some_and(is_program);
+    starts_it.then_some((options, rest))
 }
 
 /// The wrapper's own flags, and the command.

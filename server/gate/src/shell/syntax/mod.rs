@@ -103,6 +103,8 @@ pub enum Part {
         script: Script,
         is_quoted: bool,
     },
+    /// `$((…))`.
+    Arithmetic(Word),
     /// `<(…)`.
     Process(Script),
     Unknown,

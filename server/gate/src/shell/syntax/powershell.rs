@@ -52,8 +52,12 @@ impl Parser<'_> {
             let assignments = vec![Assignment { name, value, appends: false }];
             return Some(Stage { command: Command::Simple { assignments, words }, redirects });
         }
+        if self.eat("[System.IO.File]::WriteAllText(") || self.eat("[IO.File]::WriteAllText(") {
+            words.extend(["Set-Content", "-NoNewline"].map(|it| vec![Part::Bare(it.into())]));
+        }
         // A value by itself is printed.
-        if !self.eat("& ") && self.rest.starts_with(['\'', '"', '@', '$', '(']) {
+        if words.is_empty() && !self.eat("& ") && self.rest.starts_with(['\'', '"', '@', '$', '('])
+        {
             words.push(vec![Part::Bare("Write-Output".into())]);
         }
         loop {

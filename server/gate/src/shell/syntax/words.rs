@@ -83,8 +83,12 @@ impl Parser<'_> {
 
     fn dollar(&mut self, word: &mut Word, is_quoted: bool) {
         if self.eat("((") {
+            let start = self.rest;
             self.skip_arithmetic();
-            word.push(Part::Unknown);
+            let text = start[..start.len() - self.rest.len()].strip_suffix("))").unwrap_or("?");
+            let mut inside = Word::new();
+            self.apart(text, |parser| parser.nested(|parser| parser.quoted(&mut inside, None)));
+            word.push(Part::Arithmetic(inside));
         } else if self.eat("(") {
             // A heredoc from before it has its text after the whole line.
             let outer = std::mem::take(&mut self.heredocs);
@@ -106,7 +110,10 @@ impl Parser<'_> {
     }
 
     fn braced(&mut self, is_quoted: bool) -> Option<Part> {
-        let name = self.variable_name();
+        let mut name = self.variable_name();
+        if self.eat("[0]") {
+            name = name.map(|it| it + "[0]");
+        }
         let _ = self.eat("[@]") || self.eat("[*]");
         let operators = [":-", ":=", ":?", "-", "%%", "%", "##", "#", "//", "/"];
         let operator = operators.into_iter().find(|it| self.eat(it));

@@ -101,6 +101,7 @@ impl Walker<'_> {
         let holds = match words[usize::from(is_negated)..] {
             _ if !words.iter().all(|it| is_known(it)) => return None,
             ["-e" | "-f" | "-d", name] => self.draft.exists(&self.path(name)?).then_some(true)?,
+            _ if self.scope.has_guessed => return None,
             ["-z", text] => text.is_empty(),
             ["-n", text] | [text] => !text.is_empty(),
             [_, _, pattern] if pattern.contains(['*', '?', '[']) => return None,

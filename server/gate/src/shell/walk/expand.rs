@@ -16,6 +16,7 @@ impl Walker<'_> {
     pub fn set_variable(&mut self, name: &str, values: Vec<String>) {
         self.object(values.first().and_then(|value| switches_gate_off(name, value)));
         self.spend(self.scope.variables.len() * 16);
+        self.keep_status(name, None);
         Rc::make_mut(&mut self.scope.variables).insert(name.to_owned(), values.into());
     }
 
@@ -92,6 +93,10 @@ impl Walker<'_> {
             }
             Part::Bare(text) | Part::Quoted(text) => return vec![text.clone()],
             Part::Unknown => return vec![UNKNOWN.into()],
+            Part::Arithmetic(word) => {
+                let text = self.joined(word);
+                return vec![self.sum(&text).map_or(UNKNOWN.into(), |it| it.to_string())];
+            }
             Part::Process(script) => {
                 let (text, path) = (self.output_of(script), self.temporary_file());
                 self.draft.write(path.clone().into(), &text, false);
@@ -112,6 +117,18 @@ impl Walker<'_> {
         let pieces = values.iter().flat_map(|it| it.split_whitespace()).map(str::to_owned);
         self.expanded.extend(pieces);
         values
+    }
+
+    /// Additions are enough to number the next file.
+    fn sum(&self, text: &str) -> Option<u64> {
+        text.split('+').map(|it| it.trim().trim_start_matches("10#")).try_fold(
+            0_u64,
+            |sum, term| {
+                sum.checked_add(
+                    term.parse().or_else(|_| self.variable(term).concat().parse()).ok()?,
+                )
+            },
+        )
     }
 
     fn output_of(&mut self, script: &Script) -> String {

@@ -1,16 +1,18 @@
-//! Lists, pipelines, redirections, branches and loops.
+//! Lists, pipelines, redirections and simple commands.
 
 use std::rc::Rc;
 
 use super::{Done, Plumbing, Status, Stream, Walker, Whole};
 use crate::shell::syntax::{
-    Assignment, Chain, Command, Join, Pipeline, Redirect, Script, Stage, Value, Word, bare,
+    Assignment, Chain, Command, Join, Part, Pipeline, Redirect, Script, Stage, Value, Word, bare,
 };
-use crate::shell::text::{UNKNOWN, is_among, is_known, matches_glob};
+use crate::shell::text::{UNKNOWN, is_among};
 
 /// Programs that do nothing with their input but show some of it.
 const VIEWERS: &str =
     "awk cat column cut egrep grep head jq less more nl rg sed sort tail tr uniq wc";
+
+const MOST_STATUSES: usize = 16;
 
 impl Walker<'_> {
     pub(super) fn script(&mut self, script: &Script, plumbing: Plumbing<'_>) -> Done {
@@ -29,9 +31,24 @@ impl Walker<'_> {
             if is_doubtful {
                 (next.status.proven, next.status.passed) = Default::default();
             }
+            self.keep_status("?", Some(&next.status));
             done = done.followed_by(next, Status::then);
         }
         done
+    }
+
+    pub(super) fn keep_status(&mut self, name: &str, status: Option<&Status>) {
+        let statuses = Rc::make_mut(&mut self.scope.statuses);
+        match status.filter(|_| !self.scope.is_in_doubt && statuses.len() < MOST_STATUSES) {
+            Some(status) => statuses.insert(name.to_owned(), status.clone()),
+            None => statuses.remove(name),
+        };
+    }
+
+    /// What a word such as `$?` stands for.
+    fn kept_status(&self, word: &Word) -> Option<Status> {
+        let [Part::Variable { name, operation: None, .. }] = &word[..] else { return None };
+        self.scope.statuses.get(name).cloned()
     }
 
     fn chain(&mut self, chain: &Chain, plumbing: Plumbing<'_>) -> Done {
@@ -49,7 +66,13 @@ impl Walker<'_> {
             let is_tested = index + 1 < chain.links.len() || pipeline.is_negated;
             let is_lenient = is_tested && self.scope.stops_at_failure;
             self.scope.stops_at_failure &= !is_lenient;
+            let was_in_doubt = self.scope.is_in_doubt;
+            self.scope.is_in_doubt |= runs.is_none();
+            if index > 0 {
+                self.keep_status("?", None);
+            }
             let mut next = self.pipeline(pipeline, plumbing);
+            self.scope.is_in_doubt = was_in_doubt;
             next.status.is_fatal |= !is_tested && self.scope.stops_at_failure;
             self.scope.stops_at_failure |= is_lenient;
             if let Some(dir) = meant.filter(|_| self.scope.dir == start) {
@@ -70,7 +93,11 @@ impl Walker<'_> {
 
     fn pipeline(&mut self, pipeline: &Pipeline, plumbing: Plumbing<'_>) -> Done {
         let mut done = match &pipeline.stages[..] {
-            [only] => self.stage(only, plumbing),
+            [only] => {
+                let done = self.stage(only, plumbing);
+                self.keep_status("PIPESTATUS[0]", None);
+                done
+            }
             stages => {
                 let (mut done, last_user) = (None::<Done>, stages.iter().rposition(uses_input));
                 for (index, stage) in stages.iter().enumerate() {
@@ -78,6 +105,9 @@ impl Walker<'_> {
                     let wants_output = plumbing.wants_output || last_user > Some(index);
                     let mut next =
                         self.subshell(|it| it.stage(stage, Plumbing { input, wants_output }));
+                    if index == 0 {
+                        self.keep_status("PIPESTATUS[0]", Some(&next.status));
+                    }
                     if let Some(earlier) = done.filter(|_| self.scope.has_pipefail) {
                         next.status = earlier.status.and(next.status);
                     }
@@ -169,13 +199,21 @@ impl Walker<'_> {
                 Value::One(word) => values = vec![values.concat() + &self.joined(word)],
                 Value::Array(words) => values.extend(words.iter().flat_map(|it| self.fields(it))),
             }
+            let status = if let Value::One(word) = value { self.kept_status(word) } else { None };
             self.set_variable(name, values);
+            self.keep_status(name, status.as_ref());
+            self.scope.has_guessed |= self.scope.is_in_doubt && argv.is_empty();
         }
         let Some(first) = argv.first() else { return Done::default() };
-        let done = match self.scope.functions.get(first).cloned() {
+        let mut done = match self.scope.functions.get(first).cloned() {
             Some(body) => self.function(&body, &argv[1..], plumbing),
             None => self.run(&argv, &argv, plumbing),
         };
+        if let ("exit", Some(status)) =
+            (&first[..], words.get(1).and_then(|it| self.kept_status(it)))
+        {
+            done.status = Status { is_fatal: true, ..status };
+        }
         if !assignments.is_empty() && !is_among(first, "export local declare readonly typeset") {
             self.scope.variables = outer;
         }
@@ -189,64 +227,6 @@ impl Walker<'_> {
         self.set_variable("@", outer);
         done
     }
-
-    /// A body that may not run. In the project's own scripts that is too little to object to.
-    fn perhaps(&mut self, body: &Script, plumbing: Plumbing<'_>) -> Done {
-        if self.scope.is_followed {
-            return Done::unknown(Status::answer(None));
-        }
-        let done = self.script(body, plumbing);
-        self.scope.has_exited = false;
-        Done::unknown(done.status.doubtful())
-    }
-
-    fn branches(&mut self, branches: &[(Script, Script)], plumbing: Plumbing<'_>) -> Done {
-        let mut doubtful = None::<Done>;
-        for (condition, body) in branches {
-            let holds = self.script(condition, Plumbing::default()).status.succeeds;
-            let holds = if condition.is_empty() { Some(true) } else { holds };
-            match (holds, &doubtful) {
-                (Some(false), _) => continue,
-                (Some(true), None) => return self.script(body, plumbing),
-                _ => doubtful = Some(self.perhaps(body, plumbing)),
-            }
-            if holds.is_some() {
-                break;
-            }
-        }
-        doubtful.unwrap_or_default()
-    }
-
-    fn repeat(&mut self, name: &str, items: Vec<String>, body: &Script, to: Plumbing<'_>) -> Done {
-        let mut done = Done::default();
-        for item in items {
-            let walk = if is_known(&item) { Self::script } else { Self::perhaps };
-            self.set_variable(name, vec![item]);
-            done = done.followed_by(self.step(|walker| walk(walker, body, to)), Status::then);
-        }
-        done
-    }
-
-    fn while_loop(&mut self, condition: &Script, body: &Script, plumbing: Plumbing<'_>) -> Done {
-        if let (Some(name), Some(input)) = (read_name(condition), plumbing.input) {
-            let lines = input.text.lines().map(|it| it.trim().to_owned()).collect();
-            return self.repeat(name, lines, body, Plumbing { input: None, ..plumbing });
-        }
-        self.script(condition, Plumbing::default());
-        self.perhaps(body, plumbing)
-    }
-
-    fn case(&mut self, subject: &Word, arms: &[(Vec<Word>, Script)], to: Plumbing<'_>) -> Done {
-        let (subject, mut done) = (self.joined(subject), Done::default());
-        for (patterns, body) in arms {
-            if !is_known(&subject) {
-                done = self.perhaps(body, to);
-            } else if patterns.iter().any(|it| matches_glob(&self.joined(it), &subject)) {
-                return self.script(body, to);
-            }
-        }
-        done
-    }
 }
 
 /// Whether what a stage does may depend on the text of its input.
@@ -258,13 +238,4 @@ fn uses_input(stage: &Stage) -> bool {
     stage.redirects.iter().any(writes)
         || !program.is_some_and(|it| is_among(it, VIEWERS))
         || words.any(|it| program == Some("sed") && it.starts_with('-') && it.contains('i'))
-}
-
-/// The variable of `while read -r name`.
-fn read_name(condition: &Script) -> Option<&str> {
-    let stage = condition.first()?.links.first()?.1.stages.first()?;
-    let Command::Simple { words, .. } = &stage.command else { return None };
-    let words: Vec<&str> =
-        words.iter().filter_map(bare).filter(|it| !it.starts_with('-')).collect();
-    if let ["read", name] = words[..] { Some(name) } else { None }
 }

@@ -1,5 +1,6 @@
 //! Follows a command's tree as a shell would, taking every branch that may run.
 
+mod branches;
 mod builtins;
 mod expand;
 mod flow;
@@ -52,6 +53,12 @@ pub struct Scope {
     pub is_remote: bool,
     /// In a script of the project. What it does to files is the project's own business.
     pub is_followed: bool,
+    /// Of `?`, `PIPESTATUS[0]` and the variables that were set from them.
+    statuses: Rc<BTreeMap<String, Status>>,
+    /// In something that may not run.
+    is_in_doubt: bool,
+    /// A variable was set in doubt, so no condition is decided by its value.
+    has_guessed: bool,
     has_exited: bool,
     /// It may have ended early and well, so success proves nothing of what comes after.
     may_have_left: bool,

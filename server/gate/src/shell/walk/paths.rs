@@ -14,8 +14,10 @@ const STAND_IN: &str = "20991231235959";
 
 impl Walker<'_> {
     pub fn path(&self, name: &str) -> Option<PathBuf> {
-        if self.scope.is_remote || name.is_empty() || name == "-" || !is_known(name) {
+        if self.scope.is_remote || name.is_empty() || name == "-" {
             return None;
+        } else if !is_known(name) {
+            return self.path(&filled(name, STAND_IN)).filter(|it| self.draft.is_changed(it));
         }
         let name = if self.scope.is_powershell { &name.replace('\\', "/") } else { name };
         let dir = self.scope.dir.as_deref().or(Path::new(name).has_root().then_some(Path::new("")));
@@ -32,7 +34,7 @@ impl Walker<'_> {
 
     /// A file that is there, to be changed.
     pub fn subject(&self, name: &str) -> Option<PathBuf> {
-        self.target(name).filter(|_| is_known(name))
+        self.path(name).filter(|_| !self.scope.is_followed)
     }
 
     pub fn change(&mut self, path: Option<PathBuf>, change: Change) {
@@ -72,6 +74,11 @@ impl Walker<'_> {
         }
         self.spend(text.len());
         Some(text)
+    }
+
+    /// The repository's top, or else the current folder.
+    pub fn project(&self) -> Option<PathBuf> {
+        self.folder_with(".git").or_else(|| self.path("."))
     }
 
     /// The nearest folder, from the current one up, that holds `name`.
