@@ -19,7 +19,7 @@ pub fn switches_gate_off(variable: &str, value: &str) -> Option<Objection> {
 }
 
 fn decision(what: &str) -> Objection {
-    let remedy = "Say what you need and why, and let the person confirm it or run it.";
+    let remedy = "An agent may ask for it, but only the person can confirm it or run it.";
     Objection::new(Ground::PersonsDecision, format!("{what} is the person's decision."), remedy)
 }
 
