@@ -8,6 +8,7 @@ mod doctor;
 mod explain;
 mod finding;
 mod fixing;
+mod gate;
 mod generate_down;
 mod init;
 mod judging;
@@ -41,6 +42,7 @@ pub(crate) use finding::Places;
 pub use finding::{Note, ReportedFinding};
 pub use fixing::{AppliedFix, Fixed, ListedFix};
 use forewarn_gate::Purpose;
+pub use gate::GateArgs;
 pub use generate_down::{GenerateDownArgs, GenerateDownReport};
 pub use init::InitArgs;
 pub(crate) use judging::{Judged, judge_histories};
@@ -99,6 +101,8 @@ pub enum Command {
     Lint(LintArgs),
     /// Report what the working tree breaks, or what a planned change would
     Review(ReviewArgs),
+    /// Say what the rules would ask of a coding agent that edits these files
+    Gate(GateArgs),
     /// List the skills that coding agents can load, load some, or refresh the bundled ones
     Skill(SkillArgs),
     /// An editor's `skill load`.
@@ -334,6 +338,7 @@ impl Command {
             Self::Schema(args) => args.run(session, cwd),
             Self::Propose(args) => args.run(session, cwd),
             Self::Init(args) => args.run(session, cwd),
+            Self::Gate(args) => args.run(session, cwd),
             Self::Skill(args) => args.run(session, cwd),
             Self::LoadSkill(args) => args.run(session, cwd),
             Self::Waive(args) => args.run(session, cwd).map(Reply::from),

@@ -66,7 +66,7 @@ impl Prompt {
         let term = plain(&keyword.term);
         let points = |form: &str| {
             let at = self.find(form, is_literal)?;
-            let is_phrase = if is_literal { &term } else { form }.contains(' ');
+            let is_phrase = form.contains(' ');
             let opens = !is_literal && at < self.opening;
             Some(keyword.weight * if opens { 1.5 } else { 1.0 } + if is_phrase { 0.5 } else { 0.0 })
         };
@@ -112,7 +112,7 @@ fn plain(text: &str) -> String {
         false => text
             .to_lowercase()
             .replace('’', "'")
-            .nfd()
+            .nfkd()
             .filter(|it| !is_combining_mark(*it))
             .collect(),
     };

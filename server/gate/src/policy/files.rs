@@ -1,5 +1,7 @@
 //! What a file's name alone tells: its class, and whether it is generated or holds secrets.
 
+use std::path::Path;
+
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -54,6 +56,10 @@ impl FileClass {
             Self::Config => "config",
             Self::Other => "other",
         }
+    }
+
+    pub fn of_path(path: &Path) -> Self {
+        Self::of(&path.file_name().unwrap_or_default().to_string_lossy().to_lowercase())
     }
 
     /// `path` has `/` between its parts, and is in lower case.

@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 use globset::{GlobBuilder, GlobMatcher};
 use regex::Regex;
 
+use super::FileClass;
+
 #[derive(Debug)]
 pub struct Glob {
     /// As it was written.
@@ -83,6 +85,28 @@ impl Glob {
                 regex.as_ref().is_some_and(|it| it.is_match(path))
             }
         }
+    }
+
+    /// The folder or file that it names before its first wildcard.
+    pub(super) fn start(&self) -> Option<String> {
+        let parts = self.text.split(['/', '\\']).filter(|it| !matches!(*it, "" | "."));
+        let parts: Vec<&str> = parts.take_while(|it| !it.contains(['*', '?', '[', '{'])).collect();
+        (!parts.is_empty()).then(|| parts.join("/"))
+    }
+
+    /// A path that fits, and has nothing in it but what the glob demands.
+    pub(super) fn sample(&self) -> Option<String> {
+        let text = self.text.replace('\\', "/").replace("**", "_/_").replace(['*', '?'], "_");
+        let text = text.trim_start_matches("./").trim_matches('/');
+        let is_folder = matches!(self.form, Form::Literal(_)) && !text.contains('.');
+        (!text.contains(['[', '{'])).then(|| format!("{text}{}", if is_folder { "/_" } else { "" }))
+    }
+
+    /// That of every file that fits, if its extension tells.
+    pub(super) fn class(&self) -> Option<FileClass> {
+        let (_, extension) = self.text.rsplit_once('.')?;
+        let class = FileClass::of(&format!("_.{}", extension.to_lowercase()));
+        (class != FileClass::Other).then_some(class)
     }
 
     /// Whether it is a catalog's, and starts at the top of the disk.

@@ -5,12 +5,15 @@ mod catalog;
 mod category;
 mod classify;
 mod content;
+mod dormant;
 mod files;
 mod glob;
 mod judge;
 mod pattern;
 mod reach;
 mod rule;
+#[cfg(test)]
+mod tests;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -19,6 +22,7 @@ use std::sync::Arc;
 pub use catalog::{Catalog, Semantics};
 pub use category::{Category, CategoryChange, FALLBACK, Keyword, Roadmap, Step, StepKind};
 pub use content::Content;
+pub use dormant::Dormant;
 pub use files::FileClass;
 use forewarn_base::Snapshot;
 pub use glob::Glob;
@@ -150,6 +154,18 @@ impl<'a> Policy<'a> {
     /// Whether a config has a `[gate]`, or a catalog is in force.
     pub fn is_configured(&self) -> bool {
         !self.settings.is_empty() || self.enabled_catalog().is_some()
+    }
+
+    /// Whether no config says where the catalog is, or that there is none.
+    pub fn searches_for_catalog(&self) -> bool {
+        self.settings.iter().all(|it| it.catalog == CatalogChoice::Search)
+    }
+
+    /// Whether it is the fallback, or a rule selects it.
+    pub fn names_category(&self, id: &str) -> bool {
+        let own = self.settings.iter().flat_map(|it| &it.rules);
+        let mut rules = own.chain(self.catalog.iter().flat_map(|it| &it.rules));
+        id == self.fallback() || rules.any(|it| it.when.categories.iter().any(|it| it == id))
     }
 
     fn enabled_catalog(&self) -> Option<&Catalog> {

@@ -6,6 +6,7 @@ use fancy_regex::{Expr, Regex, RegexBuilder};
 
 /// Enough for any pattern on an ordinary file, and a fraction of a second for one that runs away.
 const BACKTRACKS: usize = 1_000_000;
+const BACKTRACKS_A_BYTE: usize = 10;
 /// As in novahiz.
 const MAX_CHARACTERS: usize = 1000;
 const WORD: &str = "0-9A-Za-z_";
@@ -36,16 +37,22 @@ impl Pattern {
     }
 
     pub(super) fn compile(&self) -> Result<&Regex, String> {
-        let build = || {
-            let mut builder = RegexBuilder::new(&self.source);
-            let built = builder.case_insensitive(true).backtrack_limit(BACKTRACKS).build();
-            built.map_err(|it| invalid(&self.text, &it))
-        };
-        self.compiled.get_or_init(build).as_ref().map_err(Clone::clone)
+        self.compiled.get_or_init(|| self.build(BACKTRACKS)).as_ref().map_err(Clone::clone)
+    }
+
+    fn build(&self, backtracks: usize) -> Result<Regex, String> {
+        let mut builder = RegexBuilder::new(&self.source);
+        let built = builder.case_insensitive(true).backtrack_limit(backtracks).build();
+        built.map_err(|it| invalid(&self.text, &it))
     }
 
     pub(super) fn is_in(&self, text: &str) -> Result<bool, String> {
-        self.compile()?.is_match(text).map_err(|_| {
+        // Merely going on to the next character counts as backtracking.
+        let found = match text.len() * BACKTRACKS_A_BYTE {
+            needed if needed > BACKTRACKS => self.build(needed)?.is_match(text),
+            _ => self.compile()?.is_match(text),
+        };
+        found.map_err(|_| {
             format!("`{}` backtracks too much on this text: simplify the pattern", self.text)
         })
     }

@@ -93,7 +93,21 @@ impl File {
     }
 }
 
+impl Effect {
+    pub(super) fn only_requires(&self) -> bool {
+        self.confine_to.is_empty() && !self.denies_reads && !self.denies_writes
+    }
+}
+
 impl Selectors {
+    pub(super) fn takes_any(&self) -> bool {
+        self.novahiz.as_ref().is_some_and(|it| it.matches_any)
+    }
+
+    pub(super) fn has_file_selector(&self) -> bool {
+        !self.paths.is_empty() || !self.classes.is_empty()
+    }
+
     /// All but the tests of content, and of the project's other files.
     pub(super) fn select(&self, file: &File, subject: &Subject<'_>) -> bool {
         let is_met = |name: &String| match subject.categories {
@@ -145,12 +159,9 @@ impl Selectors {
     pub(super) fn select_project(&self, snapshot: &dyn Snapshot, root: &Path) -> bool {
         let globs = self.novahiz.as_ref().map_or(&[][..], |it| &it.project_globs);
         let is_present = |glob: &Glob| {
-            let parts = glob.text.split(['/', '\\']);
-            let start: PathBuf = parts.take_while(|it| !it.contains(['*', '?'])).collect();
-            let start = root.join(start);
+            let Some(start) = glob.start().map(|it| root.join(it)) else { return false };
             let fits = |path: &PathBuf| File::new(path, root).fits(glob);
-            start != root
-                && snapshot.exists(&start)
+            snapshot.exists(&start)
                 && (fits(&start) || snapshot.files_under(&start).iter().any(fits))
         };
         globs.is_empty() || globs.iter().any(is_present)

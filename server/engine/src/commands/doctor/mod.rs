@@ -3,6 +3,7 @@
 //! To add a section, write a function from a [`Visit`] to a [`Section`] and list it in `SECTIONS`.
 
 mod agents;
+mod gate;
 mod histories;
 mod linters;
 mod project;
@@ -27,6 +28,7 @@ const SECTIONS: &[fn(&Visit<'_>) -> Section] = &[
     histories::histories,
     linters::packages,
     linters::linters,
+    gate::gate,
     project::trust,
     agents::agents,
 ];

@@ -3,6 +3,7 @@
 mod audit;
 mod consequences;
 mod deciding;
+mod gate;
 mod hook_faults;
 mod init;
 mod protocols;

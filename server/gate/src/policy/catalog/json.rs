@@ -81,7 +81,8 @@ impl<'a> Fields<'a> {
     }
 
     pub(super) fn number(self, key: &str, faults: &mut Faults) -> Option<f64> {
-        self.typed(key, "a number", faults, Value::as_f64)
+        let read = |it: &Value| it.as_f64().or_else(|| it.as_str()?.trim().parse().ok());
+        self.typed(key, "a number", faults, |it| read(it).filter(|it| it.is_finite()))
     }
 
     pub(super) fn count(self, key: &str, faults: &mut Faults) -> Option<usize> {
