@@ -2,6 +2,7 @@
 
 mod crowd;
 mod damage;
+mod format;
 #[cfg(unix)]
 mod places;
 mod pruning;
