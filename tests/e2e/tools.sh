@@ -59,6 +59,14 @@ create_venv() {
   python3 -m venv "$1" && "$1/bin/pip" install --quiet --disable-pip-version-check -r "$2"
 }
 
+# Exports MCP_SDK, a folder for PYTHONPATH with the official MCP client. Call use_python first.
+use_mcp_sdk() {
+  local package=mcp==2.4.1
+  export MCP_SDK=$TOOLS/mcp-sdk
+  install_once "$MCP_SDK" "$package $(python3 --version)" \
+    pip install --quiet --disable-pip-version-check --target "$MCP_SDK" "$package"
+}
+
 # Node.js, and the locked packages of the extension and of the tests.
 use_node() {
   use_conda node 'nodejs>=22.18,<23'

@@ -3,6 +3,7 @@
 mod cli;
 mod hook;
 mod lsp;
+mod mcp;
 
 use std::process::ExitCode;
 
@@ -30,6 +31,8 @@ enum Action {
     Run(Command),
     /// Answer a coding agent's hook, which `init` sets up
     Hook(hook::HookArgs),
+    /// Serve a coding agent over the Model Context Protocol
+    Mcp(mcp::McpArgs),
     /// Serve an editor over the Language Server Protocol
     Lsp {
         /// Use standard input and output, which is also the default
@@ -46,6 +49,7 @@ fn main() -> ExitCode {
     let run = move || match action {
         Action::Run(command) => cli::run(command, format),
         Action::Hook(arguments) => hook::run(&arguments),
+        Action::Mcp(arguments) => mcp::run(arguments),
         Action::Lsp { .. } => lsp::run(),
     };
     on_deep_stack(run, ExitCode::from(2))

@@ -79,6 +79,11 @@ impl MigrateArgs {
         migrate::code_folders(&migrate::Request { engine, cwd, monitor, track, action, confirm })
     }
 
+    /// Whether it asks for the status, and for nothing else.
+    pub(super) fn only_asks(&self) -> bool {
+        self.action == MigrateAction::Status && self.count.is_none() && self.confirm.is_none()
+    }
+
     fn action(&self) -> Result<Action, Error> {
         match (self.action, self.count) {
             (MigrateAction::Down, Some(0)) => {

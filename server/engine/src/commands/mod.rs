@@ -25,6 +25,7 @@ mod schema;
 mod skill;
 mod target;
 mod task;
+pub mod tools;
 mod tracing;
 mod trust;
 mod waive;

@@ -103,7 +103,7 @@ async fn serve() -> ExitCode {
 }
 
 /// Tools run in process groups of their own, which a signal to the server does not reach.
-async fn signalled() {
+pub async fn signalled() {
     let is_signalled = Arc::new(AtomicBool::new(false));
     let signals = [
         SIGINT,

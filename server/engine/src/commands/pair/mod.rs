@@ -74,6 +74,10 @@ struct Call<'a> {
 }
 
 impl PairArgs {
+    pub(super) fn is_run(&self) -> bool {
+        self.action == PairAction::Run
+    }
+
     pub(super) fn runs_a_program(&self) -> bool {
         !self.argv.is_empty()
     }

@@ -6,6 +6,7 @@ mod deciding;
 mod gate;
 mod hook_faults;
 mod init;
+mod mcp;
 mod protocols;
 mod sessions;
 mod skills;
