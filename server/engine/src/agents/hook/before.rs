@@ -20,6 +20,10 @@ use crate::digest::short_digest;
 impl Hook<'_> {
     pub(super) fn before(&self, tool: &ToolCall) -> Result<Answer, Error> {
         let reading = self.reading(&tool.action);
+        if reading.is_cut_short {
+            let what = "a command was too long or too deeply nested to be read whole".into();
+            self.record(&Event::Failed { what })?;
+        }
         let aftermath = Aftermath::of(self.files, &reading.changes);
         let (mut edits, mut objections) = self.by_the_rules(tool, &reading, &aftermath)?;
         let mut answer = Answer::default();

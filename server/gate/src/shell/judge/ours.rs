@@ -48,7 +48,7 @@ impl Walker<'_> {
                 done.output.wholes.extend(names.iter().map(|it| Whole::Skill(filled(it, "…"))));
                 return Some(done);
             }
-            (["task" | "pair", ..], Some(command)) => {
+            (["task" | "pair" | "audit", ..], Some(command)) => {
                 // It records the run itself, with the exit code that it saw.
                 let runs = self.edits_before.len();
                 self.subshell(|walker| match command {
