@@ -148,7 +148,7 @@ impl Document {
             true => range.start,
             false => self.text[..range.start].trim_end().len(),
         };
-        let cuts = comma.map(|it| it..it + 1).into_iter().chain([start..range.end]);
+        let cuts = [comma.map(|it| it..it + 1), Some(start..range.end)].into_iter().flatten();
         self.splice(cuts.map(|cut| (cut, String::new())).collect())?;
         let blank =
             self.container(above).filter(|it| self.text[it.inside.clone()].trim().is_empty());

@@ -144,7 +144,7 @@ impl<'a> Draft<'a> {
 
     pub(super) fn carry_out(mut self) -> Result<(), Error> {
         let disk = self.files.disk;
-        let mut contents: Vec<(&Path, Vec<u8>, Option<Vec<u8>>)> = Vec::new();
+        let mut contents = Vec::new();
         for Staged { name, real, before, after, .. } in
             self.staged.iter().filter(|it| it.before != it.after)
         {
