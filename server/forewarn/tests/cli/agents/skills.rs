@@ -56,7 +56,8 @@ fn an_editor_opens_the_file_or_shows_the_bundled_text() {
     assert_eq!(request["params"]["uri"], uri(&project.path(".agents/skills/db/SKILL.md")));
     editor.reply(&request, json!({"success": true}));
     assert_eq!(editor.result(id)["data"]["loaded"], json!(["db"]));
-    let shown = editor.command("loadSkill", json!({"skill": "safe-migrations", "session": "a"}));
+    let arguments = json!({"skill": "safe-migrations", "session": "a"});
+    let shown = Editor::plain(&project).command("loadSkill", arguments);
     assert_eq!(shown["markdown"], bundled::named("safe-migrations").unwrap().text);
     assert_eq!(listed(&project, "skill list", "db")["loaded"], true);
 }
