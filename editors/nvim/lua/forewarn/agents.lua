@@ -1,5 +1,6 @@
 -- The subcommands for overseeing coding agents.
 
+local files = require("forewarn.files")
 local report = require("forewarn.report")
 local server = require("forewarn.server")
 
@@ -12,6 +13,22 @@ local MODES = {
 }
 
 local PAIR_WORDS = vim.split("driver navigator tdd debug review pause resume next status done decision follow-up", " ")
+
+--- A skill that was just opened may lie outside the project. Then the last file in one is meant.
+---@return integer buf
+local function project_buffer()
+  local current = vim.api.nvim_get_current_buf()
+  if not files.path(current) or files.is_in_project(files.path(current)) then
+    return current
+  end
+  local others = vim.tbl_filter(function(it)
+    return files.path(it.bufnr) ~= nil and files.is_in_project(it.name)
+  end, vim.fn.getbufinfo({ bufloaded = 1 }))
+  table.sort(others, function(a, b)
+    return a.lastused > b.lastused
+  end)
+  return others[1] and others[1].bufnr or current
+end
 
 ---@param result forewarn.Report
 local function show(result)
@@ -41,7 +58,7 @@ end
 --- The server opens the skill.
 ---@param words string[]
 local function load_skill(words)
-  local buf = vim.api.nvim_get_current_buf()
+  local buf = project_buffer()
   local function load(skill)
     server.execute("loadSkill", { name = skill.name }, function() end, buf)
   end
@@ -52,7 +69,7 @@ local function load_skill(words)
     pick("Load which skill?", listing.data.skills, function(skill)
       return skill.name .. ": " .. vim.fn.strcharpart(skill.description, 0, 60)
     end, load)
-  end)
+  end, buf)
 end
 
 ---@param refusal { objections: { reason: string, path: string? }[] }
@@ -66,7 +83,7 @@ end
 
 ---@param words string[]
 local function waive(words)
-  local buf = vim.api.nvim_get_current_buf()
+  local buf = project_buffer()
   local function let_pass(refusal)
     server.execute("waive", { id = refusal.id }, function(result)
       vim.notify(result.message)
@@ -82,14 +99,14 @@ local function waive(words)
       return vim.notify("No refusal stands.")
     end
     pick("Waive which refusal?", listing.data.open, describe, let_pass)
-  end)
+  end, buf)
 end
 
 ---@param words string[]
 local function pair(words)
-  local buf = vim.api.nvim_get_current_buf()
+  local buf = project_buffer()
   if words[1] then
-    return server.execute("pair", { action = words[1], text = words[2] and table.concat(words, " ", 2) }, show)
+    return server.execute("pair", { action = words[1], text = words[2] and table.concat(words, " ", 2) }, show, buf)
   end
   pick("Pair in which mode?", MODES, function(mode)
     return mode.name .. ": " .. mode.about
@@ -103,14 +120,14 @@ return {
   audit = {
     most = 1,
     run = function(words)
-      server.execute("audit", { session = words[1] }, show)
+      server.execute("audit", { session = words[1] }, show, project_buffer())
     end,
   },
   task = {
     words = { "status", "signals" },
     most = 1,
     run = function(words)
-      server.execute("task", { action = words[1] or "status" }, show)
+      server.execute("task", { action = words[1] or "status" }, show, project_buffer())
     end,
   },
   init = {
@@ -119,7 +136,7 @@ return {
       local clients = vim.tbl_filter(function(word)
         return word ~= "--undo"
       end, words)
-      server.execute("init", { clients = clients[1] and clients, undo = #clients < #words }, show)
+      server.execute("init", { clients = clients[1] and clients, undo = #clients < #words }, show, project_buffer())
     end,
   },
   pair = {

@@ -85,7 +85,7 @@ impl Refusal {
         let help = if self.skills.iter().any(|(_, is_queued)| *is_queued) {
             "the skill that you loaded reaches the agent with its next hook"
         } else {
-            "the agent was told the way out; the quick fix waives the refusal, on the record"
+            "the agent was told the way out; the quick fix or the Waive command lets it pass"
         };
         let finding = Finding {
             severity: self.severity,
