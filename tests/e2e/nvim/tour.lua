@@ -177,7 +177,7 @@ end)
 
 step("mistakes are explained", function()
   vim.cmd("Forewarn chek")
-  wait_for_message("no command `chek`: use cancel, check, doctor")
+  wait_for_message("no command `chek`: use audit, cancel, check")
   vim.cmd("Forewarn explain nowhere.sql")
   wait_for_message("nowhere.sql")
 end)
