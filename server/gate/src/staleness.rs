@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Event, Record, Stage, Tree, session};
+use crate::{Event, Record, Run, Stage, Tree, session};
 
 /// Of the files that a sentence names.
 const MOST_NAMED: usize = 5;
@@ -31,8 +31,7 @@ pub fn staleness(record: &Record, records: &[Record], now: &Tree) -> Option<Stal
     files.extend(then.iter().flat_map(|it| it.changed_in(now)).map(String::from));
     files.sort();
     files.dedup();
-    let again =
-        session::runs(later).rfind(|(_, it)| it.command == run.command && it.exit.is_some());
+    let again = session::runs(later).rfind(|(_, it)| it.repeats(run) && it.exit.is_some());
     if !files.is_empty() {
         Some(Stale::Changed(files))
     } else if run.tree.is_some() && then.is_none() {
@@ -40,6 +39,17 @@ pub fn staleness(record: &Record, records: &[Record], now: &Tree) -> Option<Stal
     } else {
         let has_failed = run.exit == Some(0) && again.is_some_and(|(_, it)| it.exit != Some(0));
         has_failed.then_some(Stale::FailedSince)
+    }
+}
+
+impl Run {
+    /// Whether the record tells which command it was. `python -c …` could be any.
+    pub fn is_spelled_out(&self) -> bool {
+        !self.command.contains('…')
+    }
+
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        self.command == earlier.command && self.is_spelled_out()
     }
 }
 

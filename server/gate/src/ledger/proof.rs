@@ -22,7 +22,7 @@ impl Step {
     pub fn takes(&self, run: &Run) -> bool {
         use Purpose::{Build, Check, Lint, Test};
         let is_check = run.purposes.iter().any(|it| matches!(it, Test | Lint | Build | Check));
-        let is_chosen = self.run().is_some_and(|it| it.command == run.command);
+        let is_chosen = self.run().is_some_and(|it| run.repeats(it));
         self.admits(run) && (is_check || is_chosen || self.plan.command.is_some())
     }
 

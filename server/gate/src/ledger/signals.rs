@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Entry, StaleSteps, Status, Task};
 use crate::staleness::named;
-use crate::{Edited, Event, Purpose, Record, session};
+use crate::{Edited, Event, Purpose, Record, Run, session};
 
 const FAILURES_IN_A_ROW: usize = 3;
 const EDITS_WITH_NO_STEP: usize = 3;
@@ -86,7 +86,8 @@ fn is_check(purposes: &[Purpose]) -> bool {
 
 fn failing(records: &[Record]) -> impl Iterator<Item = (&str, usize)> {
     let mut failures: BTreeMap<&str, usize> = BTreeMap::new();
-    for (_, run) in session::runs(records).filter(|(_, run)| run.exit.is_some()) {
+    let is_known = |run: &Run| run.is_spelled_out() || is_check(&run.purposes);
+    for (_, run) in session::runs(records).filter(|(_, run)| run.exit.is_some() && is_known(run)) {
         let times = failures.entry(&run.command).or_default();
         *times = if run.exit == Some(0) { 0 } else { *times + 1 };
     }

@@ -153,6 +153,6 @@ impl Step {
 fn renewed(id: i64, records: &[Record]) -> Option<&Record> {
     let since = &records[records.binary_search_by_key(&id, |it| it.id).ok()?..];
     let Event::Ran(first) = &since[0].event else { return None };
-    let passes = |run: &Run| run.command == first.command && run.exit == Some(0);
-    session::runs(since).rfind(|(_, run)| passes(run)).map(|(record, _)| record)
+    let passes = |run: &Run| run.repeats(first) && run.exit == Some(0);
+    session::runs(since).rfind(|(_, run)| passes(run)).map(|(record, _)| record).or(since.first())
 }

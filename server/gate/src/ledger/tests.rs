@@ -171,6 +171,18 @@ fn a_later_edit_makes_proof_stale_until_the_command_passes_again() {
 }
 
 #[test]
+fn a_command_whose_text_was_left_out_is_not_taken_for_another() {
+    let mut log = Log::with(&[], &[plan(Kind::Verify, &[], &[])]);
+    let id = log.ran("python -c …", Purpose::Other, Some(0));
+    log.set(1, Status::Done, Some(id));
+    log.ran("python -c …", Purpose::Other, Some(1));
+    assert!(log.stale().is_empty());
+    log.edit("a.py", Stage::Made);
+    log.ran("python -c …", Purpose::Other, Some(0));
+    assert_eq!(log.stale()[&1].files(), ["a.py"]);
+}
+
+#[test]
 fn criteria_are_sorted_by_facts_and_remainders_are_appended_once() {
     use Standing::{Partial, Satisfied, Unsatisfied};
     let plans = [

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use forewarn_gate::ledger::{Kind, Plan, Step, Task};
 use forewarn_gate::shell::{self, Surroundings};
+use forewarn_gate::{Outcome, Purpose};
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -127,7 +128,11 @@ impl Fields {
 
 /// As the hook will record it.
 fn spelled(command: &str, surroundings: &Surroundings<'_>) -> Result<String, Error> {
-    match &shell::read(command, surroundings).invocations[..] {
+    match &shell::read(command, surroundings).runs(Outcome::Succeeded)[..] {
+        [one] if !one.is_spelled_out() && one.purposes == [Purpose::Other] => Err(Error(format!(
+            "that command is recorded as `{}`, which others would match: put it in a script",
+            one.command
+        ))),
         [one] => Ok(one.command.clone()),
         [] => Err(Error("a command that only looks around can prove nothing: name another".into())),
         _ => Err(Error("a step names one command: give each a verify step of its own".into())),
