@@ -8,7 +8,7 @@ pub(crate) mod migrations;
 mod pairing;
 mod policy;
 mod recording;
-mod running;
+pub(crate) mod running;
 mod settings;
 mod site;
 mod skills;

@@ -2,12 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
-use forewarn_gate::{Actor, Event, Run, shell};
-use forewarn_host::{Ending, Process, Store, find_program, tree_now};
+use forewarn_gate::shell::{self, Surroundings};
+use forewarn_gate::{Actor, Event, Outcome, Run};
+use forewarn_host::{Disk, Ending, Process, Store, find_program, tree_now};
 use forewarn_migrations::running::Secrets;
 
 use super::Site;
 use crate::{Error, Monitor};
+
+/// Spelled as the hook would spell it, so that either can prove a step that names the command.
+pub(crate) fn described(argv: &[String], cwd: &Path) -> Run {
+    let quoted = argv.iter().map(|it| format!("'{}'", it.replace('\'', r"'\''")));
+    let files = &Disk::default();
+    let surroundings = Surroundings { dir: cwd, home: None, files, is_powershell: false };
+    let reading = shell::read(&quoted.collect::<Vec<String>>().join(" "), &surroundings);
+    match &reading.invocations[..] {
+        [one] if one.shares_success && one.shares_failure => {
+            reading.runs(Outcome::Unknown).remove(0)
+        }
+        _ => shell::describe(argv),
+    }
+}
 
 impl Site {
     /// Gives the record's id, and the run. No shell is involved.
@@ -19,7 +34,7 @@ impl Site {
         cwd: &Path,
         monitor: &dyn Monitor,
     ) -> Result<(i64, Run), Error> {
-        let run = shell::describe(argv);
+        let run = described(argv, cwd);
         let command = &run.command;
         let mut process = Process::new(self.program(&argv[0], cwd)?, argv[1..].into(), cwd.into());
         process.merges_output = true;

@@ -7,11 +7,12 @@ use std::path::Path;
 
 use clap::{Args, ValueEnum};
 use forewarn_gate::pairing::{self, Entry, Mode, Pairing};
-use forewarn_gate::{Actor, Event, Record, Topic, shell};
+use forewarn_gate::{Actor, Event, Record, Topic};
 use forewarn_host::{Store, Whose};
 use serde::Deserialize;
 
 use crate::agents::Site;
+use crate::agents::running::described;
 use crate::agents::wording::{kept, kept_all};
 use crate::{Engine, Error, Monitor, Rendered};
 
@@ -191,7 +192,7 @@ impl Call<'_> {
 
     /// For a client that does not tell the hook how a command ended.
     fn run_recorded(&self, argv: &[String], notes: &[Entry]) -> Result<Rendered, Error> {
-        if shell::describe(argv).purposes.is_empty() {
+        if described(argv, self.cwd).purposes.is_empty() {
             return Err(Error(
                 "that command only looks around, or hides its exit code: run another".into(),
             ));

@@ -1,11 +1,11 @@
 //! The actions on one step: `start`, `done`, `block` and `drop`.
 
 use forewarn_gate::ledger::{self, Entry, Kind, Status, Step, Task};
-use forewarn_gate::shell;
 
 use super::report::Outcome;
 use super::spec::{Name, StepSpec};
 use super::{Book, Call};
+use crate::agents::running::described;
 use crate::agents::wording::kept;
 use crate::{Error, Monitor, Rendered};
 
@@ -74,14 +74,14 @@ impl Call<'_> {
 
     fn run_for(&self, step: &Step, monitor: &dyn Monitor) -> Result<Leave, Error> {
         let argv = &self.args.argv;
-        let described = shell::describe(argv);
-        if described.purposes.is_empty() {
-            let command = &described.command;
+        let planned = described(argv, self.cwd);
+        if planned.purposes.is_empty() {
+            let command = &planned.command;
             return Ok(Err(format!(
                 "`{command}` only looks around, or hides its exit code, so it proves nothing."
             )));
         }
-        if !step.admits(&described) {
+        if !step.admits(&planned) {
             return Ok(Err(format!("it names its command. Use `{}`.", self.proving(step))));
         }
         let (id, run) =

@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use forewarn_gate::ledger::{Kind, Plan, Step, Task};
 use forewarn_gate::shell::{self, Surroundings};
-use forewarn_gate::{Outcome, Purpose};
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -128,8 +127,9 @@ impl Fields {
 
 /// As the hook will record it.
 fn spelled(command: &str, surroundings: &Surroundings<'_>) -> Result<String, Error> {
-    match &shell::read(command, surroundings).runs(Outcome::Succeeded)[..] {
-        [one] if !one.is_spelled_out() && one.purposes == [Purpose::Other] => Err(Error(format!(
+    let is_inline = |it: &str| [" -c …", " -e …", " --eval …"].iter().any(|end| it.ends_with(end));
+    match &shell::read(command, surroundings).invocations[..] {
+        [one] if is_inline(&one.command) => Err(Error(format!(
             "that command is recorded as `{}`, which others would match: put it in a script",
             one.command
         ))),

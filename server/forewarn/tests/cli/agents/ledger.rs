@@ -104,7 +104,7 @@ fn a_run_that_the_hook_saw_is_proof() {
     let project = project();
     let agent = Agent::new(&project, "s");
     ok(&project, "new|Fix|--step|verify: Tests pass");
-    ok(&project, "insert|Smoke|--command|./smoke.sh now");
+    ok(&project, "insert|Smoke|--command|./smoke.sh");
     agent.ran("ls", 0);
     agent.ran("pytest | tail", 0);
     assert_has(&refused(&project, "done|1"), "behind a pipe");
@@ -113,13 +113,13 @@ fn a_run_that_the_hook_saw_is_proof() {
     agent.write("a.py", "a = 10\n");
     agent.ran("pytest > out.txt", 0);
     ok(&project, "done|1");
-    assert_has(&refused(&project, "done|2"), "forewarn task done 2 -- ./smoke.sh now");
-    assert_has(&refused(&project, "done|2|--|./smoke.sh"), "names its command");
-    ok(&project, "done|2|--|./smoke.sh|now");
+    assert_has(&refused(&project, "done|2"), "forewarn task done 2 -- ./smoke.sh");
+    assert_has(&refused(&project, "done|2|--|sh|smoke.sh"), "names its command");
+    ok(&project, "done|2|--|./smoke.sh");
 
     agent.write("a.py", "a = 12\n");
     assert_eq!(each(&project.json("task signals")["signals"], "kind"), ["stale-proof"; 2]);
-    agent.ran("pytest && ./smoke.sh 'now'", 0);
+    agent.ran("pytest && ./smoke.sh", 0);
     assert_eq!(each(&project.json("task signals")["signals"], "kind"), ["finished"]);
 }
 

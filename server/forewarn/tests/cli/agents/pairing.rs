@@ -101,9 +101,10 @@ fn debug_wants_a_reproduction() {
 #[cfg(unix)]
 #[test]
 fn a_failure_can_be_recorded_without_the_hook() {
-    for (mode, program) in [("debug", "repro"), ("tdd", "pytest")] {
+    for (mode, program) in [("debug", "pytest"), ("tdd", "pytest"), ("tdd", "./go.sh")] {
         let project = pairing(mode);
-        project.script(&format!("bin/{program}"), "exit 1");
+        project.script("bin/pytest", "exit 1");
+        project.script("go.sh", "bin/pytest");
         let agent = Agent::new(&project, "s");
         assert_has(agent.write("a.py", "a = 2\n").reason(), "forewarn pair run -- COMMAND");
         assert_has(&project.run(&format!("pair run -- {program}")).stdout, "exit code 1");
