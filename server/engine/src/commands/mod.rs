@@ -103,7 +103,7 @@ pub enum Command {
     /// Report what the working tree breaks, or what a planned change would
     Review(ReviewArgs),
     /// Say what the rules would ask of a coding agent that edits these files
-    Gate(GateArgs),
+    Gate(Box<GateArgs>),
     /// List the skills that coding agents can load, load some, or refresh the bundled ones
     Skill(SkillArgs),
     /// An editor's `skill load`.
