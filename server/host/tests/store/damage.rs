@@ -78,7 +78,8 @@ fn a_bad_page_that_only_a_later_operation_meets_has_it_done_again() {
         });
         assert_eq!((counted.unwrap(), notes(store)), (0, vec!["first".to_owned()]));
     };
-    let cases: [(&str, fn(&Store)); 5] = [
+    type Operation = fn(&Store);
+    let cases: [(&str, Operation); 5] = [
         ("events_by_topic", reads),
         ("events_by_topic", writes),
         ("sessions", lists),
