@@ -28,7 +28,7 @@ const EXIT_STATUS: &str =
 #[derive(Subcommand)]
 enum Action {
     #[command(flatten)]
-    Run(Command),
+    Run(Box<Command>),
     /// Answer a coding agent's hook, which `init` sets up
     Hook(hook::HookArgs),
     /// Serve a coding agent over the Model Context Protocol
@@ -47,7 +47,7 @@ fn main() -> ExitCode {
     }
     let Arguments { action, format } = Arguments::parse();
     let run = move || match action {
-        Action::Run(command) => cli::run(command, format),
+        Action::Run(command) => cli::run(*command, format),
         Action::Hook(arguments) => hook::run(&arguments),
         Action::Mcp(arguments) => mcp::run(arguments),
         Action::Lsp { .. } => lsp::run(),
