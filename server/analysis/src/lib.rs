@@ -2,5 +2,6 @@
 
 mod codebase;
 pub mod data;
+pub mod secrets;
 
 pub use codebase::{Codebase, Skipped};

@@ -32,6 +32,7 @@ mod selection;
 mod source;
 mod squawk;
 mod subject;
+mod survey;
 mod track;
 mod trust;
 mod typing;

@@ -2,11 +2,16 @@
 
 /// A sentence whose only markup is names in backticks.
 pub(crate) fn prose(text: &str) -> String {
+    prose_with(text, &code)
+}
+
+/// The same, with another way to spell the names.
+pub(crate) fn prose_with(text: &str, name: &dyn Fn(&str) -> String) -> String {
     let pieces: Vec<&str> = text.split('`').collect();
     if pieces.len().is_multiple_of(2) || text.contains("``") {
         return escape(text);
     }
-    let spell = |(at, piece): (usize, &&str)| if at % 2 == 1 { code(piece) } else { escape(piece) };
+    let spell = |(at, piece): (usize, &&str)| if at % 2 == 1 { name(piece) } else { escape(piece) };
     pieces.iter().enumerate().map(spell).collect()
 }
 

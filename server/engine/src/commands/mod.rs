@@ -19,6 +19,7 @@ mod pair;
 mod proposal;
 mod propose;
 mod question;
+mod resume;
 mod review;
 mod rules;
 mod schema;
@@ -56,7 +57,8 @@ pub use pair::PairArgs;
 pub use proposal::ProposeReport;
 pub use propose::ProposeArgs;
 pub use question::{Choice, Consent, Question};
-pub use review::{BreakingChange, Concerned, Depth, ReviewArgs, ReviewReport};
+pub use resume::ResumeArgs;
+pub use review::{BreakingChange, Concerned, ReviewArgs, ReviewReport};
 pub use rules::{RuleEntry, RulesArgs, RulesReport};
 pub use schema::{SchemaArgs, SchemaReport};
 use serde::{Deserialize, Serialize};
@@ -74,6 +76,8 @@ pub use crate::migrate::{
     State,
 };
 pub use crate::review::{BreakType, Gravity, Reach, Verdict};
+pub use crate::survey::Depth;
+use crate::survey::ReportArgs;
 use crate::{Engine, Error, Monitor, Rendered};
 
 const ID_PREFIX: &str = "forewarn.";
@@ -102,6 +106,8 @@ pub enum Command {
     Lint(LintArgs),
     /// Report what the working tree breaks, or what a planned change would
     Review(ReviewArgs),
+    /// Go on with a report that was interrupted, or list the saved ones
+    Resume(ResumeArgs),
     /// Say what the rules would ask of a coding agent that edits these files
     Gate(Box<GateArgs>),
     /// List the skills that coding agents can load, load some, or refresh the bundled ones
@@ -216,19 +222,31 @@ impl Command {
 
     /// Whether an editor should show its progress.
     pub fn takes_long(&self) -> bool {
-        self.runs_project_code() || matches!(self, Self::Review(_))
+        self.runs_project_code() || matches!(self, Self::Review(_) | Self::Resume(_))
     }
 
     /// Whether it works without trust, and starts the project's programs only once it has it.
     pub fn does_more_if_trusted(&self) -> bool {
-        matches!(self, Self::Doctor(_))
+        matches!(self, Self::Doctor(_) | Self::Resume(_))
     }
 
     /// Tells such a command whether the editor's workspace is trusted. One that was typed needs no
     /// trust, and one that came as JSON has none until this is called.
     pub fn set_trust(&mut self, is_trusted: bool) {
-        if let Self::Doctor(args) = self {
-            args.caller = if is_trusted { Caller::TrustingEditor } else { Caller::Untrusted };
+        match self {
+            Self::Doctor(args) => {
+                args.caller = if is_trusted { Caller::TrustingEditor } else { Caller::Untrusted };
+            }
+            Self::Resume(args) => args.is_trusted = is_trusted,
+            _ => self.report_args().into_iter().for_each(|it| it.is_trusted = is_trusted),
+        }
+    }
+
+    /// Those of a command whose runs are saved.
+    fn report_args(&mut self) -> Option<&mut ReportArgs> {
+        match self {
+            Self::Review(args) => Some(&mut args.options),
+            _ => None,
         }
     }
 
@@ -312,6 +330,10 @@ impl Command {
             Self::Doctor(args) => {
                 drop(held);
                 args.run(engine, cwd, monitor).map(Report::Doctor).map(Reply::Done)
+            }
+            Self::Resume(args) => {
+                drop(held);
+                args.run(engine, cwd, monitor)
             }
             Self::Review(args) => {
                 drop(held);

@@ -1,10 +1,5 @@
 //! A review as a pull request's comment.
 
-use std::path::Path;
-
-use forewarn_host::{absolute, relative};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
 use super::{BreakingChange, Concerned, ReviewReport};
 use crate::commands::Note;
 use crate::markdown::{code, document, prose};
@@ -15,9 +10,6 @@ const CHANGES_BUDGET: usize = 40_000;
 const LIST_BUDGET: usize = 4_000;
 pub(super) const MOST_PLACES: usize = 8;
 pub(super) const MOST_FILES: usize = 5;
-
-const NOT_IN_LINKS: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 impl ReviewReport {
     pub(in crate::commands) fn markdown(&self) -> String {
@@ -70,7 +62,7 @@ impl ReviewReport {
             let shown = all
                 .iter()
                 .take(MOST_FILES)
-                .map(|it| if name == "Modules" { code(it) } else { self.link(it, it, "") });
+                .map(|it| if name == "Modules" { code(it) } else { self.links.to(it, None) });
             let shown: Vec<String> = shown.chain(more(all.len(), MOST_FILES)).collect();
             format!("\n| {name} | {} | {} |", all.len(), shown.join(", ").replace('|', "\\|"))
         };
@@ -79,23 +71,7 @@ impl ReviewReport {
     }
 
     fn place(&self, at: &Note) -> String {
-        self.link(&format!("{}:{}", at.path, at.line), &at.path, &format!("#L{}", at.line))
-    }
-
-    fn link(&self, text: &str, path: &str, fragment: &str) -> String {
-        let encoded = |path: &str| utf8_percent_encode(path, NOT_IN_LINKS).to_string();
-        let target = match &self.links {
-            None => encoded(path),
-            Some((base, inside)) => {
-                let top = Path::new("/");
-                let base = base.replace(' ', "%20").replace('(', "%28").replace(')', "%29");
-                format!(
-                    "{base}/{}",
-                    encoded(&relative(top, &absolute(&top.join(inside), Path::new(path))))
-                )
-            }
-        };
-        format!("[{}]({target}{fragment})", code(text))
+        self.links.to(&at.path, Some(at.line))
     }
 }
 

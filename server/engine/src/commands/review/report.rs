@@ -1,6 +1,6 @@
 //! The result of `review`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use forewarn_base::{Related, Snapshot};
 use forewarn_code::Index;
@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{Depth, ReviewArgs};
 use crate::commands::{Note, Places, ReportedFinding};
+use crate::page::Links;
 use crate::review::{Break, BreakType, Gravity, Reach, Review, Verdict};
 use crate::words::{count, sentence};
 
@@ -33,9 +34,8 @@ pub struct ReviewReport {
     pub notes: Vec<String>,
     #[serde(skip)]
     pub hit_bug: bool,
-    /// The address that links start with, and the working folder under the project's top.
     #[serde(skip)]
-    pub(super) links: Option<(String, PathBuf)>,
+    pub(super) links: Links,
 }
 
 #[derive(Debug, Serialize)]
@@ -68,10 +68,12 @@ impl ReviewReport {
         cwd: &Path,
     ) -> Self {
         let (verdict, deciding_factors) = review.verdict();
-        let scope = review.reach(index, args.depth != Depth::Quick, cwd);
+        let scope = review.reach(index, args.options.depth != Depth::Quick, cwd);
         let total = review.breaks.len();
         review.breaks.sort_by_key(|it| (it.gravity, it.kind));
-        review.breaks.retain(|it| args.depth != Depth::Quick || it.gravity <= Gravity::High);
+        review
+            .breaks
+            .retain(|it| args.options.depth != Depth::Quick || it.gravity <= Gravity::High);
         if total > review.breaks.len() {
             let hidden = count(total - review.breaks.len(), "change");
             review
@@ -87,18 +89,14 @@ impl ReviewReport {
                 .extend(review.breaks.iter().map(|it| places.report(it.as_finding(), Vec::new())));
         }
         let paired = || review.breaks.iter().zip(&breaking_changes);
-        let inside = cwd.strip_prefix(&index.root).unwrap_or(Path::new(""));
         Self {
             verdict,
             deciding_factors,
             requirement: args.requirement().map(str::to_owned),
-            depth: args.depth,
+            depth: args.options.depth,
             checklist: checklist(paired(), &scope.affected_tests),
-            rollback: (args.depth == Depth::Deep).then(|| rollback(paired(), &review)),
-            links: args
-                .link_base
-                .as_ref()
-                .map(|it| (it.trim_end_matches('/').to_owned(), inside.to_owned())),
+            rollback: (args.options.depth == Depth::Deep).then(|| rollback(paired(), &review)),
+            links: Links::default(),
             scope,
             breaking_changes,
             recognised: review.recognised,

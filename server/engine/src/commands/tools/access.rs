@@ -29,6 +29,7 @@ impl Command {
             | Self::Schema(_)
             | Self::Rules(_)
             | Self::Review(_)
+            | Self::Resume(_)
             | Self::Gate(_)
             | Self::Doctor(_) => Ok(Effect::Reads),
             Self::NewMigration(_) | Self::Propose(_) | Self::LoadSkill(_) => Ok(Effect::Adds),

@@ -1,7 +1,11 @@
 //! A report that is written once, and read as plain text or as Markdown.
 
+mod links;
+
 use std::path::PathBuf;
 
+use forewarn_analysis::secrets::mask;
+pub(crate) use links::Links;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -11,10 +15,12 @@ use crate::markdown;
 pub(crate) struct Page {
     title: String,
     blocks: Vec<Block>,
+    links: Links,
 }
 
 enum Block {
     Heading(String),
+    Subheading(String),
     Paragraph(String),
     /// Each item's later lines are set under its first.
     List(Vec<Vec<String>>),
@@ -27,11 +33,15 @@ enum Block {
 impl Page {
     /// A terminal does not show the title.
     pub(crate) fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), blocks: Vec::new() }
+        Self { title: title.into(), blocks: Vec::new(), links: Links::default() }
     }
 
     pub(crate) fn heading(&mut self, text: impl Into<String>) -> &mut Self {
         self.add(Block::Heading(text.into()))
+    }
+
+    pub(crate) fn subheading(&mut self, text: impl Into<String>) -> &mut Self {
+        self.add(Block::Subheading(text.into()))
     }
 
     pub(crate) fn paragraph(&mut self, text: impl Into<String>) -> &mut Self {
@@ -53,6 +63,26 @@ impl Page {
         self.add(Block::Code { language, text: text.into() })
     }
 
+    pub(crate) fn linked(self, links: Links) -> Self {
+        Self { links, ..self }
+    }
+
+    /// With whatever looks like a secret masked.
+    pub(crate) fn masked(mut self) -> Self {
+        let hide = |text: &mut String| *text = mask(text).into_owned();
+        hide(&mut self.title);
+        for block in &mut self.blocks {
+            match block {
+                Block::List(items) => items.iter_mut().flatten().for_each(hide),
+                Block::Heading(text)
+                | Block::Subheading(text)
+                | Block::Paragraph(text)
+                | Block::Code { text, .. } => hide(text),
+            }
+        }
+        self
+    }
+
     fn add(&mut self, block: Block) -> &mut Self {
         self.blocks.push(block);
         self
@@ -60,18 +90,20 @@ impl Page {
 
     fn text(&self) -> String {
         markdown::document(self.blocks.iter().map(|block| match block {
-            Block::Heading(text) => format!("{text}:"),
+            Block::Heading(text) | Block::Subheading(text) => format!("{text}:"),
             Block::Paragraph(text) => text.clone(),
-            Block::List(items) => list(items, "\n  ", str::to_owned),
+            Block::List(items) => list(items, "\n  ", &str::to_owned),
             Block::Code { text, .. } => text.trim_end().to_owned(),
         }))
     }
 
-    fn markdown(&self) -> String {
+    pub(crate) fn markdown(&self) -> String {
+        let prose = |text: &str| markdown::prose_with(text, &|name| self.links.name(name));
         let blocks = self.blocks.iter().map(|block| match block {
-            Block::Heading(text) => format!("## {}", markdown::prose(text)),
-            Block::Paragraph(text) => markdown::prose(text),
-            Block::List(items) => list(items, "\n  - ", markdown::prose),
+            Block::Heading(text) => format!("## {}", prose(text)),
+            Block::Subheading(text) => format!("### {}", prose(text)),
+            Block::Paragraph(text) => prose(text),
+            Block::List(items) => list(items, "\n  - ", &prose),
             Block::Code { language, text } => markdown::block(language, text),
         });
         markdown::document(
@@ -80,7 +112,7 @@ impl Page {
     }
 }
 
-fn list(items: &[Vec<String>], joint: &str, spell: fn(&str) -> String) -> String {
+fn list(items: &[Vec<String>], joint: &str, spell: &dyn Fn(&str) -> String) -> String {
     let item = |lines: &Vec<String>| {
         format!("- {}", lines.iter().map(|it| spell(it)).collect::<Vec<String>>().join(joint))
     };
