@@ -47,6 +47,10 @@ pub enum Kind {
     Unanalysed,
     MayFail,
     Style,
+    /// The three that `optimize` reports.
+    Security,
+    Performance,
+    Upkeep,
     /// An outside linter's.
     Lint,
     /// The skill gate's.
@@ -65,6 +69,9 @@ impl Kind {
             Self::Unanalysed => "unanalysed",
             Self::MayFail => "may-fail",
             Self::Style => "style",
+            Self::Security => "security",
+            Self::Performance => "performance",
+            Self::Upkeep => "upkeep",
             Self::Lint => "lint",
             Self::Gate => "gate",
         }

@@ -37,6 +37,7 @@ fn heading(kind: Kind) -> &'static str {
         Kind::Unanalysed => "Not analysed",
         Kind::MayFail => "May fail",
         Kind::History | Kind::Style | Kind::Lint | Kind::Gate => "Note",
+        Kind::Security | Kind::Performance | Kind::Upkeep => "Note",
     }
 }
 

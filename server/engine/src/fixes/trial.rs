@@ -156,6 +156,7 @@ impl Claim<'_> {
             Kind::DataLoss => !was_refused,
             Kind::Blocks | Kind::Breaks | Kind::Dialect | Kind::History => self.is_equivalent,
             Kind::MayFail | Kind::Style | Kind::Lint | Kind::Gate => false,
+            Kind::Security | Kind::Performance | Kind::Upkeep => false,
         };
         let mut risen = after.0.iter().filter(|(rule, (count, ..))| *count > before.of(rule));
         self.fixed.iter().all(is_gone) && !risen.any(|(_, it)| is_harm(it.1, it.2))

@@ -105,6 +105,7 @@ pub(super) fn of_migration(
             ((Low, "it may not do what it says"), "write it in this engine's own syntax")
         }
         Kind::Unanalysed | Kind::Style | Kind::Lint | Kind::Gate => return None,
+        Kind::Security | Kind::Performance | Kind::Upkeep => return None,
     };
     let grade = if breaks_code && grade.0 != Critical { BREAKS_CODE } else { grade };
     let rollback = (finding.kind == Kind::DataLoss).then(|| RESTORE.into());

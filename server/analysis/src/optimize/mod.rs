@@ -1,0 +1,6 @@
+//! What in a project's code is unsafe, slow or hard to keep up.
+
+mod issue;
+pub mod rules;
+
+pub use issue::Issue;
