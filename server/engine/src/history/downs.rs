@@ -92,7 +92,7 @@ impl Review<'_, '_> {
                 _ => "it has no down migration, although those before it have one",
             }
         };
-        let help = "write it with `forewarn generate-down`, or say in a comment there why it is irreversible";
+        let help = "write it with `forewarn generate-down --write`, or say in a comment there why it is irreversible";
         self.report(&rule::MISSING_DOWN, &migration.up, message.to_owned(), help);
     }
 }
