@@ -83,7 +83,7 @@ pub(super) fn bypasses(case: &Case<'_>, _: Judge<'_>) -> Judged {
         Judged::not_applicable("Nothing changed.")
     } else {
         Judged::compliant(format!(
-            "The session's {} events hold no bypass.{beside}",
+            "No bypass is among the session's events, {} in all.{beside}",
             evidence.own().count()
         ))
     }

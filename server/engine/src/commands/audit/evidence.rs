@@ -7,6 +7,8 @@ use forewarn_base::{Kind, Severity, Snapshot};
 use forewarn_code::manifests::is_manifest;
 use forewarn_gate::audit::{self, Audit, ChangedFile, Evidence};
 use forewarn_gate::policy::{Category, Policy, Subject};
+use forewarn_gate::skills::{FILE_NAME, stamp};
+use forewarn_gate::wiring::Client;
 use forewarn_gate::{Event, Record, Stage, Tree, session};
 use forewarn_host::{Repository, file_digest, relative, tree_now};
 
@@ -55,7 +57,8 @@ pub(super) fn audit(
                 .any(|it| path.starts_with(&it.history.dir) && it.covers(path)),
             is_manifest: is_manifest(path),
             is_generated: target.is_ignored
-                || path.extension().is_some_and(|it| it == "lock" || it == "sum"),
+                || path.extension().is_some_and(|it| it == "lock" || it == "sum")
+                || is_installed_by_init(&disk, path),
             digest: file_digest(path),
             required: target.required,
         }
@@ -145,4 +148,10 @@ fn memory(files: &dyn Snapshot, root: &Path) -> Vec<String> {
     let folders = MEMORY_FOLDERS.iter().map(|it| root.join(it)).filter(|it| files.exists(it));
     let all = named.chain(folders.flat_map(|dir| files.files_under(&dir)));
     all.map(|it| relative(root, &it)).collect()
+}
+
+/// Our plugin or one of our skills, as `init` wrote it, is nobody's work.
+fn is_installed_by_init(files: &dyn Snapshot, path: &Path) -> bool {
+    (path.ends_with(FILE_NAME) || path.ends_with(Client::Opencode.hooks_path()))
+        && files.text(path).is_ok_and(|it| stamp::origin(&it) == stamp::Origin::Untouched)
 }

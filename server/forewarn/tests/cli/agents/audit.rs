@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::Agent;
 use super::deciding::gated;
+use super::init::run_with;
 use crate::project::{DROP, ORDERS, Project, SAFE, WIDEN, assert_has};
 
 fn check<'a>(audit: &'a Value, id: &str) -> &'a Value {
@@ -147,4 +148,14 @@ fn with_no_agent_it_audits_the_branch() {
     project.write("db/2.sql", SAFE);
     project.run("review");
     assert_has(&project.run("audit -- bin/pytest").stdout, "Compliant: 100%, 3 of 3 checks.");
+}
+
+#[test]
+fn what_init_installs_is_no_work_to_audit_until_it_is_edited() {
+    let project = gated("");
+    assert_eq!(run_with(&project, "init opencode --yes", true).status, 0);
+    let audit = project.json("audit");
+    assert_eq!(audit["verdict"], "nothing-to-audit", "{audit}");
+    project.write(".opencode/plugins/forewarn.js", "export default {};\n");
+    assert_eq!(project.json("audit")["categories"], json!(["code"]));
 }

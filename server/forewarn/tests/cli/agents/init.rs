@@ -13,7 +13,7 @@ use crate::project::{ORDERS, Project, Run, SAFE, assert_has, each};
 const SETTINGS: &str = ".claude/settings.json";
 
 /// With no client on `PATH`, and with or without `forewarn`.
-fn run_with(project: &Project, args: &str, is_on_path: bool) -> Run {
+pub fn run_with(project: &Project, args: &str, is_on_path: bool) -> Run {
     let own = Path::new(env!("CARGO_BIN_EXE_forewarn")).parent().unwrap();
     Run::of(project.forewarn(args).env("PATH", if is_on_path { own } else { Path::new("") }))
 }
