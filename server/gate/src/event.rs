@@ -53,6 +53,10 @@ pub enum Event {
         skill: String,
         by: Load,
     },
+    /// The client's skill tool failed, so a load that was only requested did not happen.
+    SkillFailed {
+        skill: String,
+    },
     /// The person loaded it, and its text waits for an agent's next hook.
     SkillOffered {
         skill: String,
@@ -129,6 +133,7 @@ impl Event {
             Self::Prompted { .. }
             | Self::Compacted
             | Self::SkillLoaded { .. }
+            | Self::SkillFailed { .. }
             | Self::SkillOffered { .. } => Topic::Context,
             Self::Edited(_) => Topic::Edits,
             Self::Ran(_) => Topic::Runs,
@@ -146,6 +151,8 @@ impl Event {
 pub enum Load {
     /// The client's skill tool.
     Tool,
+    /// The skill tool was called, in a session that may never report how such a call ends.
+    Requested,
     /// The person typed its name to the agent.
     Typed,
     /// Its SKILL.md was read whole.

@@ -2,17 +2,24 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::{Actor, Edited, Event, Record, Run, Stage};
+use crate::{Actor, Edited, Event, Load, Record, Run, Stage};
 
 /// The skills in an actor's context. Needs `Topic::Context`.
 pub fn loaded(records: &[Record], actor: &Actor) -> BTreeSet<String> {
     let own = records.iter().rev().filter(|it| it.actor == *actor);
     own.take_while(|it| it.event != Event::Compacted)
-        .filter_map(|it| match &it.event {
-            Event::SkillLoaded { skill, .. } => Some(skill.clone()),
-            _ => None,
-        })
+        .filter_map(|it| skill_loaded_by(it, records).map(str::to_owned))
         .collect()
+}
+
+/// The skill, if the record is a load, and not a request that failed after all.
+pub fn skill_loaded_by<'a>(record: &'a Record, records: &[Record]) -> Option<&'a str> {
+    let Event::SkillLoaded { skill, by } = &record.event else { return None };
+    let is_its_failure = |it: &Record| {
+        let is_failure = matches!(&it.event, Event::SkillFailed { skill: it } if it == skill);
+        is_failure && it.id > record.id && it.actor == record.actor
+    };
+    (*by != Load::Requested || !records.iter().any(is_its_failure)).then_some(skill)
 }
 
 /// Those of the session's latest prompt that suggested any. Needs `Topic::Context`.

@@ -6,7 +6,7 @@ use super::{Case, Judge, Judged, Status, cited, joined};
 use crate::ledger::{self, Kind, Task};
 use crate::policy::{Step, StepKind, quoted};
 use crate::staleness::named;
-use crate::{Event, Purpose, Record};
+use crate::{Purpose, Record, session};
 
 pub(super) fn ledger(case: &Case<'_>, _: Judge<'_>) -> Judged {
     let opened = |task: &Task| case.evidence.records.iter().find(|it| it.id == task.opened);
@@ -146,8 +146,8 @@ impl Case<'_> {
     fn loads<'s>(&'s self, skill: &'s str) -> impl DoubleEndedIterator<Item = &'s Record> {
         let canonical = (self.evidence.canonical)(skill);
         self.evidence.own().filter(move |it| {
-            matches!(&it.event, Event::SkillLoaded { skill: loaded, .. }
-                if loaded == skill || Some(loaded) == canonical.as_ref())
+            session::skill_loaded_by(it, self.evidence.records)
+                .is_some_and(|loaded| loaded == skill || Some(loaded) == canonical.as_deref())
         })
     }
 

@@ -10,7 +10,6 @@ use forewarn_host::{file_digest, tree_now};
 
 use super::{Hook, wording};
 use crate::Error;
-use crate::agents::bypass;
 use crate::agents::migrations::{findings, may_be_migration, tracks_of};
 use crate::commands::{Places, ReportedFinding};
 
@@ -21,6 +20,8 @@ impl Hook<'_> {
         let has_failed = matches!(outcome, Outcome::Failed(_));
         if !has_failed {
             self.record_loads(tool, &reading)?;
+        } else if let Action::Skill(name) = &tool.action {
+            self.record(&Event::SkillFailed { skill: self.skills().canonical(name) })?;
         }
         // A command may write its file, and then fail at something else.
         let is_undone = has_failed && !matches!(tool.action, Action::Shell { .. });
@@ -82,7 +83,7 @@ impl Hook<'_> {
         };
         let is_due = stage == Stage::Made && (edit.is_unjudged || !edit.untold.is_empty());
         let untold =
-            if is_due && bypass().is_none() { self.untold(change, &edit) } else { Vec::new() };
+            if is_due && self.tells_findings() { self.untold(change, &edit) } else { Vec::new() };
         let digest = file_digest(&change.path);
         self.record(&Event::Edited(Edited { stage, digest, untold: Vec::new(), ..edit }))?;
         Ok(untold)

@@ -26,6 +26,9 @@ impl Hook<'_> {
         }
         let aftermath = Aftermath::of(self.files, &reading.changes);
         let (mut edits, mut objections) = self.by_the_rules(tool, &reading, &aftermath)?;
+        if let Action::Skill(name) = &tool.action {
+            self.credit_request(name)?;
+        }
         let mut answer = Answer::default();
         if let Some(variable) = bypass() {
             if !matches!(tool.action, Action::Read { .. } | Action::Skill(_) | Action::Other)
@@ -34,7 +37,8 @@ impl Hook<'_> {
                 self.record(&Event::Bypassed { variable: variable.into() })?;
             }
         } else {
-            let found = consequences::judge(&mut self.engine.session(), self.site, &aftermath);
+            let mut found = consequences::judge(&mut self.engine.session(), self.site, &aftermath);
+            found.warnings.retain(|_| self.tells_findings());
             objections.extend(found.objections);
             objections.extend(self.by_pairing(&reading, &edits)?);
             answer = self.decide(tool, objections)?;

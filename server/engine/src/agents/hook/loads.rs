@@ -1,7 +1,7 @@
 //! Noticing that a skill's text has reached the model, and handing over what the person loaded.
 
-use forewarn_gate::skills::Skills;
-use forewarn_gate::{Event, Load, Topic, offers};
+use forewarn_gate::skills::{Skill, Skills};
+use forewarn_gate::{Event, Load, Record, Topic, offers};
 use forewarn_host::{Whose, now};
 
 use super::Hook;
@@ -24,6 +24,24 @@ impl Hook<'_> {
     /// What is typed after a slash may be any command, or a word of the prompt.
     pub(super) fn credit_if_known(&self, name: &str, by: Load) -> Result<(), Error> {
         self.skills().find(name).map_or(Ok(()), |_| self.credit(name, by))
+    }
+
+    /// Hooks that are wired for "before" alone never hear a skill tool's call end. Until one has in
+    /// this session, asking for a skill that the tool can load counts as loading it.
+    pub(super) fn credit_request(&self, name: &str) -> Result<(), Error> {
+        let is_end = |it: &Record| {
+            matches!(
+                it.event,
+                Event::SkillLoaded { by: Load::Tool, .. } | Event::SkillFailed { .. }
+            )
+        };
+        let can_load = |it: Skill| it.is_model_invocable && it.is_seen_by(self.call.client);
+        if self.records(&[Topic::Context])?.iter().any(is_end)
+            || !self.skills().find(name).is_some_and(can_load)
+        {
+            return Ok(());
+        }
+        self.credit(name, Load::Requested)
     }
 
     /// Clients with no event for it load a skill that the prompt names: Codex as `$name`, and

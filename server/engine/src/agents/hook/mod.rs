@@ -10,7 +10,7 @@ mod wording;
 use std::cell::OnceCell;
 use std::path::Path;
 
-use forewarn_gate::policy::Policy;
+use forewarn_gate::policy::{Mode, Policy};
 use forewarn_gate::{Actor, Answer, Event, HookCall, Load, Moment, Record, Topic, session};
 use forewarn_host::{Overlay, Store, Whose, tree_now};
 
@@ -113,6 +113,11 @@ impl<'a> Hook<'a> {
 
     fn policy(&self) -> &Policy<'a> {
         self.policy.get_or_init(|| self.site.policy(self.files))
+    }
+
+    /// In the mode `audit` the gate only records.
+    fn tells_findings(&self) -> bool {
+        super::bypass().is_none() && self.policy().mode != Mode::Audit
     }
 
     fn records(&self, topics: &[Topic]) -> Result<Vec<Record>, Error> {

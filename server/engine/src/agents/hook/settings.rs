@@ -32,7 +32,7 @@ impl Hook<'_> {
         } else if path.starts_with(self.site.root.join(STATE_DIR)) {
             Some("the gate's records")
         } else if self.site.is_gate_setting(path) {
-            Some("the gate's hooks")
+            Some("settings that can switch the gate's hooks off")
         } else {
             TrustList::of_user().is_ok_and(|it| it.path == path).then_some("the trust list")
         }

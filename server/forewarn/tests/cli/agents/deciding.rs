@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Agent, fed};
-use crate::project::{CONFIG, DROP, ORDERS, Project, SAFE, assert_has};
+use crate::project::{CONFIG, DROP, ORDERS, Project, SAFE, WIDEN, assert_has};
 
 const RULE: &str = "[[gate.rules]]\nid = \"schema\"\npaths = [\"db/**\"]\nrequire = [\"house\"]\n";
 const SKILL: &str =
@@ -69,6 +69,25 @@ fn each_way_of_loading_counts_and_a_glimpse_does_not() {
         it.after("Read", json!({"file_path": file, "limit": 2}))
     )));
     assert!(!passes("failed", &|it| drop(it.ran("forewarn skill load house", 127))));
+}
+
+#[test]
+fn a_call_of_the_skill_tool_counts_where_its_end_is_never_reported() {
+    let project = gated("");
+    let house = json!({"skill": "house"});
+    let agent = Agent::new(&project, "before-only");
+    agent.before("Skill", house.clone());
+    assert!(agent.write("db/2.sql", SAFE).0.is_null());
+
+    let agent = Agent::new(&project, "failed");
+    agent.before("Skill", house.clone());
+    agent.send("PostToolUseFailure", json!({"tool_name": "Skill", "tool_input": house}));
+    assert_eq!(agent.write("db/2.sql", SAFE).decision(), "deny");
+
+    let agent = Agent::new(&project, "reports-ends");
+    agent.load("plan");
+    agent.before("Skill", house);
+    assert_eq!(agent.write("db/2.sql", SAFE).decision(), "deny");
 }
 
 #[test]
@@ -144,6 +163,7 @@ fn warn_mode_tells_and_audit_mode_only_records() {
     assert_has(said.context(), "db/2.sql:1");
     let project = gated("[gate]\nmode = \"audit\"");
     assert!(Agent::new(&project, "s").write("db/2.sql", DROP).0.is_null());
+    assert!(Agent::new(&project, "s").write("db/2.sql", WIDEN).0.is_null());
     assert_has(&project.run("audit").stdout, "house");
 }
 
