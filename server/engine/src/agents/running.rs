@@ -20,6 +20,7 @@ pub(crate) fn described(argv: &[String], cwd: &Path) -> Run {
         [one] if one.shares_success && one.shares_failure => {
             reading.runs(Outcome::Unknown).remove(0)
         }
+        [] => Run { purposes: Vec::new(), ..shell::describe(argv) },
         _ => shell::describe(argv),
     }
 }

@@ -76,7 +76,9 @@ fn a_command_that_we_run_is_proof_until_a_file_changes() {
     let project = project();
     ok(&project, "new|Fix|--step|verify: It works");
     assert_has(&refused(&project, "done|1|--proof|I ran it"), "Text is no proof");
-    assert_has(&refused(&project, "done|1|--|echo|ok"), "only looks around");
+    for command in ["echo|ok", "grep|a|a.py", "sh|-c|test -f a.py"] {
+        assert_has(&refused(&project, &format!("done|1|--|{command}")), "only looks around");
+    }
     assert_has(&project.error("task done 1 -- no-such-program"), "no program `no-such-program`");
     project.write("a.py", "a = 2\n");
     assert_has(&refused(&project, "done|1|--|./smoke.sh"), "failed, with exit code 1");
