@@ -33,7 +33,7 @@ fn the_reason_spells_out_a_fix_that_passes() {
     let said = agent.write("db/2.sql", wrong);
     let mut lines =
         said.reason().lines().skip_while(|it| it.trim() != "Replace:").skip(1).map(str::trim);
-    let (old, new) = (lines.next().expect(said.reason()), lines.nth(1).unwrap());
+    let (old, new) = (lines.next().unwrap_or_else(|| panic!("{said:?}")), lines.nth(1).unwrap());
     assert!(agent.write("db/2.sql", &wrong.replace(old, new)).0.is_null(), "{new}");
 }
 
@@ -121,7 +121,11 @@ fn the_agents_own_acceptance_of_a_loss_goes_to_the_person() {
     let project = merged();
     let agent = Agent::new(&project, "s");
     let said = agent.write("db/2.sql", DROP);
-    let comment = said.reason().split('`').find(|it| it.starts_with("-- ")).expect(said.reason());
+    let comment = said
+        .reason()
+        .split('`')
+        .find(|it| it.starts_with("-- "))
+        .unwrap_or_else(|| panic!("{said:?}"));
     let accepted = format!("{}\n{DROP}", comment.replace("REASON", "nobody reads it"));
     let said = agent.write("db/2.sql", &accepted);
     assert_eq!(said.decision(), "ask");
