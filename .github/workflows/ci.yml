@@ -31,6 +31,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - name: Let the agents suite make its loopback-only network
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
       - run: tests/e2e/run generated reversed
       - name: Keep the editor's screenshots

@@ -4,7 +4,7 @@ use forewarn_base::Severity;
 use forewarn_gate::shell::Reading;
 use forewarn_gate::{
     Action, Edited, Event, FileChange, Load, Outcome, Purpose, Record, Run, Stage, ToolCall, Topic,
-    ledger, pairing,
+    Treatment, ledger, pairing,
 };
 use forewarn_host::{file_digest, tree_now};
 
@@ -33,7 +33,23 @@ impl Hook<'_> {
             }
         }
         self.record_runs(tool, reading.runs(outcome))?;
-        Ok(wording::warnings("The migration now has", &untold).into_iter().collect())
+        let warnings = wording::warnings("The migration now has", &untold);
+        Ok(self.untold_objections(tool)?.into_iter().chain(warnings).collect())
+    }
+
+    /// Those that the `warn` mode let pass, on a client that dropped the warning before the call.
+    fn untold_objections(&self, tool: &ToolCall) -> Result<Option<String>, Error> {
+        if self.call.abilities.takes_context_before || tool.id.is_none() {
+            return Ok(None);
+        }
+        let own = self.recent(Topic::Refusals)?.into_iter().rev().find_map(|it| match it.event {
+            Event::Refused(refused) if refused.call == tool.id => Some(refused),
+            _ => None,
+        });
+        Ok(own.filter(|it| it.treatment == Treatment::Warned).map(|mut refused| {
+            self.explain_loading(&mut refused.objections);
+            wording::warned(&refused.objections)
+        }))
     }
 
     fn record_loads(&self, tool: &ToolCall, reading: &Reading) -> Result<(), Error> {

@@ -17,6 +17,15 @@ use crate::agents::consequences::{self, Aftermath};
 use crate::agents::migrations::may_be_migration;
 use crate::digest::short_digest;
 
+/// What the rules, and the reading of a shell command, make of a call.
+struct Ruling {
+    /// Those in the project.
+    edits: Vec<Edited>,
+    objections: Vec<Objection>,
+    /// What kept a rule from being applied.
+    mistakes: Vec<String>,
+}
+
 impl Hook<'_> {
     pub(super) fn before(&self, tool: &ToolCall) -> Result<Answer, Error> {
         let reading = self.reading(&tool.action);
@@ -25,7 +34,8 @@ impl Hook<'_> {
             self.record(&Event::Failed { what })?;
         }
         let aftermath = Aftermath::of(self.files, &reading.changes);
-        let (mut edits, mut objections) = self.by_the_rules(tool, &reading, &aftermath)?;
+        let Ruling { mut edits, mut objections, mistakes } =
+            self.by_the_rules(tool, &reading, &aftermath)?;
         if let Action::Skill(name) = &tool.action {
             self.credit_request(name)?;
         }
@@ -41,7 +51,9 @@ impl Hook<'_> {
             found.warnings.retain(|_| self.tells_findings());
             objections.extend(found.objections);
             objections.extend(self.by_pairing(&reading, &edits)?);
+            let has_errors = objections.iter().any(|it| it.ground == Ground::Finding);
             answer = self.decide(tool, objections)?;
+            answer.notice = self.unreported(mistakes)?.or(answer.notice);
             if answer.verdict.as_ref().is_some_and(|it| matches!(it, Verdict::Deny(_))) {
                 return Ok(answer);
             }
@@ -50,6 +62,7 @@ impl Hook<'_> {
                 answer.context.extend(wording::warnings("This edit brings", &found.warnings));
             } else if let Some(edit) = edits.iter_mut().find(|it| self.is_migration(it)) {
                 edit.untold = found.warnings.iter().map(|it| (it.rule.clone(), it.line)).collect();
+                edit.is_unjudged |= has_errors && self.policy().mode == Mode::Warn;
             }
         }
         for edit in edits {
@@ -62,13 +75,26 @@ impl Hook<'_> {
         may_be_migration(&self.site.root.join(&edit.path), &self.site.config)
     }
 
-    /// The call's edits in the project, and what the rules and the shell's reading object to.
+    /// A notice for the person, once a session, that some rule is not in force.
+    fn unreported(&self, mistakes: Vec<String>) -> Result<Option<String>, Error> {
+        let Some(first) = mistakes.first() else { return Ok(None) };
+        // A mistake may quote the config, so the record does not.
+        let event = Event::Failed { what: "the gate's config has a mistake".into() };
+        if self.recent(Topic::Lapses)?.iter().any(|it| it.event == event) {
+            return Ok(None);
+        }
+        self.record(&event)?;
+        Ok(Some(format!(
+            "Forewarn applies only a part of its config: {first}. `forewarn doctor` says more."
+        )))
+    }
+
     fn by_the_rules(
         &self,
         tool: &ToolCall,
         reading: &Reading,
         aftermath: &Aftermath,
-    ) -> Result<(Vec<Edited>, Vec<Objection>), Error> {
+    ) -> Result<Ruling, Error> {
         // A waiver is for this call, and not for another of its kind.
         let identity = || match &tool.action {
             Action::Shell { command, dir, .. } => {
@@ -79,7 +105,7 @@ impl Hook<'_> {
         let of_call = |it: Objection| Objection { subject: identity(), ..it };
         let mut objections: Vec<Objection> =
             reading.objections.iter().cloned().map(of_call).collect();
-        let mut edits: Vec<Edited> = Vec::new();
+        let (mut edits, mut mistakes) = (Vec::<Edited>::new(), Vec::new());
         let mut add = |path, found: Vec<Objection>| {
             let path = relative(&self.site.root, path);
             objections
@@ -91,6 +117,7 @@ impl Hook<'_> {
         for change in &reading.changes {
             let path = &change.path;
             let target = self.target(tool, path, change.new_text().as_deref(), false)?;
+            mistakes.extend(self.policy().mistakes.iter().cloned().chain(target.mistakes));
             add(path, target.objections);
             add(path, self.settings_objection(change).into_iter().map(of_call).collect());
             let Some(name) = self.site.spell(path) else { continue };
@@ -109,7 +136,7 @@ impl Hook<'_> {
             merge(&mut edits[at].required, target.required);
             merge(&mut edits[at].missing, target.missing);
         }
-        Ok((edits, objections))
+        Ok(Ruling { edits, objections, mistakes })
     }
 
     fn by_pairing(&self, reading: &Reading, edits: &[Edited]) -> Result<Vec<Objection>, Error> {
@@ -219,7 +246,7 @@ impl Hook<'_> {
         Ok(Answer { verdict: Some(verdict), ..Answer::default() })
     }
 
-    fn explain_loading(&self, objections: &mut [Objection]) {
+    pub(super) fn explain_loading(&self, objections: &mut [Objection]) {
         for objection in objections.iter_mut().filter(|it| it.ground == Ground::MissingSkill) {
             let skill = self.skills().find(&objection.subject);
             objection.remedy = wording::how_to_load(&objection.subject, skill.as_ref(), self.call);

@@ -168,6 +168,31 @@ fn warn_mode_tells_and_audit_mode_only_records() {
 }
 
 #[test]
+fn a_client_that_drops_a_warning_before_the_call_gets_it_after() {
+    let project = gated("[gate]\nmode = \"warn\"");
+    let send = |event: &str| {
+        let input = json!({"conversation_id": "s", "cursor_version": "2", "cwd": project.path(""),
+            "hook_event_name": event, "tool_name": "Write", "tool_use_id": "t",
+            "tool_input": {"file_path": project.path("db/2.sql"), "content": DROP}});
+        fed(&mut project.forewarn("hook cursor"), input.to_string().as_bytes()).stdout
+    };
+    assert!(!send("preToolUse").contains("deny"));
+    project.write("db/2.sql", DROP);
+    let said = send("postToolUse");
+    assert_has(&said, "forewarn skill load house");
+    assert_has(&said, "db/2.sql:1: error");
+}
+
+#[test]
+fn a_mistake_in_the_config_is_told_once_and_the_other_rules_hold() {
+    let project = gated("[[gate.rules]]\nid = \"typo\"\npahts = [\"src/**\"]\n");
+    let agent = Agent::new(&project, "s");
+    assert_has(agent.write("src/a.py", "").0["systemMessage"].as_str().unwrap(), "`pahts`");
+    assert!(agent.write("src/a.py", "").0.is_null());
+    assert_eq!(agent.write("db/2.sql", SAFE).decision(), "deny");
+}
+
+#[test]
 fn a_bypass_lets_all_through_on_the_record() {
     let project = gated("");
     let input = json!({"session_id": "s", "cwd": project.path(""), "hook_event_name": "PreToolUse",

@@ -70,7 +70,7 @@ impl Walker<'_> {
             "migrate" if options.has("--confirm") => "Consent to a plan of `forewarn migrate`",
             "trust" if !options.has("--list --revoke") => "Trusting a project",
             "waive" if !options.has("--list") => "Waiving a refusal",
-            "init" if options.has("-y --yes --undo") => "Changing the gate's hooks",
+            "init" if options.has("-y --yes --confirm --undo") => "Changing the gate's hooks",
             "hook" => "Giving events to `forewarn hook`",
             "propose" if options.has("--confirm --write") => {
                 let batch = match options.operands.get(1) {
