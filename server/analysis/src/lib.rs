@@ -2,6 +2,7 @@
 
 mod codebase;
 pub mod data;
+pub mod discover;
 pub mod optimize;
 pub mod secrets;
 

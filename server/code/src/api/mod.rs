@@ -4,6 +4,7 @@ mod assignable;
 mod baseline;
 mod callers;
 mod declaration;
+mod endpoints;
 mod fit;
 mod hierarchy;
 mod requests;
@@ -22,6 +23,7 @@ mod wording;
 use std::path::Path;
 
 pub use baseline::Baseline;
+pub use endpoints::{Endpoint, endpoints};
 use forewarn_base::{Location, Related};
 pub use requests::{pattern as route_pattern, requests};
 use serde::Serialize;

@@ -146,7 +146,7 @@ impl<'a> Site<'a> {
         self.handler(served).meanings.is_empty()
     }
 
-    fn handler(&self, served: &Served<'a>) -> Found<'a> {
+    pub(super) fn handler(&self, served: &Served<'a>) -> Found<'a> {
         named(self.index, served.file, &served.route.handler)
     }
 

@@ -4,6 +4,7 @@
 mod audit;
 mod check;
 mod coverage;
+mod discover;
 mod doctor;
 mod explain;
 mod finding;
@@ -37,6 +38,7 @@ pub use audit::AuditArgs;
 pub use check::{CheckArgs, CheckReport, Tally};
 use clap::{Subcommand, ValueEnum};
 pub use coverage::{Coverage, HistorySummary};
+pub use discover::DiscoverArgs;
 use doctor::Caller;
 pub use doctor::{DoctorArgs, DoctorReport, Entry, Health, Section};
 pub use explain::{ExplainArgs, ExplainReport, ExplainedStatement};
@@ -106,6 +108,8 @@ pub enum Command {
     Lint(LintArgs),
     /// Report what the working tree breaks, or what a planned change would
     Review(ReviewArgs),
+    /// Describe a repository for someone who is new to it
+    Discover(DiscoverArgs),
     /// Go on with a report that was interrupted, or list the saved ones
     Resume(ResumeArgs),
     /// Say what the rules would ask of a coding agent that edits these files
@@ -222,7 +226,8 @@ impl Command {
 
     /// Whether an editor should show its progress.
     pub fn takes_long(&self) -> bool {
-        self.runs_project_code() || matches!(self, Self::Review(_) | Self::Resume(_))
+        self.runs_project_code()
+            || matches!(self, Self::Review(_) | Self::Discover(_) | Self::Resume(_))
     }
 
     /// Whether it works without trust, and starts the project's programs only once it has it.
@@ -246,6 +251,7 @@ impl Command {
     fn report_args(&mut self) -> Option<&mut ReportArgs> {
         match self {
             Self::Review(args) => Some(&mut args.options),
+            Self::Discover(args) => Some(&mut args.options),
             _ => None,
         }
     }
@@ -338,6 +344,10 @@ impl Command {
             Self::Review(args) => {
                 drop(held);
                 Ok(Reply::Done(Report::Review(Box::new(args.run(engine, cwd, monitor)?))))
+            }
+            Self::Discover(args) => {
+                drop(held);
+                args.run(engine, cwd, monitor).map(Reply::from)
             }
             Self::Task(args) => {
                 drop(held);

@@ -29,6 +29,7 @@ impl Command {
             | Self::Schema(_)
             | Self::Rules(_)
             | Self::Review(_)
+            | Self::Discover(_)
             | Self::Resume(_)
             | Self::Gate(_)
             | Self::Doctor(_) => Ok(Effect::Reads),

@@ -1,0 +1,202 @@
+//! Kinds of definition that recur, each known by its name, its base or its parameters.
+
+use std::cmp::Reverse;
+
+use forewarn_code::facts::DefinitionKind::{Class, Enum, Function, Interface, Method, Variable};
+use forewarn_code::facts::{Definition, Visibility};
+use forewarn_code::{File, Grammar, Target};
+use serde::{Deserialize, Serialize};
+
+use super::naming::is_markup;
+use crate::Codebase;
+use crate::discover::tree::{folder_of, is_among, name_of, stem_of};
+use crate::discover::{Place, Tree};
+
+/// One case is no pattern.
+const LEAST_CASES: usize = 2;
+
+type Test = fn(&File, &Definition) -> bool;
+
+/// A name, what is counted, and the test. A definition counts for the first that it passes.
+const KINDS: [(&str, &str, Test); 13] = [
+    ("hooks", "functions named `use…`", is_hook),
+    ("middleware", "by their names, folders or parameters", is_middleware),
+    ("error types", "types that extend an error, or are named as one", is_error),
+    ("repositories", "named `…Repository`, `…Repo` or `…Dao`", |_, it| {
+        is_named(it, "Repository Repo Dao DAO")
+    }),
+    ("services", "named `…Service`", |_, it| is_named(it, "Service")),
+    ("controllers", "named `…Controller`", |_, it| is_named(it, "Controller")),
+    ("serializers", "named `…Serializer`, `…Dto` or `…Presenter`", |_, it| {
+        is_named(it, "Serializer Dto DTO Presenter")
+    }),
+    ("jobs", "named `…Job` or `…Worker`", |_, it| is_type(it) && is_named(it, "Job Worker")),
+    ("factories", "named `…Factory`", |_, it| is_named(it, "Factory")),
+    ("forms", "classes that extend a form", |_, it| extends(it, "Form ModelForm FlaskForm")),
+    ("contexts", "made with `createContext`", |file, it| {
+        starts(file, it, &["createContext", "React.createContext"])
+    }),
+    ("validation schemas", "Zod objects and Pydantic models", |file, it| {
+        starts(file, it, &["z.object"])
+            || extends(it, "BaseModel") && file.text.contains("pydantic")
+    }),
+    ("components", "capitalised functions in files with JSX", |file, it| {
+        is_markup(file)
+            && it.kind == Function
+            && it.name.starts_with(char::is_uppercase)
+            && it.name.contains(char::is_lowercase)
+    }),
+];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pattern {
+    pub name: String,
+    /// What was counted.
+    pub description: String,
+    pub count: usize,
+    /// The name of the example.
+    pub symbol: String,
+    pub example: Place,
+}
+
+/// The most frequent first.
+pub fn patterns(tree: &Tree<'_>, code: &Codebase) -> Vec<Pattern> {
+    let mut cases: Vec<Vec<(&File, &Definition)>> = vec![Vec::new(); KINDS.len()];
+    for file in tree.product(code) {
+        let is_outer = |it: &&Definition| {
+            it.parent.is_none_or(|at| {
+                is_type(it)
+                    || file.facts.definitions[at].kind
+                        == forewarn_code::facts::DefinitionKind::Extension
+            })
+        };
+        for definition in file.facts.definitions.iter().filter(is_outer) {
+            if let Some(kind) = KINDS.iter().position(|it| it.2(file, definition)) {
+                cases[kind].push((file, definition));
+            }
+        }
+    }
+    let pattern =
+        |(&(name, description, _), mut cases): (&(&str, &str, Test), Vec<(&File, &Definition)>)| {
+            cases.dedup_by(|a, b| std::ptr::eq(a.0, b.0) && a.1.name == b.1.name);
+            let (file, example) =
+                cases.get(cases.len() / 2).filter(|_| cases.len() >= LEAST_CASES)?;
+            Some(Pattern {
+                name: name.into(),
+                description: description.into(),
+                count: cases.len(),
+                symbol: example.name.to_string(),
+                example: tree.place_in(file, example.name_range.start),
+            })
+        };
+    let mut all: Vec<Pattern> = KINDS.iter().zip(cases).filter_map(pattern).collect();
+    all.sort_by_key(|it| Reverse(it.count));
+    all
+}
+
+fn is_type(definition: &Definition) -> bool {
+    matches!(definition.kind, Class | Interface)
+}
+
+/// A type, or an object with methods, whose name ends so.
+fn is_named(definition: &Definition, endings: &str) -> bool {
+    let is_object = definition.kind == Variable
+        && definition.visibility == Visibility::Public
+        && definition.yields.is_empty()
+        && definition.ty.is_none()
+        && definition.range.len() > 2 * definition.name.len() + 30;
+    (is_type(definition) || is_object) && endings.split(' ').any(|it| definition.name.ends_with(it))
+}
+
+fn extends(definition: &Definition, bases: &str) -> bool {
+    definition.kind == Class
+        && definition.bases.iter().filter_map(|it| it.last()).any(|it| is_among(bases, it))
+}
+
+/// Whether a variable's value starts with one of these.
+fn starts(file: &File, definition: &Definition, calls: &[&str]) -> bool {
+    let value = || {
+        let rest = file.text.get(definition.name_range.end..definition.range.end)?;
+        Some(rest.split_once('=')?.1.split_whitespace().take(2).collect::<String>())
+    };
+    definition.kind == Variable
+        && file.grammar.family() == Grammar::JavaScript
+        && value().is_some_and(|value| calls.iter().any(|it| value.starts_with(it)))
+}
+
+fn is_hook(file: &File, definition: &Definition) -> bool {
+    let is_hooked =
+        |name: &str| name.strip_prefix("use").is_some_and(|it| it.starts_with(char::is_uppercase));
+    let calls_another = || {
+        let names = file.facts.references.iter().flat_map(|it| &it.segments);
+        names.into_iter().any(|it| {
+            is_hooked(&it.name) && it.name != definition.name && definition.range.contains(it.range)
+        })
+    };
+    let is_of_interface = |(_, target): (_, &Target)| matches!(target, Target::External(name) if is_among("react preact vue solid-js", name));
+    definition.kind == Function
+        && file.grammar.family() == Grammar::JavaScript
+        && is_hooked(&definition.name)
+        && (file.path.iter().any(|it| it == "hooks")
+            || file.imports().any(is_of_interface)
+            || calls_another())
+}
+
+fn is_middleware(file: &File, definition: &Definition) -> bool {
+    let is_function = matches!(definition.kind, Function | Method);
+    let is_named =
+        definition.name.ends_with("Middleware") || definition.name.ends_with("_middleware");
+    let is_at_home = [stem_of(&file.path), name_of(folder_of(&file.path))]
+        .iter()
+        .any(|it| is_among("middleware middlewares", it));
+    let is_shaped = definition.signatures.iter().any(|it| {
+        let names: Vec<&str> =
+            it.parameters.iter().map(|it| it.name.trim_start_matches('_')).collect();
+        let wraps =
+            names == ["next"] && it.returns.as_ref().is_some_and(|it| it.contains("Handler"));
+        wraps
+            || it
+                .returns
+                .as_ref()
+                .is_some_and(|it| it.starts_with("Middleware") || it.ends_with("MiddlewareFunc"))
+            || matches!(
+                names[..],
+                [.., "req" | "request", "res" | "response", "next"]
+                    | ["c" | "ctx" | "req" | "request", "next" | "call_next"]
+            ) && !is_last_handler(file, definition)
+    });
+    let serves = definition
+        .signatures
+        .iter()
+        .any(|it| it.returns.as_ref().is_some_and(|it| it.contains("Handler")));
+    (is_function || definition.kind == Class) && is_named
+        || is_function && is_shaped
+        || is_at_home
+            && (definition.kind == Class
+                && file.grammar != Grammar::Go
+                && !is_error(file, definition)
+                || is_function && serves)
+        || extends(
+            definition,
+            "OncePerRequestFilter HandlerInterceptor ContainerRequestFilter NestMiddleware",
+        )
+}
+
+/// A handler takes `next` too, but only to hand it an error.
+fn is_last_handler(file: &File, definition: &Definition) -> bool {
+    let text = file.text.get(definition.range.start..definition.range.end).unwrap_or("");
+    !["next()", "next(req", "next.run("].iter().any(|it| text.contains(it))
+}
+
+fn is_error(file: &File, definition: &Definition) -> bool {
+    let is_so_named = |name: &str| name.ends_with("Error") || name.ends_with("Exception");
+    match file.grammar {
+        Grammar::Go | Grammar::Rust => {
+            matches!(definition.kind, Class | Enum) && is_so_named(&definition.name)
+        }
+        _ => {
+            definition.kind == Class
+                && definition.bases.iter().filter_map(|it| it.last()).any(|it| is_so_named(it))
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Ways from a route, through calls that the index resolves, to a certain use of a table.
+
+mod calls;
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use forewarn_base::TextRange;
+use forewarn_code::api::Endpoint;
+use forewarn_code::facts::UNKNOWN_PATH;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use self::calls::{Body, Calls};
+use super::routes::served;
+use super::{Place, Tree};
+use crate::Codebase;
+use crate::data::{Through, Usage};
+
+const MOST_PATHS: usize = 5;
+/// Of a project with more, routes are tried at even steps.
+const MOST_ROUTES: usize = 200;
+const MOST_CALLS: usize = 5;
+/// The functions that are searched for one route.
+const MOST_BODIES: usize = 80;
+/// A longer path shows no more of the layers.
+const TELLING_HOPS: usize = 4;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DataPath {
+    pub method: String,
+    pub route: String,
+    pub table: String,
+    /// The route, each call, and the use of the table.
+    pub hops: Vec<Hop>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hop {
+    /// `route`, `handler`, `call`, `query` for a constant that holds one, or `table`.
+    pub kind: String,
+    pub name: String,
+    /// Where the route or handler is declared, the call is made, or the table is used.
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+/// A use of a table.
+#[derive(Clone, Copy)]
+struct Touch<'u> {
+    range: TextRange,
+    table: &'u str,
+    is_sql: bool,
+}
+
+type Touches<'u> = HashMap<&'u Path, Vec<Touch<'u>>>;
+
+/// As far as there are such, to different tables and from different files.
+pub fn paths(
+    tree: &Tree<'_>,
+    code: &Codebase,
+    usage: &Usage,
+    is_cancelled: &(dyn Fn() -> bool + Sync),
+) -> Vec<DataPath> {
+    let (touches, calls) = (touches(code, usage), Calls::new(&code.index, tree.product(code)));
+    let routes = if touches.is_empty() { Vec::new() } else { served(tree, code) };
+    let tried = routes.par_iter().step_by(routes.len().div_ceil(MOST_ROUTES).max(1));
+    let mut found: Vec<DataPath> = tried
+        .filter(|_| !is_cancelled())
+        .filter_map(|it| search(tree, &calls, &touches, it))
+        .collect();
+    let mut chosen: Vec<DataPath> = Vec::new();
+    while chosen.len() < MOST_PATHS {
+        let worth = |(at, next): &(usize, &DataPath)| {
+            let is_new_table = chosen.iter().all(|it| it.table != next.table);
+            let is_new_file =
+                chosen.iter().all(|it| it.hops[0].place.path != next.hops[0].place.path);
+            let length = next.hops.len().min(TELLING_HOPS);
+            (
+                is_new_table,
+                !next.route.contains(UNKNOWN_PATH),
+                length,
+                is_new_file,
+                Reverse(next.hops.len()),
+                Reverse(*at),
+            )
+        };
+        let Some((best, _)) = found.iter().enumerate().max_by_key(worth) else { break };
+        let best = found.remove(best);
+        found.retain(|it| it.hops[0].place != best.hops[0].place || it.route != best.route);
+        chosen.push(best);
+    }
+    chosen
+}
+
+fn touches<'u>(code: &Codebase, usage: &'u Usage) -> Touches<'u> {
+    let mut all = Touches::new();
+    let uses = usage.uses.iter().filter(|it| it.is_certain && it.column.is_none());
+    let uses = uses.map(|it| (&it.location, &it.table, it.through));
+    let inserts = usage.inserts.iter().map(|it| (&it.location, &it.table, it.through));
+    let columns = usage.uses.iter().filter(|it| it.is_certain && it.column.is_some());
+    let columns = columns.map(|it| (&it.location, &it.table, it.through));
+    for (at, table, through) in uses.chain(inserts).chain(columns) {
+        let is_sql = through == Through::Query;
+        let text = code.index.file(&at.path).map_or("", |it| &*it.text);
+        if is_sql || !matches!(through, Through::Model(_)) && !is_mere_mention(text, at.range) {
+            all.entry(&at.path).or_default().push(Touch { range: at.range, table, is_sql });
+        }
+    }
+    all
+}
+
+/// A field of a row that is already loaded, or a model's name as a type, asks the database nothing.
+fn is_mere_mention(text: &str, range: TextRange) -> bool {
+    let (before, after) =
+        (text.get(..range.start).unwrap_or(""), text.get(range.end..).unwrap_or(""));
+    let line =
+        before.rsplit('\n').next().unwrap_or("").to_owned() + after.lines().next().unwrap_or("");
+    const ASKING: [&str; 24] = [
+        "select", "where", "find", "filter", "query", "objects", "insert", "update", "delete",
+        "create", "upsert", "from(", "join", "first", "save", "count", "order", ".all", "session.",
+        "::table", "db.", "exists", "pluck", "destroy",
+    ];
+    let line = line.to_lowercase();
+    !ASKING.iter().any(|it| line.contains(it))
+}
+
+/// Breadth first, so the way that it finds is a shortest.
+fn search<'c>(
+    tree: &Tree<'_>,
+    calls: &Calls<'c>,
+    touches: &Touches<'_>,
+    endpoint: &Endpoint<'c>,
+) -> Option<DataPath> {
+    let mut bodies: Vec<(Body<'c>, Option<usize>, usize)> =
+        calls.serving(endpoint).into_iter().map(|it| (it, None, 0)).collect();
+    let mut seen = HashSet::new();
+    for at in 0..MOST_BODIES {
+        let (body, _, depth) = bodies.get(at)?.clone();
+        let own = touches.get(&*body.file.path).into_iter().flatten();
+        let mut own = own.filter(|it| body.holds(it.range) && (it.is_sql || !body.is_constant()));
+        if let Some(touch) = own.next() {
+            let way = std::iter::successors(Some(at), |&it| bodies[it].1);
+            let mut hops: Vec<Hop> = way.filter_map(|it| bodies[it].0.hop(tree)).collect();
+            let (method, route) = (endpoint.route.method.to_string(), endpoint.path.to_string());
+            let place = tree.place_in(endpoint.file, endpoint.route.range.start);
+            hops.push(Hop { kind: "route".into(), name: format!("{method} {route}"), place });
+            hops.reverse();
+            let place = tree.place_in(body.file, touch.range.start);
+            hops.push(Hop { kind: "table".into(), name: touch.table.into(), place });
+            return Some(DataPath { method, route, table: touch.table.into(), hops });
+        }
+        if depth < MOST_CALLS && bodies.len() < MOST_BODIES && !body.is_constant() {
+            let new = calls
+                .made_in(&body)
+                .into_iter()
+                .filter(|it| seen.insert((&*it.file.path, it.range)));
+            bodies.extend(new.map(|it| (it, Some(at), depth + 1)));
+        }
+    }
+    None
+}

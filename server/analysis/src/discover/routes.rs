@@ -1,0 +1,41 @@
+//! The routes that the product serves.
+
+use forewarn_code::api::{Endpoint, endpoints};
+use serde::{Deserialize, Serialize};
+
+use super::roles::Role;
+use super::{Place, Tree};
+use crate::Codebase;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Route {
+    pub method: String,
+    /// With the prefixes of the routers that it is mounted in.
+    pub route: String,
+    /// Where it is declared.
+    #[serde(flatten)]
+    pub place: Place,
+    pub handler: Option<String>,
+    pub guards: Vec<String>,
+}
+
+pub(super) fn served<'c>(tree: &Tree<'_>, code: &'c Codebase) -> Vec<Endpoint<'c>> {
+    let mut all = endpoints(&code.index);
+    all.retain(|it| tree.role_of(it.file) == Role::Product);
+    all
+}
+
+/// In the order of their files.
+pub fn routes(tree: &Tree<'_>, code: &Codebase) -> Vec<Route> {
+    let route = |it: Endpoint<'_>| Route {
+        method: it.route.method.to_string(),
+        route: it.path.to_string(),
+        place: tree.place_in(it.file, it.route.range.start),
+        handler: it.handler.symbols().next().map(|it| it.label()),
+        guards: it.guards.iter().map(ToString::to_string).collect(),
+    };
+    let mut all: Vec<Route> = served(tree, code).into_iter().map(route).collect();
+    all.sort_by_cached_key(|it| (it.place.clone(), it.route.clone(), it.method.clone()));
+    all.dedup_by(|a, b| (&a.place, &a.route, &a.method) == (&b.place, &b.route, &b.method));
+    all
+}

@@ -1,0 +1,58 @@
+//! Shares files out between modules: folders, at the depth where the code branches.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use forewarn_code::File;
+
+use crate::discover::tree::{folder_of, is_among, name_of};
+
+/// A folder is not divided if that would make more.
+const MOST_MODULES: usize = 40;
+/// A folder with fewer files is divided only if it holds nearly everything.
+const MANY_FILES: usize = 12;
+/// Folders that only hold others.
+const HOLDERS: &str = "src app internal pkg cmd";
+
+/// Each module's path with its files. The files of a project in one folder are its modules.
+pub(super) fn group(root: &Path, files: &[&File]) -> BTreeMap<PathBuf, Vec<usize>> {
+    let packages = files.iter().filter_map(|it| it.surroundings.package.as_ref());
+    let packages: BTreeSet<&Path> = packages.map(|it| folder_of(&it.manifest)).collect();
+    let mut pending = vec![(root.to_owned(), Vec::from_iter(0..files.len()))];
+    let mut done = BTreeMap::new();
+    while let Some((folder, members)) = pending.pop() {
+        let mut parts: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
+        for &at in &members {
+            let inner = folder_of(&files[at].path)
+                .strip_prefix(&folder)
+                .ok()
+                .and_then(|it| it.iter().next());
+            parts.entry(inner.map_or(folder.clone(), |it| folder.join(it))).or_default().push(at);
+        }
+        let is_large = members.len() * 4 > files.len() * 3
+            || members.len() >= MANY_FILES && members.len() * 3 > files.len()
+            || is_among(HOLDERS, name_of(&folder)) && members.len() * 5 > files.len();
+        let has_room = done.len() + pending.len() + parts.len() <= MOST_MODULES;
+        let holds_packages = packages.iter().any(|it| it.starts_with(&folder) && **it != folder);
+        let is_passage = parts.len() == 1 && !packages.contains(&*folder);
+        if is_passage
+            || holds_packages
+            || is_large
+                && (has_room || members.len() * 2 > files.len() && done.len() + pending.len() < 3)
+        {
+            done.extend(parts.remove_entry(&folder));
+            pending.extend(parts);
+            pending.sort_by_key(|it| it.1.len());
+        } else {
+            done.insert(folder, members);
+        }
+    }
+    if done.len() == 1 && files.len() <= MOST_MODULES {
+        return files
+            .iter()
+            .enumerate()
+            .map(|(at, it)| (it.path.to_path_buf(), vec![at]))
+            .collect();
+    }
+    done
+}

@@ -1,0 +1,148 @@
+//! Risks, and what could not be determined.
+
+use forewarn_analysis::discover::{self, Gap, Level, Manifests, Place, Risk, Tree};
+use serde::{Deserialize, Serialize};
+
+use super::data::{History, Schema};
+use super::{Data, Listing, Stack, Structure};
+use crate::Error;
+use crate::code::in_pool;
+use crate::page::Page;
+use crate::survey::{Depth, Part, Survey};
+use crate::words::{capitalised, count};
+
+/// Of one kind and severity, at the standard depth.
+const FEW_ALIKE: usize = 3;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Risks {
+    risks: Vec<Risk>,
+    undetermined: Vec<Gap>,
+}
+
+impl Risks {
+    pub(super) fn of(
+        survey: &Survey<'_>,
+        tree: &Tree<'_>,
+        (stack, structure, data): (&Stack, &Structure, &Data),
+    ) -> Result<Self, Error> {
+        let (code, manifests, depth) = (survey.code()?, Manifests::of(tree), survey.options.depth);
+        let mut risks = discover::cycle_risks(&structure.cycle_details);
+        risks.extend(in_pool(|| discover::code_risks(tree, code)));
+        risks.extend(discover::lock_risks(tree, &manifests));
+        risks.extend(data.schema.histories.iter().filter_map(|it| uncertainty(it, &data.schema)));
+        let mut undetermined = of_stack(stack);
+        undetermined.extend(manifests.gaps(tree));
+        undetermined.extend(absent(structure, data, depth));
+        undetermined.extend(discover::gaps(tree, code, &structure.routes));
+        risks.sort_by_cached_key(|it| (it.severity, it.kind.clone()));
+        Ok(Self { risks, undetermined })
+    }
+
+    pub(super) fn list(&self, listing: &mut Listing<'_>) {
+        let mut lines = Vec::new();
+        for alike in self.risks.chunk_by(|a, b| (a.severity, &a.kind) == (b.severity, &b.kind)) {
+            let (shown, rest) = alike.split_at(alike.len().min(listing.room(FEW_ALIKE)));
+            let level = format!("{:?}", alike[0].severity);
+            lines.extend(shown.iter().map(|it| format!("{level}: `{}`: {}", it.place, it.message)));
+            lines.extend(
+                rest.first().map(|it| {
+                    format!("{level}: {} more like it, such as `{}`", rest.len(), it.place)
+                }),
+            );
+        }
+        listing.section("Risks", usize::from(u8::MAX), lines);
+        let gap = |it: &Gap| match &it.example {
+            Some(place) => format!("{}: `{place}`", capitalised(&it.message)),
+            None => capitalised(&it.message),
+        };
+        listing.section("Could not be determined", 24, self.undetermined.iter().map(gap));
+    }
+}
+
+fn top_of(path: &str) -> Place {
+    Place { path: path.into(), line: 1 }
+}
+
+fn uncertainty(history: &History, schema: &Schema) -> Option<Risk> {
+    let doubtful =
+        Vec::from_iter(schema.tables.iter().filter(|it| it.history == history.dir && !it.certain));
+    let (place, effect) = match doubtful[..] {
+        [] if history.complete || history.not_analysed.is_some() => return None,
+        [] => (top_of(&history.path), "there may be tables that are not listed".into()),
+        [one] => (one.place.clone(), format!("`{}` may differ from what is listed", one.name)),
+        [first, ..] => {
+            let others = count(doubtful.len() - 1, "other table");
+            (
+                first.place.clone(),
+                format!("`{}` and {others} may differ from what is listed", first.name),
+            )
+        }
+    };
+    let message =
+        format!("not all of the history in `{}` could be replayed, so {effect}", history.dir);
+    Some(Risk::new(Level::Low, "uncertain-schema", place, message))
+}
+
+fn of_stack(stack: &Stack) -> Vec<Gap> {
+    let unread = stack.languages.iter().filter(|it| it.is_unread_code()).map(|it| {
+        let files = count(it.files, &format!("{} file", it.name));
+        Gap::new(
+            "languages",
+            format!("the imports, routes and queries of {files} are not read"),
+            Some(top_of(&it.path)),
+        )
+    });
+    let unversioned = stack.frameworks.iter().filter(|it| it.version.is_none()).map(|it| {
+        let message = format!("no manifest or lock file gives the version of {}", it.name);
+        Gap::new("frameworks", message, Some(it.place.clone()))
+    });
+    unread.chain(unversioned).collect()
+}
+
+/// Why a part of the report is empty, or may be short.
+fn absent(structure: &Structure, data: &Data, depth: Depth) -> Vec<Gap> {
+    let (has_code, has_routes) = (!structure.imports.is_empty(), !structure.routes.is_empty());
+    let (is_quick, histories) = (depth == Depth::Quick, &data.schema.histories);
+    let is_pathless =
+        !is_quick && has_routes && !data.schema.tables.is_empty() && data.paths.is_empty();
+    let cases = [
+        (
+            is_quick,
+            "depth",
+            "`--depth quick` leaves out conventions, patterns and paths from routes to tables",
+        ),
+        (
+            has_code && structure.entry_points.is_empty(),
+            "entryPoints",
+            "no entry point was recognised",
+        ),
+        (has_code && !has_routes, "routes", "no route was recognised"),
+        (
+            has_code && histories.is_empty(),
+            "schema",
+            "no migrations were found, so there is no schema, and no path to a table",
+        ),
+        (
+            is_pathless,
+            "paths",
+            "no route could be followed to a table through calls that are certain",
+        ),
+    ];
+    let mut all =
+        Vec::from_iter(cases.into_iter().filter(|it| it.0).map(|it| Gap::new(it.1, it.2, None)));
+    all.extend(data.unread_library.iter().map(|it| {
+        Gap::new("paths", format!("queries that are made with {it} are not read"), None)
+    }));
+    all.extend(histories.iter().filter_map(|it| {
+        let message = format!("`{}` is not analysed, as {}", it.dir, it.not_analysed.as_ref()?);
+        Some(Gap::new("schema", message, Some(top_of(&it.path))))
+    }));
+    all
+}
+
+impl Part for Risks {
+    fn write(&self, page: &mut Page) {
+        self.list(&mut Listing::longest(page));
+    }
+}
