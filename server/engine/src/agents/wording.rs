@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use forewarn_analysis::secrets::mask;
 use forewarn_migrations::running::Secrets;
 use regex::Regex;
 
@@ -10,17 +11,10 @@ use crate::Error;
 /// Room for a sentence or two, and not for a pasted file.
 const LONGEST: usize = 1000;
 
-/// What `Secrets` does not know: keys by their issuer's prefix, and values by what they are called.
-/// The group `said` stays.
+/// In a person's words, whatever is given to a name like these is masked. The group `said` stays.
 static KEYS: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = [
-        r"\b(?:sk|pk|rk)[-_](?:live|test|proj|ant)[-_][\w-]{8,}|\bsk-\w{16,}",
-        r"\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_|hf_|sbp_|whsec_|AIza)[\w-]{16,}",
-        r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b|\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*",
-        r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*",
-        r"(?<said>(?i:(?:api|access|private|secret)[-_ ]?key\w*\s*=|_key=)\s*)\S+",
-    ];
-    Regex::new(&forms.join("|")).expect("a valid pattern")
+    let form = r"(?<said>(?i:(?:api|access|private|secret)[-_ ]?key\w*\s*=|_key=)\s*)\S+";
+    Regex::new(form).expect("a valid pattern")
 });
 
 /// A word after one of these is masked if it looks made up, unlike in "token: expiry".
@@ -44,7 +38,7 @@ pub(crate) fn kept(text: &str, what: &str) -> Result<String, Error> {
     if text.is_empty() {
         return Err(Error(format!("{what} is empty")));
     }
-    Ok(KEYS.replace_all(&text, "${said}****").into_owned())
+    Ok(KEYS.replace_all(&mask(&text), "${said}****").into_owned())
 }
 
 pub(crate) fn kept_all(texts: &[String], what: &str) -> Result<Vec<String>, Error> {

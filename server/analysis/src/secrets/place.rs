@@ -1,0 +1,64 @@
+//! What a file is for, which decides how much it takes to call a value in it a secret.
+
+use std::path::Path;
+
+use forewarn_code::{Grammar, is_vendored};
+
+use super::looks::pieces;
+
+#[rustfmt::skip]
+const UNSEARCHED: &[&str] = &[
+    ".lock", "-lock.json", "-lock.yaml", ".lockb", ".lockfile", "shrinkwrap.json", ".sum", ".map",
+    ".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".pdf", ".woff", ".woff2",
+    ".ttf", ".otf", ".eot", ".zip", ".gz", ".jar", ".wasm", ".mp3", ".mp4", ".webm", ".mov", ".pub",
+];
+#[rustfmt::skip]
+const ILLUSTRATIVE: &[&str] = &[
+    "test", "tests", "testing", "testdata", "spec", "specs", "fixture", "fixtures", "mock", "mocks",
+    "example", "examples", "sample", "samples", "template", "dist", "demo", "doc", "docs", "seed",
+    "seeds", "seeder", "stories", "snap", "snapshots", "cassettes", "conftest", "cypress", "md",
+    "mdx", "rst", "adoc", "openapi", "swagger", "servertest",
+];
+
+pub(super) struct Place {
+    /// A test, an example or documentation, where made-up values are at home.
+    is_illustrative: bool,
+    /// It sets up services on a developer's machine or in CI.
+    pub(super) is_local_setup: bool,
+    /// A value without quotes is a name there, and no literal.
+    pub(super) is_code: bool,
+    /// From here on a Rust file is its tests.
+    tests_start: usize,
+}
+
+/// Whether `find` looks into a file, by its path from the project's top.
+pub fn is_searched(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    !is_vendored(path) && !UNSEARCHED.iter().any(|it| name.ends_with(it))
+}
+
+impl Place {
+    pub(super) fn of(path: &Path, text: &str) -> Self {
+        let spelt = path.to_string_lossy().replace('\\', "/");
+        // Below this, folders are a package's name, as in `com/example/demo`.
+        let (folders, name) = match spelt.split_once("src/main/") {
+            Some((module, rest)) => (module, rest.rsplit('/').next().unwrap_or(rest)),
+            None => (spelt.as_str(), ""),
+        };
+        let words = [pieces(folders), pieces(name)].concat();
+        let has =
+            |list: &[&str]| words.iter().any(|it| list.contains(&it.to_ascii_lowercase().as_str()));
+        let grammar = Grammar::of(path);
+        let tests = (grammar == Some(Grammar::Rust)).then(|| text.find("mod tests {")).flatten();
+        Self {
+            is_illustrative: has(ILLUSTRATIVE) || folders.contains("e2e"),
+            is_local_setup: has(&["compose", "devcontainer", "workflows", "dev", "development"]),
+            is_code: grammar.is_some(),
+            tests_start: tests.unwrap_or(usize::MAX),
+        }
+    }
+
+    pub(super) fn illustrates(&self, offset: usize) -> bool {
+        self.is_illustrative || offset > self.tests_start
+    }
+}
