@@ -5,7 +5,7 @@
 
 mod libraries;
 mod orm;
-mod sql;
+pub(crate) mod sql;
 mod tables;
 
 use std::path::Path;

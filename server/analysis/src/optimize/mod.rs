@@ -2,5 +2,6 @@
 
 mod issue;
 pub mod rules;
+pub mod security;
 
 pub use issue::Issue;

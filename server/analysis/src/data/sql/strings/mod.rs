@@ -3,7 +3,7 @@
 mod callee;
 mod calls;
 mod compose;
-mod literal;
+pub(crate) mod literal;
 mod rows;
 mod variables;
 
