@@ -24,6 +24,7 @@ pub(super) use matching::resolve;
 use shape::Shape;
 use smol_str::SmolStr;
 pub(super) use strings::in_code;
+pub(crate) use strings::literal;
 
 #[derive(Debug, Default)]
 pub(super) struct Facts {
