@@ -1,8 +1,9 @@
 //! A string's value, and where each part of it stands in the file.
 
 use forewarn_base::TextRange;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Text {
     value: String,
     /// Ranges of `value`, each with the offset in the file of the same bytes.

@@ -3,9 +3,10 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use forewarn_base::TextRange;
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Definition {
     pub name: SmolStr,
     pub kind: DefinitionKind,
@@ -44,7 +45,7 @@ pub struct Definition {
     pub shape: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum DefinitionKind {
     Function,
     Method,
@@ -67,7 +68,7 @@ pub enum DefinitionKind {
     Extension,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Visibility {
     /// Other files cannot use it.
     Private,
@@ -77,7 +78,7 @@ pub enum Visibility {
 }
 
 /// Whether a base has a member of the same name, as far as the member's own file tells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Overrides {
     No,
     Maybe,
@@ -86,7 +87,7 @@ pub enum Overrides {
     BuiltIn,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signature {
     /// Without the receiver.
     pub parameters: Vec<Parameter>,
@@ -94,7 +95,7 @@ pub struct Signature {
     pub is_async: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Parameter {
     pub name: SmolStr,
     pub passed: Passed,
@@ -103,7 +104,7 @@ pub struct Parameter {
     pub is_optional: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Passed {
     ByPosition,
     Either,

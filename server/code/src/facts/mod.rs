@@ -14,9 +14,10 @@ pub(crate) use locals::Locals;
 pub use reference::{Arguments, Reference, Segment, Then};
 pub use route::{Mount, Mounted, Route, UNKNOWN_PATH, as_unread, is_guard};
 pub(crate) use route::{guard_or_unread, unread};
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
     /// Parents before their members. What is local to a function is left out.
     pub definitions: Vec<Definition>,
@@ -36,7 +37,7 @@ pub struct Facts {
 }
 
 /// One name that is imported. Re-exports and aliases are imports that others may see.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Import {
     /// The module as written. Empty for the file itself, as in `export { a as b }`.
     pub specifier: SmolStr,
@@ -55,7 +56,7 @@ pub struct Import {
     pub is_implied: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Binds {
     Nothing,
     Name(SmolStr),

@@ -1,16 +1,17 @@
 //! A use of a name.
 
 use forewarn_base::TextRange;
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 /// A chain such as `a.b(1).c`. Its first segment is a name in the file's scope, never a local one:
 /// a local of a known type is replaced by that type, and any other by [`Segment::unknown`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reference {
     pub segments: Box<[Segment]>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Segment {
     pub name: SmolStr,
     /// Empty for one that stands for a local's type.
@@ -18,7 +19,7 @@ pub struct Segment {
     pub then: Then,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Then {
     Nothing,
     /// `new` and JSX too.
@@ -27,7 +28,7 @@ pub enum Then {
     Instance,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Arguments {
     /// For each, the name that it is, or ends in. Empty for any other expression.
     pub positional: Vec<SmolStr>,

@@ -1,6 +1,7 @@
 //! HTTP routes, the routers that hold them, and what checks who is asking.
 
 use forewarn_base::TextRange;
+use serde::{Deserialize, Serialize};
 use smol_str::{SmolStr, format_smolstr};
 
 /// Stands in a path for a part that is computed.
@@ -8,7 +9,7 @@ pub const UNKNOWN_PATH: &str = "…";
 /// Among guards, it starts the name of something that may check who asks, and is not named so.
 const UNREAD: char = '?';
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Route {
     /// In upper case, or `ANY`.
     pub method: SmolStr,
@@ -23,7 +24,7 @@ pub struct Route {
 }
 
 /// Something that a router is given, perhaps in another file than the router's own.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mount {
     /// By its names in the file's scope.
     pub router: Vec<SmolStr>,
@@ -33,7 +34,7 @@ pub struct Mount {
     pub range: TextRange,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mounted {
     /// One of the file's routes.
     Route(usize),

@@ -66,7 +66,7 @@ impl Glob {
     }
 
     /// `path` has `/` between its parts, and is in lower case.
-    pub(super) fn fits(&self, path: &str) -> bool {
+    pub fn fits(&self, path: &str) -> bool {
         if !self.literals.iter().all(|it| path.contains(it)) {
             return false;
         }

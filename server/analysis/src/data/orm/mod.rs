@@ -18,9 +18,10 @@ use forewarn_base::TextRange;
 use forewarn_code::Parsed;
 pub(super) use resolve::resolve;
 pub(super) use script::may_declare_models;
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Orm {
     ActiveRecord,
     Diesel,
@@ -36,13 +37,14 @@ pub enum Orm {
 const READERS: &[fn(&Parsed<'_>, &mut Facts)] =
     &[active_record::read, gorm::read, jpa::read, python::read, diesel::read];
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Facts {
     models: Vec<Model>,
     accesses: Vec<Access>,
     /// Fields that a declaration names again, as its primary key.
     keys: Vec<Access>,
     creations: Vec<Creation>,
+    #[serde(with = "flow::sharing")]
     flow: flow::Flow,
     makers: Vec<Maker>,
     /// Models, each with the maker of its table.
@@ -52,14 +54,14 @@ pub(super) struct Facts {
 }
 
 /// A schema or table creator of Drizzle's, with what it puts around the names of its tables.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Maker {
     name: SmolStr,
     before: SmolStr,
     after: SmolStr,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Model {
     orm: Orm,
     name: SmolStr,
@@ -76,7 +78,7 @@ struct Model {
     has_every_column: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Field {
     name: SmolStr,
     /// Nothing for a relation that has no column on this side.
@@ -91,7 +93,7 @@ struct Field {
 }
 
 /// Code that names a model, or a field at the end of a way through relations.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Access {
     orm: Orm,
     /// A name that is no model of this ORM is dropped, so a reader may guess.
@@ -101,7 +103,7 @@ struct Access {
     is_certain: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Creation {
     orm: Orm,
     model: SmolStr,

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use forewarn_base::Dialect;
+use serde::{Deserialize, Serialize};
 
 use super::tokens::{Kind, Tokens};
 use super::words::{Words, first_word};
@@ -37,7 +38,7 @@ static CLICKHOUSE_FUNCTIONS: Words = Words::new(
 );
 
 /// The databases that some text names. One that Forewarn does not know is `None`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Engines(Vec<Option<Dialect>>);
 
 impl Engines {

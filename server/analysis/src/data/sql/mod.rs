@@ -21,12 +21,13 @@ use forewarn_base::TextRange;
 use forewarn_code::{Escapes, Text};
 use forewarn_sql::{TokenKind, lex};
 pub(super) use matching::resolve;
+use serde::{Deserialize, Serialize};
 use shape::Shape;
 use smol_str::SmolStr;
 pub(super) use strings::in_code;
 pub(crate) use strings::literal;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Facts {
     queries: Vec<Query>,
     rows: rows::Rows,
@@ -38,7 +39,7 @@ pub(super) struct Facts {
 }
 
 /// Statements, or a part of one.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Query {
     text: Text,
     shape: Shape,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use forewarn_base::TextRange;
 use forewarn_code::facts::DefinitionKind;
 use forewarn_code::{File, Found, Index, Symbol};
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use super::Facts;
@@ -14,7 +15,7 @@ use super::matching::{Statement, Trust};
 use super::read::{Mention, Origin};
 use super::words::first_word;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Rows {
     pub reads: Vec<Read>,
     pub mappers: Vec<Mapper>,
@@ -22,13 +23,13 @@ pub struct Rows {
 }
 
 /// By its position in the file's facts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Giver {
     Query(usize),
     Mapper(usize),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Read {
     pub giver: Giver,
     /// The column's name, or the dotted name of a constant that holds it.
@@ -38,7 +39,7 @@ pub struct Read {
 }
 
 /// A class, method or constant that takes its rows from queries elsewhere.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Mapper {
     pub name: TextRange,
     /// The `T` of `RowMapper<T>`.
@@ -46,7 +47,7 @@ pub struct Mapper {
 }
 
 /// A query whose rows go to what a dotted name stands for, if that is a mapper.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Tie {
     pub query: usize,
     /// Nothing for one that is registered out of sight.

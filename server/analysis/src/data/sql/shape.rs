@@ -1,9 +1,11 @@
 //! Whether a string looks like SQL, from its text alone.
 
+use serde::{Deserialize, Serialize};
+
 use super::tokens::HOLE;
 use super::words::{Words, first_word, is_word_char};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Shape {
     /// Such as `u.name`, which may as well be a key or a path.
     Name,

@@ -3,16 +3,18 @@
 mod evaluate;
 mod keys;
 mod members;
+pub(super) mod sharing;
 mod value;
 
 use std::collections::HashMap;
 
 use forewarn_base::TextRange;
 pub(super) use keys::resolve;
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 pub(super) use value::{Form, Record, Value};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Flow {
     /// What the top of the file declares.
     pub names: HashMap<SmolStr, Value>,
@@ -27,7 +29,7 @@ pub(super) struct Flow {
     pub foreign_keys: Vec<ForeignKey>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Import {
     pub local: SmolStr,
     pub original: SmolStr,
@@ -35,7 +37,7 @@ pub(super) struct Import {
 }
 
 /// `of.name`, however it is written.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Read {
     pub of: Value,
     pub name: SmolStr,
@@ -43,7 +45,7 @@ pub(super) struct Read {
 }
 
 /// A value whose keys must be those of another.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Fit {
     pub expected: Value,
     pub given: Value,
@@ -52,7 +54,7 @@ pub(super) struct Fit {
 }
 
 /// What the keys of an object mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum Role {
     Row,
     Arguments,
@@ -67,7 +69,7 @@ pub(super) enum Role {
 }
 
 /// The fields that get their values when a relation of Prisma's is connected.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct ForeignKey {
     pub model: SmolStr,
     pub relation: SmolStr,

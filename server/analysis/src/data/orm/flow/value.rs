@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use forewarn_base::TextRange;
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use crate::data::orm::Orm;
@@ -15,16 +16,16 @@ const MOST_CHOICES: usize = 96;
 
 /// The default is one that is not known.
 #[derive(Clone, Debug, Default)]
-pub struct Value(Option<Arc<Known>>);
+pub struct Value(pub(super) Option<Arc<Known>>);
 
-#[derive(Debug)]
-struct Known {
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Known {
     form: Form,
     depth: u8,
     has_literal: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Form {
     /// Declared or imported at the top of the file.
     Name(SmolStr),
@@ -58,7 +59,7 @@ pub enum Form {
     },
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Record {
     pub entries: Vec<Entry>,
     pub spreads: Vec<Value>,
@@ -66,7 +67,7 @@ pub struct Record {
     pub is_literal: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Entry {
     pub name: SmolStr,
     pub range: TextRange,
