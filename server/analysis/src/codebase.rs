@@ -9,6 +9,7 @@ use forewarn_base::Snapshot;
 use forewarn_code::{Grammar, Index, MAX_SOURCE_BYTES, Parsed, Source, is_generated, is_vendored};
 use rayon::prelude::*;
 
+use crate::FactCache;
 use crate::data::DataFile;
 
 /// Cloning it is cheap, and an update reads only the files whose text differs.
@@ -17,7 +18,7 @@ pub struct Codebase {
     pub index: Index,
     entries: Arc<BTreeMap<PathBuf, Entry>>,
     /// Following rows through scripts is costly, and only Prisma and Drizzle need it.
-    follows_scripts: bool,
+    pub(crate) follows_scripts: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -46,14 +47,25 @@ impl Codebase {
         earlier: Option<&Self>,
         is_cancelled: &(dyn Fn() -> bool + Sync),
     ) -> Option<Self> {
+        Self::build_with(&FactCache::default(), files, root, earlier, is_cancelled)
+    }
+
+    /// Like `build`, without parsing the files that the cache has.
+    pub fn build_with(
+        cache: &FactCache<'_>,
+        files: &dyn Snapshot,
+        root: &Path,
+        earlier: Option<&Self>,
+        is_cancelled: &(dyn Fn() -> bool + Sync),
+    ) -> Option<Self> {
         let mut paths = files.files_under(root);
         paths.retain(|it| Self::reads(it) && !is_vendored(it.strip_prefix(root).unwrap_or(it)));
         let follows_scripts = earlier.is_some_and(|it| it.follows_scripts)
             || paths.par_iter().any(|it| !is_cancelled() && concerns_scripts(files, it));
         let earlier = earlier.filter(|it| it.follows_scripts == follows_scripts);
         let read = |path: PathBuf| {
-            let entry =
-                (!is_cancelled()).then(|| Entry::read(files, &path, earlier, follows_scripts))?;
+            let entry = (!is_cancelled())
+                .then(|| Entry::read(files, &path, (earlier, cache), follows_scripts))?;
             Some((path, entry))
         };
         let entries: BTreeMap<PathBuf, Entry> =
@@ -72,7 +84,8 @@ impl Codebase {
         if !self.follows_scripts && concerns_scripts(files, path) {
             return None;
         }
-        let new = Entry::read(files, path, Some(self), self.follows_scripts);
+        let new =
+            Entry::read(files, path, (Some(self), &FactCache::default()), self.follows_scripts);
         if old.text == new.text {
             return Some(self.clone());
         }
@@ -96,6 +109,11 @@ impl Codebase {
             .filter_map(|(path, it)| Some((path.as_path(), it.content.as_ref().err()?)))
     }
 
+    pub(crate) fn sources(&self) -> impl Iterator<Item = (&Source, &DataFile)> {
+        let read = self.entries.values().filter_map(|it| it.content.as_ref().ok());
+        read.filter_map(|(source, data)| Some((source.as_deref()?, &**data)))
+    }
+
     pub(crate) fn data_files(&self) -> impl Iterator<Item = &DataFile> {
         self.entries.values().filter_map(|it| Some(&*it.content.as_ref().ok()?.1))
     }
@@ -109,7 +127,7 @@ impl Entry {
     fn read(
         files: &dyn Snapshot,
         path: &Path,
-        earlier: Option<&Codebase>,
+        (earlier, cache): (Option<&Codebase>, &FactCache<'_>),
         follows_scripts: bool,
     ) -> Self {
         let text = match files.text(path) {
@@ -124,6 +142,9 @@ impl Entry {
         let known = earlier.and_then(|it| it.entries.get(path));
         if let Some(known) = known.filter(|it| !text.is_empty() && it.text == text) {
             return known.clone();
+        }
+        if let Some((source, data)) = cache.get(path, &text, follows_scripts) {
+            return Self { text, content: Ok((Some(source.into()), data.into())) };
         }
         let read = || match Parsed::new(path, &text) {
             Some(parsed) => (

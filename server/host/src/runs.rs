@@ -59,7 +59,8 @@ impl RunFolder {
 
     pub fn read(&self, name: &str) -> Option<String> {
         let path = self.dir.join(name);
-        path.is_file().then(|| fs::read_to_string(path).ok()).flatten()
+        let is_file = path.symlink_metadata().is_ok_and(|it| it.is_file());
+        is_file.then(|| fs::read_to_string(path).ok()).flatten()
     }
 
     pub fn remove(self) -> io::Result<()> {
@@ -67,6 +68,6 @@ impl RunFolder {
     }
 }
 
-fn is_folder(path: &Path) -> bool {
+pub(crate) fn is_folder(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|it| it.is_dir())
 }

@@ -16,6 +16,7 @@ use forewarn_code::Parsed;
 pub use libraries::unread_library;
 pub use orm::Orm;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 pub use tables::{Table, Tables};
 
@@ -69,8 +70,11 @@ pub(crate) struct DataFile {
     path: Arc<Path>,
     text: Arc<str>,
     /// Most SQL files are migrations, which are never asked about, so these wait until they are.
-    facts: OnceLock<(sql::Facts, orm::Facts)>,
+    facts: OnceLock<DataFacts>,
 }
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct DataFacts(sql::Facts, orm::Facts);
 
 impl DataFile {
     /// Files that are in no programming language.
@@ -88,17 +92,21 @@ impl DataFile {
     }
 
     pub(crate) fn of_code(file: &Parsed<'_>, follows_scripts: bool) -> Self {
-        let facts = (sql::in_code(file), orm::in_code(file, follows_scripts)).into();
-        Self { path: file.path.into(), text: file.text.clone(), facts }
+        let facts = DataFacts(sql::in_code(file), orm::in_code(file, follows_scripts));
+        Self::with_facts(file.path, file.text.clone(), facts)
+    }
+
+    pub(crate) fn with_facts(path: &Path, text: Arc<str>, facts: DataFacts) -> Self {
+        Self { path: path.into(), text, facts: facts.into() }
     }
 
     pub(crate) fn of_text(path: &Path, text: Arc<str>) -> Self {
         Self { path: path.into(), text, facts: OnceLock::new() }
     }
 
-    fn facts(&self) -> &(sql::Facts, orm::Facts) {
+    pub(crate) fn facts(&self) -> &DataFacts {
         self.facts.get_or_init(|| {
-            (sql::in_text(&self.path, &self.text), orm::in_text(&self.path, &self.text))
+            DataFacts(sql::in_text(&self.path, &self.text), orm::in_text(&self.path, &self.text))
         })
     }
 }
@@ -113,9 +121,11 @@ impl Usage {
         let files: Vec<&DataFile> = code.data_files().filter(|it| is_relevant(&it.path)).collect();
         let facts: Vec<_> = files.par_iter().map(|it| (&it.path, it.facts())).collect();
         let mut usage = Self::default();
-        let of_queries: Vec<_> = facts.iter().map(|(path, (facts, _))| (*path, facts)).collect();
+        let of_queries: Vec<_> =
+            facts.iter().map(|(path, DataFacts(facts, _))| (*path, facts)).collect();
         sql::resolve(&code.index, &of_queries, tables, &mut usage);
-        let of_orms: Vec<_> = facts.iter().map(|(path, (_, facts))| (*path, facts)).collect();
+        let of_orms: Vec<_> =
+            facts.iter().map(|(path, DataFacts(_, facts))| (*path, facts)).collect();
         orm::resolve(&code.index, &of_orms, tables, &mut usage);
         let place = |it: &Location| (it.path.clone(), it.range);
         usage.uses.sort_by_cached_key(|it| {

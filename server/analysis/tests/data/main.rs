@@ -10,8 +10,8 @@
 
 use std::path::Path;
 
-use forewarn_analysis::Codebase;
 use forewarn_analysis::data::{Table, Tables, Through, Usage};
+use forewarn_analysis::{Codebase, FactCache};
 use forewarn_base::{LineIndex, Location, MemorySnapshot, Snapshot};
 
 const ROOT: &str = "/app";
@@ -61,6 +61,10 @@ fn answer(question: &str, usage: &Usage, files: &MemorySnapshot) -> Vec<String> 
     }
 }
 
+fn facts(code: &Codebase) -> Vec<String> {
+    code.index.files().map(|it| format!("{:?} {:?}", it.facts, it.targets)).collect()
+}
+
 /// What is wrong with a case's answers.
 fn run(case: &str) -> Vec<String> {
     let mut sections: Vec<(&str, &str, String)> = Vec::new();
@@ -78,6 +82,12 @@ fn run(case: &str) -> Vec<String> {
     let (dialect, schema) = of("###").next().expect("a schema");
     let code = Codebase::build(&files, Path::new(ROOT), None, &|| false).unwrap();
     let usage = Usage::of(&code, &tables(dialect, schema), &|_| true);
+    let bytes = FactCache::open("this", &[]).refilled(&code).unwrap_or_default();
+    let cache = FactCache::open("this", &bytes);
+    let cached = Codebase::build_with(&cache, &files, Path::new(ROOT), None, &|| false).unwrap();
+    let again = Usage::of(&cached, &tables(dialect, schema), &|_| true);
+    assert_eq!((&again.uses, &again.inserts), (&usage.uses, &usage.inserts), "{case}");
+    assert_eq!(facts(&cached), facts(&code), "{case}");
     assert!(of("???").count() > 0, "no question in: {case}");
     let wrong = |(question, expected): (&str, &str)| {
         let (title, found) =
@@ -115,4 +125,21 @@ fn the_first_model_brings_the_scripts_in_that_were_read_before_it() {
     let after = Codebase::build(&files, root, Some(&before), &|| false).unwrap();
     let usage = Usage::of(&after, &tables("postgresql", "users: email"), &|_| true);
     assert_eq!(answer("uses users email", &usage, &files), ["a.ts:2 email", "schema.ts:2 email"]);
+}
+
+#[test]
+fn the_cache_has_only_the_same_text_at_the_same_path_from_the_same_build() {
+    let (root, mut files) = (Path::new(ROOT), MemorySnapshot::default());
+    let build = |files: &MemorySnapshot| Codebase::build(files, root, None, &|| false).unwrap();
+    let secret = format!("KEY = 'ghp_{}'", "Zq81LmT4vXc7Rb20NdKe95HsWy36PjAu1FgO");
+    for (name, text) in [("a.py", "A = 1"), ("b.py", "B = 1"), ("key.py", &secret)] {
+        files.insert(root.join(name), text);
+    }
+    let bytes = FactCache::open("this", &[]).refilled(&build(&files)).unwrap();
+    assert_eq!(FactCache::open("this", &bytes).refilled(&build(&files)), None);
+    files.insert(root.join("b.py"), "B = 2");
+    files.insert(root.join("c.py"), "A = 1");
+    let (code, names) = (build(&files), ["a.py", "b.py", "c.py", "key.py"]);
+    let held = |by| names.map(|it| FactCache::open(by, &bytes).has(&code, &root.join(it)));
+    assert_eq!((held("this"), held("another")), ([true, false, false, false], [false; 4]));
 }

@@ -4,6 +4,8 @@
 
 mod api;
 mod background;
+mod boundaries;
+mod cache;
 mod hover;
 mod references;
 mod study;
@@ -17,6 +19,8 @@ use std::time::{Duration, Instant};
 
 pub(crate) use api::{FileChanges, api_finding, bump_finding};
 pub(crate) use background::Background;
+pub(crate) use boundaries::breaches;
+pub(crate) use cache::fill_cache;
 use forewarn_analysis::Codebase;
 use forewarn_base::Snapshot;
 use forewarn_code::api::Baseline;
@@ -29,10 +33,17 @@ use crate::project::is_shared;
 /// An editor closes its last file and opens another all the time.
 const KEPT_UNUSED: Duration = Duration::from_secs(600);
 
-#[derive(Default)]
 pub(crate) struct Codebases {
     disk: Disk,
     kept: Mutex<Kept>,
+}
+
+impl Default for Codebases {
+    fn default() -> Self {
+        // A server outlives its program's file.
+        forewarn_host::build_identity();
+        Self { disk: Disk::default(), kept: Mutex::default() }
+    }
 }
 
 #[derive(Default)]
@@ -105,7 +116,12 @@ impl Codebases {
         let (epoch, known) = (kept.epoch, kept.current.get(root));
         let code = in_pool(|| {
             let edited = known.filter(|it| it.epoch == epoch).and_then(|it| it.edited(&files));
-            edited.or_else(|| Codebase::build(&files, root, known.map(|it| &it.code), is_cancelled))
+            edited.or_else(|| match known {
+                Some(known) => Codebase::build(&files, root, Some(&known.code), is_cancelled),
+                None => cache::with_cache(root, |it| {
+                    Codebase::build_with(it, &files, root, None, is_cancelled)
+                }),
+            })
         })?;
         let current = Current {
             code: code.clone(),

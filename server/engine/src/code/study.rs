@@ -10,7 +10,7 @@ use forewarn_code::manifests::is_manifest;
 use forewarn_host::{Buffers, Overlay};
 use forewarn_schema::NameChange;
 
-use super::{FileChanges, graded};
+use super::{FileChanges, breaches, graded};
 use crate::Monitor;
 use crate::config::Config;
 use crate::engine::Session;
@@ -96,6 +96,7 @@ pub(super) fn study(
             findings.extend((!is_known).then(|| finding.clone()));
         }
         let config = Config::nearest(files, path);
+        findings.extend(code.index.file(path).into_iter().flat_map(|it| breaches(&config, it)));
         let findings = findings.into_iter().filter_map(|it| graded(files, &config, it)).collect();
         let text = files.text(path).unwrap_or_default();
         (path.clone(), Insight { text, code: code.clone(), findings, changes, trace })

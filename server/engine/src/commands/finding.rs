@@ -9,12 +9,12 @@ use forewarn_base::{
 };
 use forewarn_host::relative;
 use forewarn_lint::Problem;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::ListedFix;
 use crate::markdown::{code, prose};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReportedFinding {
     pub rule: String,
@@ -42,7 +42,7 @@ pub struct ReportedFinding {
 }
 
 /// Evidence elsewhere.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Note {
     pub path: String,
     pub line: usize,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use forewarn_base::{Finding, Proposal, Safety, Snapshot};
 use forewarn_host::relative;
 use forewarn_schema::may_rewrite;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::engine::Session;
@@ -20,7 +20,7 @@ const MOST_EFFORT: usize = 1500;
 /// What a finding costs besides, in the same unit: the folder is listed and the schema compared.
 const EFFORT_PER_FINDING: usize = 30;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ListedFix {
     pub title: String,
     pub safety: Safety,

@@ -2,6 +2,7 @@
 //! typed arguments, which are its flags and its JSON, and a typed result, with JSON and Markdown.
 
 mod audit;
+mod cache;
 mod check;
 mod coverage;
 mod discover;
@@ -35,6 +36,7 @@ mod waive;
 use std::path::Path;
 
 pub use audit::AuditArgs;
+pub use cache::CacheArgs;
 pub use check::{CheckArgs, CheckReport, Tally};
 use clap::{Subcommand, ValueEnum};
 pub use coverage::{Coverage, HistorySummary};
@@ -112,6 +114,8 @@ pub enum Command {
     Discover(DiscoverArgs),
     /// Go on with a report that was interrupted, or list the saved ones
     Resume(ResumeArgs),
+    /// Clear the facts about files that reports keep between runs
+    Cache(CacheArgs),
     /// Say what the rules would ask of a coding agent that edits these files
     Gate(Box<GateArgs>),
     /// List the skills that coding agents can load, load some, or refresh the bundled ones
@@ -374,6 +378,7 @@ impl Command {
             Self::Gate(args) => args.run(session, cwd),
             Self::Skill(args) => args.run(session, cwd),
             Self::LoadSkill(args) => args.run(session, cwd),
+            Self::Cache(args) => args.run(session, cwd).map(Reply::from),
             Self::Waive(args) => args.run(session, cwd).map(Reply::from),
             Self::Trust(args) => args.run(session, cwd).map(Report::Trust).map(Reply::Done),
             Self::Rules(args) => args.run(session, cwd).map(Report::Rules).map(Reply::Done),

@@ -28,8 +28,10 @@ pub struct ResumeArgs {
 #[derive(Serialize)]
 struct Listed {
     id: String,
-    command: String,
+    command: Option<String>,
     finished: bool,
+    /// Why it cannot be resumed.
+    problem: Option<String>,
 }
 
 impl ResumeArgs {
@@ -44,13 +46,11 @@ impl ResumeArgs {
                 .root;
         let runs = saved_runs(&root).into_iter().rev();
         let Some(id) = &self.id else {
-            let listed = runs.filter_map(|(folder, manifest)| {
-                let manifest = manifest.ok()?;
-                Some(Listed {
-                    id: folder.id,
-                    command: manifest.request.command,
-                    finished: manifest.finished,
-                })
+            let listed = runs.map(|(folder, manifest)| Listed {
+                id: folder.id,
+                command: manifest.as_ref().ok().map(|it| it.request.command.clone()),
+                finished: manifest.as_ref().is_ok_and(|it| it.finished),
+                problem: manifest.err(),
             });
             return Ok(list(listed.collect()).into());
         };
@@ -71,8 +71,10 @@ impl ResumeArgs {
 }
 
 fn list(runs: Vec<Listed>) -> Rendered {
-    let item =
-        |it: &Listed| format!("`{}`{}", it.id, if it.finished { "" } else { ", interrupted" });
+    let item = |it: &Listed| match &it.problem {
+        Some(problem) => format!("`{}`: {problem}", it.id),
+        None => format!("`{}`{}", it.id, if it.finished { "" } else { ", interrupted" }),
+    };
     let mut page = Page::new("Saved runs");
     match runs.is_empty() {
         true => page.paragraph("No run is saved."),
@@ -80,5 +82,10 @@ fn list(runs: Vec<Listed>) -> Rendered {
             page.list(runs.iter().map(item)).paragraph("`forewarn resume ID` goes on with one.")
         }
     };
-    Rendered::new(&serde_json::json!({ "runs": runs }), &page)
+    let mut report = Rendered::new(&serde_json::json!({ "runs": runs }), &page);
+    report.message = Some(match runs.iter().find(|it| !it.finished && it.problem.is_none()) {
+        Some(latest) => format!("The latest interrupted run has the `id` {}", latest.id),
+        None => "No run was interrupted".into(),
+    });
+    report
 }

@@ -1,5 +1,6 @@
 //! `forewarn.toml`: finding it, and what it says.
 
+mod boundaries;
 mod gate;
 mod lint;
 mod parse;
@@ -8,6 +9,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use boundaries::Boundary;
 use forewarn_base::{Finding, Kind, LineIndex, Location, Severity, Snapshot, TextRange};
 use forewarn_host::relative;
 use forewarn_migrations::{Configured, Settings};
@@ -30,6 +32,7 @@ pub(crate) struct Config {
     kinds: HashMap<Kind, Option<Severity>>,
     pub(crate) lint: forewarn_lint::Settings,
     pub(crate) gate: Option<Arc<forewarn_gate::policy::Settings>>,
+    pub(crate) boundaries: Vec<Boundary>,
     pub(crate) mistakes: Vec<Mistake>,
 }
 

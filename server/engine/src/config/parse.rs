@@ -10,12 +10,13 @@ use forewarn_migrations::Settings;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Config, Folder, Placed, gate, lint};
+use super::{Config, Folder, Placed, boundaries, gate, lint};
 use crate::{rules, words};
 
 /// The newest format that this build reads, and the one that a file without `version` has.
 const FORMAT: u32 = 1;
-const TOP_KEYS: [&str; 6] = ["version", "migrations", "rules", "kinds", "lint", "gate"];
+const TOP_KEYS: [&str; 7] =
+    ["version", "migrations", "rules", "kinds", "lint", "gate", "boundaries"];
 const FOLDER_KEYS: [&str; 6] =
     ["dir", "tool", "dialect", "db-version", "baseline", "starting-schema"];
 
@@ -58,6 +59,7 @@ fn read_top(config: &mut Config, files: &dyn Snapshot, table: &DeTable<'_>) {
                 entries.iter().for_each(|entry| read_folder(config, entry));
             }
             ("migrations", _) => config.reject(range(key), FOLDER_FORM.into()),
+            ("boundaries", _) => boundaries::read_boundaries(config, value),
             ("rules", DeValue::Table(rules)) => read_rules(config, rules),
             ("kinds", DeValue::Table(kinds)) => read_kinds(config, kinds),
             ("lint", DeValue::Table(table)) => lint::read_lint(config, files, table),

@@ -138,6 +138,16 @@ pub(super) fn of_stale_query(finding: &Finding) -> Break {
     }
 }
 
+pub(super) fn of_breach(finding: &Finding) -> Break {
+    let grade = (Medium, "an import crosses one of the project's boundaries");
+    let reason = finding.label.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
+    Break {
+        message: format!("{}{reason}", finding.message),
+        checks: vec!["take out the imports that cross a boundary".into()],
+        ..Break::new(BreakType::Dependency, grade, finding)
+    }
+}
+
 pub(super) fn finding_of(impact: &Impact) -> Finding {
     let name = &impact.change.name;
     let (message, help) = match &impact.change.fate {

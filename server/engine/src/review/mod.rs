@@ -13,16 +13,16 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use changed::of_working_tree;
+pub(crate) use changed::{WorkingTree, base_of};
 use forewarn_base::{Location, Related};
 pub(crate) use planned::of_requirement;
 pub use reach::Reach;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 pub use verdict::Verdict;
 
 use crate::commands::ReportedFinding;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum BreakType {
     Api,
@@ -31,7 +31,7 @@ pub enum BreakType {
     Dependency,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Gravity {
     Critical,

@@ -20,27 +20,32 @@ impl Verdict {
     pub fn name(self) -> &'static str {
         ["PROCEED", "PROCEED_WITH_CAUTION", "REQUIRE_STAKEHOLDER_REVIEW", "BLOCKED"][self as usize]
     }
-}
 
-impl Review {
-    /// The gravest change decides. The factors are sentences.
-    pub(crate) fn verdict(&self) -> (Verdict, Vec<String>) {
-        let gravest = self.breaks.iter().map(|it| it.gravity).min();
+    /// The gravest change decides. Each has its reason, and the factors are sentences.
+    pub(crate) fn of(grades: &[(Gravity, &str)], gaps: &[String]) -> (Self, Vec<String>) {
+        let gravest = grades.iter().map(|it| it.0).min();
         let verdict = match gravest {
             Some(Gravity::Critical) => Verdict::Blocked,
             Some(Gravity::High) => Verdict::RequireStakeholderReview,
             Some(Gravity::Medium) => Verdict::ProceedWithCaution,
-            _ if !self.gaps.is_empty() => return (Verdict::ProceedWithCaution, self.gaps.clone()),
+            _ if !gaps.is_empty() => return (Verdict::ProceedWithCaution, gaps.to_vec()),
             Some(Gravity::Low) => Verdict::Proceed,
             None => return (Verdict::Proceed, vec!["No breaking change was found.".into()]),
         };
         let mut reasons: BTreeMap<(Gravity, &str), usize> = BTreeMap::new();
-        for it in self.breaks.iter().filter(|it| Some(it.gravity) == gravest) {
-            *reasons.entry((it.gravity, it.reason)).or_default() += 1;
+        for grade in grades.iter().filter(|it| Some(it.0) == gravest) {
+            *reasons.entry(*grade).or_default() += 1;
         }
         let factor = |((gravity, reason), number): ((Gravity, &str), usize)| {
             format!("{} of {} severity: {reason}.", count(number, "change"), gravity.name())
         };
-        (verdict, reasons.into_iter().map(factor).chain(self.gaps.iter().cloned()).collect())
+        (verdict, reasons.into_iter().map(factor).chain(gaps.iter().cloned()).collect())
+    }
+}
+
+impl Review {
+    pub(crate) fn verdict(&self) -> (Verdict, Vec<String>) {
+        let grades: Vec<_> = self.breaks.iter().map(|it| (it.gravity, it.reason)).collect();
+        Verdict::of(&grades, &self.gaps)
     }
 }

@@ -31,4 +31,14 @@ pub(crate) static MAJOR_BUMP: Rule = rule(
     include_str!("major-bump.md"),
 );
 
-pub(super) static ALL: [&Rule; 4] = [&STALE_QUERY, &API_CHANGE, &UNGUARDED_ROUTE, &MAJOR_BUMP];
+pub(crate) static IMPORT_BOUNDARY: Rule = Rule {
+    kind: Kind::Upkeep,
+    ..rule(
+        "import-boundary",
+        "An import crosses a boundary that the config sets",
+        include_str!("import-boundary.md"),
+    )
+};
+
+pub(super) static ALL: [&Rule; 5] =
+    [&STALE_QUERY, &API_CHANGE, &UNGUARDED_ROUTE, &MAJOR_BUMP, &IMPORT_BOUNDARY];

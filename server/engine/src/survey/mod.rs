@@ -1,11 +1,14 @@
 //! One run of a report on a whole project: what its phases may look at, and their saving.
 
+mod breaches;
+mod hot_spots;
 mod run;
 mod stamp;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 
+pub(crate) use breaches::Shared;
 use clap::{Args, ValueEnum};
 use forewarn_analysis::Codebase;
 use forewarn_analysis::secrets::mask;
@@ -13,6 +16,7 @@ use forewarn_base::Snapshot;
 use forewarn_host::{GitError, LoggedCommit, Overlay, Repository, relative};
 use forewarn_migrations::Settings;
 use forewarn_schema::Catalog;
+pub use hot_spots::HotSpots;
 pub(crate) use run::{Request, saved_runs};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -71,6 +75,8 @@ pub(crate) struct Survey<'a> {
     pub(crate) options: &'a ReportArgs,
     pub(crate) monitor: &'a dyn Monitor,
     run: RefCell<Run>,
+    /// Of all its files, as a report spells them.
+    paths: OnceCell<Vec<String>>,
     code: OnceCell<Codebase>,
     schemas: OnceCell<Vec<(Track, Catalog)>>,
     commits: OnceCell<Result<Vec<LoggedCommit>, GitError>>,
@@ -95,11 +101,24 @@ impl<'a> Survey<'a> {
             return Err(Error(format!("`{root}` is not a project: run this inside one")));
         }
         let request = Request::new(name, args);
-        let run =
+        let mut run =
             Run::begin(request, options.resumes.as_deref(), (&project.root, cwd), &files, monitor)?;
         drop(files);
-        let (code, schemas, commits) = Default::default();
-        Ok(Self { engine, project, cwd, options, monitor, run: run.into(), code, schemas, commits })
+        // With trust a phase may ask the project's programs.
+        run.depend_on(&options.is_trusted.to_string());
+        let (paths, code, schemas, commits) = Default::default();
+        Ok(Self {
+            engine,
+            project,
+            cwd,
+            options,
+            monitor,
+            run: run.into(),
+            paths,
+            code,
+            schemas,
+            commits,
+        })
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -125,6 +144,7 @@ impl<'a> Survey<'a> {
         let (buffers, monitor) = (self.files().buffers, self.monitor);
         let code = self.engine.code.current(&buffers, self.root(), &|| monitor.is_cancelled());
         let code = code.ok_or_else(|| self.cancelled())?;
+        crate::code::fill_cache(&code);
         Ok(self.code.get_or_init(|| code))
     }
 
@@ -143,6 +163,11 @@ impl<'a> Survey<'a> {
         self.commits.get_or_init(log).as_deref()
     }
 
+    /// For what later phases read besides the project's files, such as another branch.
+    pub(crate) fn depend_on(&self, fact: &str) {
+        self.run.borrow_mut().depend_on(fact);
+    }
+
     /// Does `work` and saves its result, or in a resumed run gives the saved one, if neither what it
     /// `reads` nor an earlier phase's result has changed. `title` shows as progress.
     pub(crate) fn phase<T: Part>(
@@ -156,15 +181,15 @@ impl<'a> Survey<'a> {
             return Ok(saved);
         }
         self.monitor.progress(title);
-        let part = work()?;
+        let part = work();
         // Work that was cut short may have given half a result.
         self.stop_if_cancelled()?;
-        let data = run::masked(&part);
+        let data = run::masked(&part?);
         let part: T = T::deserialize(&data)
             .map_err(|it| Error(format!("`{name}` could not be read back: {it}")))?;
         let mut page = Page::new(title);
         part.write(&mut page);
-        let markdown = page.linked(self.saved_links()).markdown();
+        let markdown = page.masked().linked(self.saved_links()).markdown();
         self.run.borrow_mut().save((name, reads), &data, &markdown, self.monitor);
         Ok(part)
     }
@@ -174,16 +199,18 @@ impl<'a> Survey<'a> {
         let (data, page) = (run::masked(report), page.masked().linked(self.saved_links()));
         self.save_report(&data, &page.markdown());
         let base = self.options.link_base.as_deref();
-        Rendered::new(&data, &page.linked(self.links(base)))
+        let mut report = Rendered::new(&data, &page.linked(self.links(base)));
+        report.message = self.saved_report().map(|it| format!("The report is in {it}"));
+        report
     }
 
     pub(crate) fn save_report(&self, report: &impl Serialize, markdown: &str) {
-        self.run.borrow_mut().finish(
-            &run::masked(report),
-            &mask(markdown),
-            self.root(),
-            self.monitor,
-        );
+        self.run.borrow_mut().finish(&run::masked(report), &mask(markdown), self.monitor);
+    }
+
+    /// For an editor that shows no reports.
+    fn saved_report(&self) -> Option<String> {
+        Some(self.spell(&self.run.borrow().report_file()?))
     }
 
     pub(crate) fn stop_if_cancelled(&self) -> Result<(), Error> {
@@ -203,7 +230,8 @@ impl<'a> Survey<'a> {
     }
 
     pub(crate) fn links(&self, base: Option<&str>) -> Links {
-        let files = self.files().files_under(self.root());
-        Links::new(base, self.root(), self.cwd).only_to(files.iter().map(|it| self.spell(it)))
+        let list =
+            || self.files().files_under(self.root()).iter().map(|it| self.spell(it)).collect();
+        Links::new(base, self.root(), self.cwd).only_to(self.paths.get_or_init(list).clone())
     }
 }

@@ -1,10 +1,10 @@
 //! A run as it is saved. `run.json` is a stored format.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use forewarn_analysis::secrets::mask;
-use forewarn_host::{Overlay, RunFolder, relative};
+use forewarn_host::{Overlay, RunFolder, build_identity, relative};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -15,6 +15,7 @@ use crate::{Error, Monitor};
 
 const VERSION: u32 = 1;
 const MANIFEST: &str = "run.json";
+const REPORT: &str = "report.md";
 const MOST_KEPT: usize = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,7 +30,7 @@ pub(crate) struct Manifest {
     version: u32,
     #[serde(flatten)]
     pub(crate) request: Request,
-    /// Each saved phase, with a digest of all that it was made from.
+    /// Each saved phase, with a digest of its JSON and of all that it was made from.
     pub(crate) phases: BTreeMap<String, String>,
     pub(crate) finished: bool,
 }
@@ -52,12 +53,14 @@ impl Request {
 /// Oldest first, each with what it asked for, or why that cannot be read.
 pub(crate) fn saved_runs(root: &Path) -> Vec<(RunFolder, Result<Manifest, String>)> {
     let read = |folder: &RunFolder| {
-        let text = folder.read(MANIFEST).ok_or("it was stopped before it had begun")?;
-        let value: Value = serde_json::from_str(&text).map_err(|it| it.to_string())?;
+        let text =
+            folder.read(MANIFEST).ok_or_else(|| format!("it has no readable `{MANIFEST}`"))?;
+        let damaged = |cause| format!("its `{MANIFEST}` is damaged ({cause})");
+        let value: Value = serde_json::from_str(&text).map_err(damaged)?;
         if value["version"].as_u64().is_some_and(|it| it > VERSION.into()) {
             return Err("it needs a newer Forewarn".to_owned());
         }
-        serde_json::from_value(value).map_err(|it| it.to_string())
+        serde_json::from_value(value).map_err(damaged)
     };
     RunFolder::all(root).into_iter().map(|it| (read(&it), it)).map(|(a, b)| (b, a)).collect()
 }
@@ -85,10 +88,15 @@ impl Run {
         let mut run = Self {
             folder,
             manifest: Manifest { version: VERSION, request, phases, finished: false },
-            stamp: Stamp::take(root, files),
-            so_far: short_digest(&[env!("CARGO_PKG_VERSION").as_bytes(), place.as_bytes()]),
+            stamp: Stamp::default(),
+            so_far: String::new(),
         };
+        // From here on it can be resumed, so this comes before anything slow.
         run.write(&[], monitor);
+        run.prune(root);
+        run.stamp = Stamp::take(root, files);
+        let program = build_identity().unwrap_or(env!("CARGO_PKG_VERSION"));
+        [program, &place].iter().for_each(|it| run.depend_on(it));
         Ok(run)
     }
 
@@ -96,11 +104,20 @@ impl Run {
         self.folder.as_ref().map(|it| it.id.as_str())
     }
 
+    pub(super) fn report_file(&self) -> Option<PathBuf> {
+        self.folder.as_ref().map(|it| it.dir.join(REPORT))
+    }
+
+    pub(super) fn depend_on(&mut self, fact: &str) {
+        self.so_far = short_digest(&[self.so_far.as_bytes(), fact.as_bytes()]);
+    }
+
     pub(super) fn saved<T: DeserializeOwned>(&mut self, name: &str, reads: Reads) -> Option<T> {
-        self.manifest.phases.get(name).filter(|it| **it == self.key(reads))?;
-        let text = self.folder.as_ref()?.read(&format!("{name}.json"))?;
+        let key = self.manifest.phases.get(name)?;
+        let text = self.folder.as_ref()?.read(&format!("{name}.json"));
+        let text = text.filter(|it| *key == self.key(reads, it))?;
         let part = serde_json::from_str(&text).ok()?;
-        self.so_far = short_digest(&[self.so_far.as_bytes(), text.as_bytes()]);
+        self.depend_on(&text);
         Some(part)
     }
 
@@ -111,36 +128,31 @@ impl Run {
         markdown: &str,
         monitor: &dyn Monitor,
     ) {
-        // Until the new files are whole, the manifest must not vouch for them under an old key.
-        if self.manifest.phases.remove(name).is_some() {
-            self.write(&[], monitor);
-        }
         let text = format!("{data:#}\n");
-        self.manifest.phases.insert(name.into(), self.key(reads));
-        self.so_far = short_digest(&[self.so_far.as_bytes(), text.as_bytes()]);
+        self.manifest.phases.insert(name.into(), self.key(reads, &text));
+        self.depend_on(&text);
         self.write(&[(format!("{name}.json"), &text), (format!("{name}.md"), markdown)], monitor);
     }
 
-    pub(super) fn finish(
-        &mut self,
-        data: &Value,
-        markdown: &str,
-        root: &Path,
-        monitor: &dyn Monitor,
-    ) {
+    pub(super) fn finish(&mut self, data: &Value, markdown: &str, monitor: &dyn Monitor) {
         self.manifest.finished = true;
         let text = format!("{data:#}\n");
-        self.write(&[("report.json".into(), &text), ("report.md".into(), markdown)], monitor);
+        self.write(&[("report.json".into(), &text), (REPORT.into(), markdown)], monitor);
+        if let Some(id) = self.id() {
+            monitor.progress(&format!("Saved as run {id}"));
+        }
+    }
+
+    fn prune(&self, root: &Path) {
         let Some(id) = self.id() else { return };
-        monitor.progress(&format!("Saved as run {id}"));
         for old in RunFolder::all(root).into_iter().rev().skip(MOST_KEPT).filter(|it| it.id != id) {
             // The next run tries again.
             let _ = old.remove();
         }
     }
 
-    fn key(&self, reads: Reads) -> String {
-        short_digest(&[self.so_far.as_bytes(), self.stamp.of(reads).as_bytes()])
+    fn key(&self, reads: Reads, saved: &str) -> String {
+        short_digest(&[self.so_far.as_bytes(), self.stamp.of(reads).as_bytes(), saved.as_bytes()])
     }
 
     /// The files, and then the manifest. After a failure the run goes on unsaved.

@@ -16,6 +16,7 @@ pub(crate) enum Reads {
 }
 
 /// The project as a run found it.
+#[derive(Default)]
 pub(super) struct Stamp {
     commit: String,
     /// Digests of the files that differ from that commit.

@@ -36,7 +36,8 @@ fn execute(mut command: Command, format: Format) -> Result<u8, Box<dyn Error>> {
         .map_err(|cause| format!("the working folder cannot be read: {cause}"))?;
     // Never dropped: freeing every parse and checkpoint would only delay the exit.
     let engine: &Engine = Box::leak(Box::default());
-    let watch = watch::Watch::new(command.runs_project_code() || command.does_more_if_trusted())?;
+    let starts_programs = command.runs_project_code() || command.does_more_if_trusted();
+    let watch = watch::Watch::new(starts_programs, command.takes_long())?;
     let report = loop {
         match watch.during(|monitor| engine.run_monitored(&cwd, &command, monitor))? {
             Reply::Done(report) => break report,

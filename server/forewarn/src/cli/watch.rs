@@ -25,11 +25,15 @@ pub struct Watch {
 
 impl Watch {
     /// A tool has a process group of its own, which the terminal's signals do not reach. So a
-    /// command that starts one catches them, and stops it.
-    pub fn new(starts_programs: bool) -> Result<Self, String> {
+    /// command that starts one catches them, and stops it. Any other long one catches the first,
+    /// to say how it can be resumed.
+    pub fn new(starts_programs: bool, takes_long: bool) -> Result<Self, String> {
         let (is_cancelled, is_idle) = (Arc::default(), Arc::new(AtomicBool::new(true)));
-        for &signal in SIGNALS.iter().filter(|_| starts_programs) {
+        for &signal in SIGNALS.iter().filter(|_| starts_programs || takes_long) {
+            let is_second =
+                if starts_programs { Arc::default() } else { Arc::clone(&is_cancelled) };
             flag::register_conditional_default(signal, Arc::clone(&is_idle))
+                .and_then(|_| flag::register_conditional_default(signal, is_second))
                 .and_then(|_| flag::register(signal, Arc::clone(&is_cancelled)))
                 .map_err(|cause| format!("Ctrl-C cannot be caught: {cause}"))?;
         }

@@ -27,5 +27,6 @@ mod project;
 mod propose;
 mod reports;
 mod review;
+mod runs;
 mod squawk;
 mod trust;

@@ -20,7 +20,7 @@ use self::risks::Risks;
 use self::stack::Stack;
 use self::structure::Structure;
 use crate::page::Page;
-use crate::survey::{Depth, Reads, ReportArgs, Survey};
+use crate::survey::{Depth, Reads, ReportArgs, Shared, Survey};
 use crate::{Engine, Error, Monitor, Rendered};
 
 #[derive(Clone, Debug, Default, Args, Deserialize, Serialize)]
@@ -44,6 +44,8 @@ struct Report<'a> {
     habits: &'a Habits,
     #[serde(flatten)]
     risks: &'a Risks,
+    #[serde(flatten)]
+    shared: &'a Shared,
 }
 
 impl DiscoverArgs {
@@ -67,6 +69,7 @@ impl DiscoverArgs {
         let risks = &survey.phase(("risks", "Looking for risks"), all, || {
             Risks::of(survey, tree, (stack, structure, data))
         })?;
+        let shared = &survey.shared_sections()?;
 
         let mut page = Page::new("Guide to the repository");
         let mut listing = Listing::new(&mut page, depth);
@@ -78,6 +81,7 @@ impl DiscoverArgs {
         structure.list_tiers(&mut listing);
         risks.list(&mut listing);
         listing.end();
-        Ok(survey.finish(&Report { depth, stack, structure, data, habits, risks }, page))
+        shared.write(&mut page);
+        Ok(survey.finish(&Report { depth, stack, structure, data, habits, risks, shared }, page))
     }
 }

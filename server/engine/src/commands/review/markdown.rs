@@ -26,6 +26,9 @@ impl ReviewReport {
             lines.extend(more(all.len(), lines.len()).map(|it| format!("{mark} … {it}")));
             lines.join("\n")
         };
+        let hot_spots = self
+            .hot_spot_rows()
+            .map(|(path, why)| format!("- {}: {why}\n", self.links.to(path, None)));
         document([
             format!("# Review: {}", self.verdict.name()),
             self.requirement.iter().map(|it| format!("> {}", code(it))).collect(),
@@ -35,6 +38,7 @@ impl ReviewReport {
             section("Pre-flight checklist", steps(&self.checklist, "- [ ]")),
             section("Rollback", steps(self.rollback.as_deref().unwrap_or_default(), "1.")),
             section("Scope", self.scope_table()),
+            section("Hot spots", hot_spots.collect::<String>().trim_end().into()),
             section("Notes", steps(&self.notes, "-")),
         ])
     }
@@ -66,7 +70,7 @@ impl ReviewReport {
             let shown: Vec<String> = shown.chain(more(all.len(), MOST_FILES)).collect();
             format!("\n| {name} | {} | {} |", all.len(), shown.join(", ").replace('|', "\\|"))
         };
-        let rows: String = self.scope_rows().into_iter().map(row).collect();
+        let rows: String = self.scope.rows().into_iter().map(row).collect();
         if rows.is_empty() { rows } else { format!("| | Count | Which |\n|---|--:|---|{rows}") }
     }
 

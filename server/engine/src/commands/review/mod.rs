@@ -1,17 +1,27 @@
 //! `review`: what the working tree breaks, or what a requirement would.
 
 mod markdown;
+mod portion;
 mod report;
 mod text;
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use clap::Args;
+use forewarn_analysis::secrets::mask;
+use forewarn_host::absolute;
 pub use report::{BreakingChange, Concerned, ReviewReport};
 use serde::{Deserialize, Serialize};
 
-use crate::survey::{Depth, ReportArgs, Survey};
+use self::portion::Portion;
+use super::unread;
+use crate::impact::Scope;
+use crate::review::{Reach, Review, WorkingTree};
+use crate::survey::{Depth, Reads, ReportArgs, Survey};
 use crate::{Engine, Error, Monitor, impact, review};
+
+const INDEX: (&str, &str) = ("index", "Reading the project");
 
 #[derive(Clone, Debug, Default, Args, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -34,29 +44,72 @@ impl ReviewArgs {
         monitor: &dyn Monitor,
     ) -> Result<ReviewReport, Error> {
         let survey = Survey::begin(("review", self), &self.options, engine, cwd, monitor)?;
-        let (code, session) = (survey.code()?, &mut survey.engine.session());
-        let tracks = impact::tracks(&session.files, survey.root());
-        let mut review = match self.requirement() {
-            Some(requirement) => review::of_requirement(session, (code, &tracks), requirement, cwd),
-            None => review::of_working_tree(
-                session,
-                (code, &tracks),
-                self.since.as_deref(),
-                cwd,
-                monitor,
-            )?,
+        let found = match self.requirement() {
+            Some(requirement) => self.preview(&survey, requirement)?,
+            None => self.of_working_tree(&survey)?,
         };
-        if self.requirement().is_some() && self.since.is_some() {
-            review.notes.push(
-                "A requirement is previewed on the working tree, so `--since` had no effect."
-                    .into(),
-            );
-        }
-        let files = session.code.files(&session.files.buffers);
-        let report = ReviewReport::new(self, review, &code.index, &files, cwd);
+        let depth = self.options.depth;
+        let scope = survey.phase(("scope", "Following the dependents"), Reads::Anything, || {
+            let path = |it: &String| absolute(cwd, Path::new(it)).into();
+            let touched = [
+                found.files.iter().map(path).collect(),
+                found.sources.iter().map(path).collect(),
+                found.users().map(path).collect(),
+            ];
+            Ok(Reach::of(touched, &survey.code()?.index, depth != Depth::Quick, cwd))
+        })?;
+        let report = ReviewReport::new(self, found, scope, survey.hot_spots_if_deep()?);
         let report = ReviewReport { links: survey.saved_links(), ..report };
         survey.save_report(&report, &report.markdown());
         Ok(ReviewReport { links: survey.links(self.options.link_base.as_deref()), ..report })
+    }
+
+    fn of_working_tree(&self, survey: &Survey<'_>) -> Result<Portion, Error> {
+        let (since, cwd) = (self.since.as_deref(), survey.cwd);
+        survey.depend_on(&format!("{:?}", review::base_of(survey.root(), since)?));
+        let tracks =
+            LazyCell::new(|| impact::tracks(&survey.engine.session().files, survey.root()));
+        let tree = LazyCell::new(|| {
+            let scope = Scope { code: survey.code()?, tracks: &tracks };
+            survey.monitor.progress("Reading the base revision");
+            WorkingTree::new(&survey.engine.session(), scope, since, cwd)
+        });
+        let phase = |names, work: &dyn Fn(&WorkingTree<'_>) -> Result<Review, Error>| {
+            survey.phase(names, Reads::Anything, || {
+                let tree = tree.as_ref().map_err(|it| Error(it.0.clone()))?;
+                Ok(Portion::of(work(tree)?, false, &survey.files(), cwd))
+            })
+        };
+        let session = || survey.engine.session();
+        let mut found = phase(INDEX, &|it| Ok(it.outline()))?;
+        found.add(phase(("migrations", "Judging the migrations"), &|it| {
+            it.migrations(&mut session())
+        })?);
+        found.add(phase(("code", "Comparing the code"), &|it| {
+            Ok(it.code(&session(), survey.monitor))
+        })?);
+        Ok(found)
+    }
+
+    fn preview(&self, survey: &Survey<'_>, requirement: &str) -> Result<Portion, Error> {
+        let cwd = survey.cwd;
+        let mut found = survey.phase(INDEX, Reads::Anything, || {
+            Ok(Portion { notes: unread(survey.code()?, cwd), ..Portion::default() })
+        })?;
+        let mut planned =
+            survey.phase(("requirement", "Previewing the requirement"), Reads::Anything, || {
+                let (code, session) = (survey.code()?, &mut survey.engine.session());
+                let tracks = impact::tracks(&session.files, survey.root());
+                // As it is saved, so that a resumed run reads the same words.
+                let review =
+                    review::of_requirement(session, (code, &tracks), &mask(requirement), cwd);
+                Ok(Portion::of(review, true, &survey.files(), cwd))
+            })?;
+        planned.notes.retain(|it| !found.notes.contains(it));
+        found.add(planned);
+        let idle = "A requirement is previewed on the working tree, so `--since` had no effect.";
+        found.notes.extend(self.since.as_ref().map(|_| idle.into()));
+        Ok(found)
     }
 
     /// An editor's empty box means none.

@@ -1,15 +1,14 @@
 //! The result of `review`.
 
-use std::path::Path;
+use forewarn_analysis::secrets::mask;
+use serde::{Deserialize, Serialize};
 
-use forewarn_base::{Related, Snapshot};
-use forewarn_code::Index;
-use serde::Serialize;
-
+use super::portion::{PlacedBreak, Portion};
 use super::{Depth, ReviewArgs};
-use crate::commands::{Note, Places, ReportedFinding};
+use crate::commands::{Note, ReportedFinding};
 use crate::page::Links;
-use crate::review::{Break, BreakType, Gravity, Reach, Review, Verdict};
+use crate::review::{BreakType, Gravity, Reach, Verdict};
+use crate::survey::HotSpots;
 use crate::words::{count, sentence};
 
 /// Of the tests that a checklist names.
@@ -30,6 +29,8 @@ pub struct ReviewReport {
     pub checklist: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rollback: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hot_spots: Option<HotSpots>,
     pub findings: Vec<ReportedFinding>,
     pub notes: Vec<String>,
     #[serde(skip)]
@@ -38,13 +39,13 @@ pub struct ReviewReport {
     pub(super) links: Links,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BreakingChange {
     #[serde(rename = "type")]
     pub kind: BreakType,
     pub severity: Gravity,
-    pub rule: &'static str,
+    pub rule: String,
     /// Its own place, and what it is.
     #[serde(flatten)]
     pub at: Note,
@@ -52,7 +53,7 @@ pub struct BreakingChange {
     pub migration_path: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Concerned {
     #[serde(flatten)]
     pub at: Note,
@@ -62,43 +63,38 @@ pub struct Concerned {
 impl ReviewReport {
     pub(super) fn new(
         args: &ReviewArgs,
-        mut review: Review,
-        index: &Index,
-        files: &dyn Snapshot,
-        cwd: &Path,
+        mut review: Portion,
+        scope: Reach,
+        hot_spots: Option<HotSpots>,
     ) -> Self {
-        let (verdict, deciding_factors) = review.verdict();
-        let scope = review.reach(index, args.options.depth != Depth::Quick, cwd);
-        let total = review.breaks.len();
-        review.breaks.sort_by_key(|it| (it.gravity, it.kind));
-        review
-            .breaks
-            .retain(|it| args.options.depth != Depth::Quick || it.gravity <= Gravity::High);
+        let grades: Vec<_> =
+            review.breaks.iter().map(|it| (it.change.severity, &*it.reason)).collect();
+        let (verdict, deciding_factors) = Verdict::of(&grades, &review.gaps);
+        let (total, depth) = (review.breaks.len(), args.options.depth);
+        review.breaks.sort_by_key(|it| (it.change.severity, it.change.kind));
+        review.breaks.retain(|it| depth != Depth::Quick || it.change.severity <= Gravity::High);
         if total > review.breaks.len() {
             let hidden = count(total - review.breaks.len(), "change");
             review
                 .notes
                 .push(format!("A quick review leaves out {hidden} of medium or low severity."));
         }
-        let mut places = Places::new(files, cwd);
-        let breaking_changes: Vec<BreakingChange> =
-            review.breaks.iter().map(|it| listed(it, &mut places)).collect();
-        if review.base.is_none() {
-            review
-                .findings
-                .extend(review.breaks.iter().map(|it| places.report(it.as_finding(), Vec::new())));
-        }
-        let paired = || review.breaks.iter().zip(&breaking_changes);
+        review.findings.extend(review.breaks.iter_mut().filter_map(|it| it.finding.take()));
+        let unread = hot_spots.as_ref().and_then(|it| it.unread.as_ref());
+        review
+            .notes
+            .extend(unread.map(|it| format!("No hot spots, as git's history was not read: {it}.")));
         Self {
             verdict,
             deciding_factors,
-            requirement: args.requirement().map(str::to_owned),
-            depth: args.options.depth,
-            checklist: checklist(paired(), &scope.affected_tests),
-            rollback: (args.options.depth == Depth::Deep).then(|| rollback(paired(), &review)),
+            requirement: args.requirement().map(|it| mask(it).into_owned()),
+            depth,
+            checklist: checklist(&review.breaks, &scope.affected_tests),
+            rollback: (depth == Depth::Deep).then(|| rollback(&review)),
+            hot_spots,
             links: Links::default(),
             scope,
-            breaking_changes,
+            breaking_changes: review.breaks.into_iter().map(|it| it.change).collect(),
             recognised: review.recognised,
             base: review.base,
             findings: review.findings,
@@ -126,42 +122,17 @@ impl ReviewReport {
         }
     }
 
-    /// Each row's name and members.
-    pub(super) fn scope_rows(&self) -> Vec<(&'static str, &[String])> {
-        let Reach { files, modules, direct_dependents, transitive_dependents, affected_tests } =
-            &self.scope;
-        let rows = [
-            ("Files", Some(files)),
-            ("Modules", Some(modules)),
-            ("Direct dependents", Some(direct_dependents)),
-            ("Transitive dependents", transitive_dependents.as_ref()),
-            ("Affected tests", Some(affected_tests)),
-        ];
-        let rows = rows.into_iter().filter_map(|(name, all)| Some((name, &all?[..])));
-        rows.filter(|_| !files.is_empty() || !direct_dependents.is_empty()).collect()
+    /// Each hot spot's path, and what makes it one.
+    pub(super) fn hot_spot_rows(&self) -> impl Iterator<Item = (&str, String)> {
+        self.hot_spots.iter().flat_map(|it| &it.files).map(|it| {
+            let mark =
+                if self.scope.files.contains(&it.path) { ", and part of this change" } else { "" };
+            (it.path.as_str(), it.figures() + mark)
+        })
     }
 
     pub(in crate::commands) fn exit_status(&self) -> u8 {
         if self.hit_bug { 2 } else { u8::from(self.verdict == Verdict::Blocked) }
-    }
-}
-
-fn listed(found: &Break, places: &mut Places<'_>) -> BreakingChange {
-    let marked = |all: &'_ [Related], certain| {
-        all.iter().map(move |it| (it.clone(), certain)).collect::<Vec<_>>()
-    };
-    let concerned = [marked(&found.certain, true), marked(&found.possible, false)].concat();
-    BreakingChange {
-        kind: found.kind,
-        severity: found.gravity,
-        rule: found.rule,
-        at: places
-            .note(Related { location: found.location.clone(), message: found.message.clone() }),
-        locations: concerned
-            .into_iter()
-            .map(|(it, certain)| Concerned { at: places.note(it), certain })
-            .collect(),
-        migration_path: found.migration_path.clone(),
     }
 }
 
@@ -173,11 +144,8 @@ fn step(clause: &str, listed: &BreakingChange) -> String {
     }
 }
 
-fn checklist<'a>(
-    all: impl Iterator<Item = (&'a Break, &'a BreakingChange)>,
-    tests: &[String],
-) -> Vec<String> {
-    let steps = all.flat_map(|(found, listed)| found.checks.iter().map(|it| step(it, listed)));
+fn checklist(all: &[PlacedBreak], tests: &[String]) -> Vec<String> {
+    let steps = all.iter().flat_map(|found| found.checks.iter().map(|it| step(it, &found.change)));
     let named: Vec<String> = tests.iter().take(MOST_NAMED).map(|it| format!("`{it}`")).collect();
     let run = match tests.len() {
         0 => None,
@@ -188,11 +156,8 @@ fn checklist<'a>(
 }
 
 /// In the order in which to take them: the schema goes back before the code that needs it so.
-fn rollback<'a>(
-    all: impl Iterator<Item = (&'a Break, &'a BreakingChange)>,
-    review: &Review,
-) -> Vec<String> {
-    let own = all.filter_map(|(found, listed)| Some(step(found.rollback.as_ref()?, listed)));
+fn rollback(review: &Portion) -> Vec<String> {
+    let own = review.breaks.iter().filter_map(|it| Some(step(it.rollback.as_ref()?, &it.change)));
     let last = match &review.base {
         _ if review.files.is_empty() => None,
         Some(base) => Some(format!("Revert the changes since `{base}`, and deploy that.")),

@@ -25,7 +25,11 @@ impl ReviewReport {
                 self.checklist.iter().map(|it| format!("[ ] {it}")).collect(),
             ),
             section("Rollback", steps.collect()),
-            section("Scope", self.scope_rows().into_iter().map(row).collect()),
+            section("Scope", self.scope.rows().into_iter().map(row).collect()),
+            section(
+                "Hot spots",
+                self.hot_spot_rows().map(|(path, why)| format!("{path}: {why}")).collect(),
+            ),
             [self.subject()].into_iter().chain(self.notes.iter().cloned()).collect(),
             section(&format!("Verdict: {}", self.verdict.name()), self.deciding_factors.clone()),
         ];

@@ -34,9 +34,11 @@ impl Command {
             | Self::Gate(_)
             | Self::Doctor(_) => Ok(Effect::Reads),
             Self::NewMigration(_) | Self::Propose(_) | Self::LoadSkill(_) => Ok(Effect::Adds),
-            Self::Check(_) | Self::GenerateDown(_) | Self::Lint(_) | Self::Skill(_) => {
-                Ok(Effect::Rewrites)
-            }
+            Self::Check(_)
+            | Self::GenerateDown(_)
+            | Self::Lint(_)
+            | Self::Skill(_)
+            | Self::Cache(_) => Ok(Effect::Rewrites),
             // Some tools make their version table when they are asked.
             Self::Migrate(args) if args.only_asks() => Ok(Effect::Adds),
             Self::Migrate(_) => {

@@ -90,7 +90,7 @@ fn catalog(config: &mut Config, files: &dyn Snapshot, value: &Value<'_>) -> Cata
 }
 
 /// The tables of `[[header]]`.
-fn entries<'a, 'i>(
+pub(super) fn entries<'a, 'i>(
     config: &mut Config,
     value: &'a Value<'i>,
     noun: &str,
@@ -112,11 +112,11 @@ fn entries<'a, 'i>(
 }
 
 /// One value stands for a list of one.
-fn items<'a, 'i>(value: &'a Value<'i>) -> &'a [Value<'i>] {
+pub(super) fn items<'a, 'i>(value: &'a Value<'i>) -> &'a [Value<'i>] {
     value.get_ref().as_array().map_or(std::slice::from_ref(value), |it| it)
 }
 
-fn list<T>(
+pub(super) fn list<T>(
     config: &mut Config,
     value: &Value<'_>,
     parse: impl Fn(&str) -> Result<T, String>,
@@ -124,7 +124,7 @@ fn list<T>(
     items(value).iter().filter_map(|it| read(config, it, &parse)).map(|it| it.value).collect()
 }
 
-fn text(config: &mut Config, value: &Value<'_>) -> Option<String> {
+pub(super) fn text(config: &mut Config, value: &Value<'_>) -> Option<String> {
     read(config, value, |text| Ok(text.to_owned())).map(|it| it.value)
 }
 

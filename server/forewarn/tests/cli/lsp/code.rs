@@ -125,3 +125,12 @@ fn a_major_bump_lists_its_importers() {
     editor.expect_rules(&manifest, &["major-bump"]);
     hover(&mut editor, &manifest, 0, 11, "Imported by: a.py:1.");
 }
+
+#[test]
+fn an_import_across_a_boundary_is_marked_as_it_is_typed() {
+    let config = "[[boundaries]]\nfrom = 'ui'\ndeny = 'requests'";
+    let project = Project::new(&[("forewarn.toml", config), ("ui/a.py", "")]);
+    let (mut editor, file) = (Editor::plain(&project), project.path("ui/a.py"));
+    editor.open(&file, "import requests\n");
+    editor.expect_rules(&file, &["import-boundary"]);
+}

@@ -1,0 +1,76 @@
+//! All of a project's imports that cross a boundary.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use forewarn_base::Finding;
+use serde::{Deserialize, Serialize};
+
+use super::{HotSpots, Part, Reads, Survey};
+use crate::Error;
+use crate::code::{breaches, graded};
+use crate::commands::{Places, ReportedFinding};
+use crate::config::Config;
+use crate::page::Page;
+
+const MOST_LISTED: usize = 20;
+
+/// In the order of their files.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Breaches(pub(crate) Vec<ReportedFinding>);
+
+/// The sections that `discover`, `optimize` and `plan` have alike.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Shared {
+    boundary_breaches: Breaches,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hot_spots: Option<HotSpots>,
+}
+
+impl Shared {
+    pub(crate) fn write(&self, page: &mut Page) {
+        self.boundary_breaches.write(page);
+        self.hot_spots.iter().for_each(|it| it.write(page));
+    }
+}
+
+impl Survey<'_> {
+    /// Runs their phases.
+    pub(crate) fn shared_sections(&self) -> Result<Shared, Error> {
+        let names = ("boundaries", "Checking the import boundaries");
+        let boundary_breaches = self.phase(names, Reads::Anything, || self.boundary_breaches())?;
+        Ok(Shared { boundary_breaches, hot_spots: self.hot_spots_if_deep()? })
+    }
+
+    /// Without those that a comment or the config accepts.
+    pub(crate) fn boundary_breaches(&self) -> Result<Breaches, Error> {
+        let (files, mut found) = (self.files(), Vec::new());
+        let mut configs: HashMap<&Path, Config> = HashMap::new();
+        for file in self.code()?.index.files() {
+            let dir = file.path.parent().unwrap_or(self.root());
+            let config = configs.entry(dir).or_insert_with(|| Config::nearest(&files, dir));
+            let all = breaches(config, file).into_iter();
+            found.extend(all.filter_map(|it| graded(&files, config, it)));
+        }
+        let mut places = Places::new(&files, self.cwd);
+        Ok(Breaches(found.into_iter().map(|it: Finding| places.report(it, Vec::new())).collect()))
+    }
+}
+
+impl Part for Breaches {
+    fn write(&self, page: &mut Page) {
+        if self.0.is_empty() {
+            return;
+        }
+        let item = |it: &ReportedFinding| {
+            let reason = it.label.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
+            format!("`{}:{}` {}{reason}", it.path, it.line, it.message)
+        };
+        let rest = self.0.len().checked_sub(MOST_LISTED).filter(|it| *it > 0);
+        let rest = rest.map(|it| format!("and {it} more: `--format json` has them all"));
+        page.heading("Import boundaries");
+        page.list(self.0.iter().take(MOST_LISTED).map(item).chain(rest));
+    }
+}
