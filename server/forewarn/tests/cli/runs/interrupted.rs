@@ -110,6 +110,7 @@ fn after_a_change_it_gives_what_a_fresh_run_gives() {
 #[test]
 fn a_review_is_redone_when_its_base_has_moved() {
     let project = shop();
+    project.commit();
     project.git("tag start");
     let before = project.json("review --since start");
     project.git("tag -f start HEAD~1");
