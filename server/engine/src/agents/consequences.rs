@@ -113,7 +113,11 @@ pub(super) fn judge(now: &mut Session<'_>, site: &Site, after: &Aftermath) -> Co
 
     let files = supposed.session().files;
     let mut places = Places::new(&files, &site.root);
-    for finding in &new.reported {
+    // An up file is written before its down file. The audit tells if that never comes.
+    let is_early = |it: &&Finding| {
+        it.rule == MISSING_DOWN.id && it.location.path.to_string_lossy().ends_with("up.sql")
+    };
+    for finding in new.reported.iter().filter(|it| !is_early(it)) {
         let reported = places.report(finding.clone(), Vec::new());
         match is_grounds_to_refuse(finding, &tracks, after) {
             true => found.objections.push(error(&supposed, finding, &reported, after)),

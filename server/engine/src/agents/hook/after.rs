@@ -6,7 +6,7 @@ use forewarn_gate::{
     Action, Edited, Event, FileChange, Load, Outcome, Purpose, Record, Run, Stage, ToolCall, Topic,
     Treatment, ledger, pairing,
 };
-use forewarn_host::{file_digest, tree_now};
+use forewarn_host::{Whose, file_digest, tree_now};
 
 use super::{Hook, wording};
 use crate::Error;
@@ -122,8 +122,10 @@ impl Hook<'_> {
         let is_a_check = |run: &Run| run.purposes.iter().any(|it| *it != Purpose::Other);
         // Any program may prove a step or reproduce a bug. Otherwise it is not worth a look at git.
         if !runs.iter().all(is_a_check) {
-            let records = self.records(&[Topic::Ledger, Topic::Pairing])?;
-            if !ledger::wants_runs(&records) && pairing::active(&records).is_none() {
+            // A session may take up another's task.
+            let tasks = self.store.records(Whose::Everyone, &[Topic::Ledger])?;
+            let is_paired = pairing::active(&self.records(&[Topic::Pairing])?).is_some();
+            if !ledger::wants_runs(&tasks) && !is_paired {
                 runs.retain(is_a_check);
             }
         }

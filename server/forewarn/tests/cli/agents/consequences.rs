@@ -102,6 +102,16 @@ fn breaking_a_later_migration_is_refused() {
 }
 
 #[test]
+fn an_up_file_is_not_blamed_for_coming_before_its_down_file() {
+    let config = CONFIG.replace("plain", "golang-migrate");
+    let (up, down) = (("db/1_a.up.sql", ORDERS), ("db/1_a.down.sql", "DROP TABLE orders;\n"));
+    let project = Project::new(&[("forewarn.toml", &config), up, down]);
+    project.commit();
+    assert!(Agent::new(&project, "s").write("db/2_b.up.sql", SAFE).0.is_null());
+    assert_has(&project.run("audit").stdout, "missing-down");
+}
+
+#[test]
 fn an_up_file_may_change_before_its_down_file() {
     let config = CONFIG.replace("plain", "golang-migrate");
     let project = Project::new(&[("forewarn.toml", &config), ("db/1_a.up.sql", ORDERS)]);

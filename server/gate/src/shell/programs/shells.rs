@@ -113,6 +113,7 @@ impl Walker<'_> {
             return Done::unknown(Status::answer(None));
         }
         let (runs, objections) = (self.reading.invocations.len(), self.reading.objections.len());
+        let expanded = self.expanded.len();
         let status = self
             .new_shell(|walker| {
                 walker.scope.is_followed = true;
@@ -123,6 +124,8 @@ impl Walker<'_> {
         let inner: Vec<_> = proven.flat_map(|it| it.purposes.clone()).collect();
         self.reading.invocations.truncate(runs);
         self.edits_before.truncate(runs);
+        // What the script makes of its arguments does not make them secrets on the command line.
+        self.expanded.truncate(expanded);
         // A test suite may well reset a database of its own, and each run would be questioned.
         if names.iter().all(|it| judge::is_test_suite(it)) {
             self.reading.objections.truncate(objections);
