@@ -185,6 +185,7 @@ impl Assigned {
                 || place.is_local_setup && kind == PASSWORD
                 || self.words(text).iter().any(|it| HARMLESS.contains(&it.as_str()))
                 || !is_encoded && HARMLESS_STARTS.iter().any(|it| value.starts_with(it))
+                || value.len() < 24 && value.contains("12345678")
                 || looks::is_stand_in(value)
         };
         (is_literal && self.is_generated(text, kind) && !is_harmless())

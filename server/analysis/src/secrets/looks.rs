@@ -40,7 +40,10 @@ fn is_patterned(bytes: &[u8]) -> bool {
 pub(super) fn is_generated(value: &str) -> bool {
     let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
     let classes = [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase];
+    // A word of any language, such as a translation of "password".
+    let is_one_word = value.bytes().skip(1).all(|it| it.is_ascii_lowercase() || it == b'-');
     value.bytes().all(|it| it.is_ascii_graphic())
+        && !is_one_word
         && classes.into_iter().filter(|it| has(*it)).count() >= 2
         && entropy(value) >= if value.len() < 24 { 2.8 } else { 3.0 }
         && !is_wordy(value)

@@ -17,7 +17,7 @@ const ILLUSTRATIVE: &[&str] = &[
     "test", "tests", "testing", "testdata", "spec", "specs", "fixture", "fixtures", "mock", "mocks",
     "example", "examples", "sample", "samples", "template", "dist", "demo", "doc", "docs", "seed",
     "seeds", "seeder", "stories", "snap", "snapshots", "cassettes", "conftest", "cypress", "md",
-    "mdx", "rst", "adoc", "openapi", "swagger", "servertest",
+    "mdx", "rst", "adoc", "openapi", "swagger", "servertest", "locale", "locales", "translations",
 ];
 
 pub(super) struct Place {
@@ -51,7 +51,8 @@ impl Place {
         let grammar = Grammar::of(path);
         let tests = (grammar == Some(Grammar::Rust)).then(|| text.find("mod tests {")).flatten();
         Self {
-            is_illustrative: has(ILLUSTRATIVE) || folders.contains("e2e"),
+            is_illustrative: has(ILLUSTRATIVE)
+                || ["e2e", "i18n"].iter().any(|it| folders.contains(it)),
             is_local_setup: has(&["compose", "devcontainer", "workflows", "dev", "development"]),
             is_code: grammar.is_some(),
             tests_start: tests.unwrap_or(usize::MAX),

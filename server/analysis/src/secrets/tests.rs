@@ -106,6 +106,8 @@ fn look_alikes_are_not_found() {
         ("a.yml", "password: ${DB_PASSWORD}\ntoken: ${{ secrets.GITHUB_TOKEN }}".into()),
         ("a.yml", "url: postgres://app:§@localhost/a\nb: mysql://a:hunter22@db:3306/a".into()),
         ("a.yml", "url: postgres://user:password@db.acme.io/a\nb: amqp://a:%s@mq.acme.io".into()),
+        ("nl.json", r#""password": "Wachtwoord""#.into()),
+        ("a.yml", "SECRET_KEY: sk-ab-1234567890".into()),
         ("docker-compose.yml", "POSTGRES_PASSWORD: §".into()),
         (".env.example", "SECRET_KEY=§".into()),
         ("tests/test_a.py", "password = '§'".into()),

@@ -21,7 +21,8 @@ pub(super) const MADE_SAFE: &[&str] = &[
     "cleaned", "trusted", "purified", "purify", "validated", "placeholders", "shellescape",
     "shelljoin",
 ];
-const NUMBERS: &[&str] = &["length", "size", "count", "len", "to_i", "to_f", "pk"];
+/// No person chooses their text.
+const PLAIN_FIELDS: &[&str] = &["length", "size", "count", "len", "to_i", "to_f", "pk", "class"];
 #[rustfmt::skip]
 const ITERATORS: &[&str] = &[
     "map", "forEach", "flatMap", "each", "each_with_index", "flat_map", "collect", "for_each",
@@ -115,7 +116,7 @@ impl<'t> Flow<'t> {
         let join =
             |sum: Value, (is_appended, it)| if is_appended { sum.then(it) } else { sum.or(it) };
         let mut value = values.into_iter().rev().fold(Value::default(), join).seen_at(at);
-        if says(name, MADE_SAFE) {
+        if says(name, MADE_SAFE) || name.starts_with(char::is_uppercase) {
             value.inputs.retain(|it| it.origin == Origin::Request);
         }
         value
@@ -173,6 +174,10 @@ impl<'t> Flow<'t> {
                 self.field_holds(name, if pattern == node { Holds::Text } else { Holds::Unknown });
         }
         let given_to = std::iter::successors(function.parent(), Node::parent).take(2);
+        let is_option = std::iter::successors(function.parent(), Node::parent)
+            .map(|it| it.kind())
+            .take(3)
+            .eq(["pair", "object", "arguments"]);
         let is_anonymous = field(function, "name").is_none();
         match given_to.filter(|_| is_anonymous).find_map(|it| Call::of(self.file, it)) {
             _ if origin == Origin::Request => Value::input(origin, holds, at),
@@ -181,6 +186,8 @@ impl<'t> Flow<'t> {
                 _ => Value::default(),
             },
             Some(_) if name != "input" => Value::input(Origin::Elsewhere, holds, at),
+            // As `success` among the options of a request.
+            None if is_option => Value::input(Origin::Elsewhere, holds, at),
             _ if self.is_given_constants(function, (index, is_field), name) => Value::default(),
             _ => Value::input(origin, holds, at),
         }
@@ -234,7 +241,7 @@ impl<'t> Flow<'t> {
 
     pub(super) fn field(&self, mut value: Value, name: &str, at: TextRange) -> Value {
         let is_constant = name.len() > 1 && !name.contains(char::is_lowercase);
-        if NUMBERS.contains(&name) || is_constant || says(name, MADE_SAFE) {
+        if PLAIN_FIELDS.contains(&name) || is_constant || says(name, MADE_SAFE) {
             return Value::default();
         }
         for input in value.whole() {

@@ -20,13 +20,24 @@ const FRAGMENTS: &[&str] = &[
 ];
 const NUMBERS: &[&str] = &["id", "limit", "offset", "page", "count", "size", "year", "days"];
 /// Markup that a program made, and no person typed.
-pub(super) const DRAWN: &[&str] = &["svg", "icon", "css", "highlighted", "rendered", "json", "qr"];
+#[rustfmt::skip]
+pub(super) const DRAWN: &[&str] = &[
+    "svg", "icon", "css", "json", "qr", "highlighted", "rendered", "markeddown", "linkified",
+    "formatted", "compiled",
+];
+/// A person may have typed what has such a word in its name.
+#[rustfmt::skip]
+pub(super) const TYPED: &[&str] = &[
+    "user", "input", "untrusted", "bio", "about", "comment", "review", "note", "message", "name",
+    "username", "description", "query", "q", "search", "term", "text", "post", "feedback",
+];
+const COLUMNS: &[&str] = &["column", "columns", "col", "cols", "fields"];
 const LONGEST_NAME: usize = 60;
 
 pub(super) fn issue<'t>(flow: &Flow<'t>, sink: &Sink<'t>) -> Option<Issue> {
     let (file, value) = (flow.file, &flow.value(sink.text));
     let mut inputs = value.inputs.iter().filter(|it| it.holds != Holds::Other);
-    let input = inputs.find(|it| is_unsafe(it, &file.text[it.range], sink, value))?;
+    let input = inputs.find(|it| is_unsafe(it, file.text, sink, value))?;
     let at = |range| Location { path: file.path.into(), range };
     let (name, source) = (quoted(file, input.range), quoted(file, input.source));
     let what = match input.origin {
@@ -78,12 +89,15 @@ pub(super) fn raw_html(location: Location, message: String) -> Issue {
         .remedy("show it as text, or pass it through an HTML sanitiser first")
 }
 
-fn is_unsafe(input: &Input, name: &str, sink: &Sink<'_>, value: &Value) -> bool {
+fn is_unsafe(input: &Input, text: &str, sink: &Sink<'_>, value: &Value) -> bool {
+    let (name, source) = (&text[input.range], &text[input.source]);
     let is_sent = input.origin == Origin::Request;
     let is_number =
         input.holds == Holds::Unknown && says(name.rsplit('.').next().unwrap_or(name), NUMBERS);
     match (sink.takes, input.after.as_deref()) {
-        (Takes::Html, _) => !is_number && (is_sent || !says(name, DRAWN)),
+        (Takes::Html, _) if is_number || is_sent => !is_number,
+        (Takes::Html, None) if is_fragment(input, name, sink) => false,
+        (Takes::Html, _) => !says(name, DRAWN),
         (Takes::Response, _) => is_sent && !is_number && has_tag(&value.text),
         _ if input.origin == Origin::Elsewhere => false,
         (Takes::Sql | Takes::Shell, None) => is_sent && input.holds == Holds::Text,
@@ -100,10 +114,27 @@ fn is_unsafe(input: &Input, name: &str, sink: &Sink<'_>, value: &Value) -> bool 
             match input.holds {
                 _ if is_quoted => true,
                 _ if is_sent => !is_number,
-                Holds::Text => is_compared || !before.trim().is_empty() && !says(name, FRAGMENTS),
+                Holds::Text if is_compared => true,
+                // Callers spell out the columns that they want, but a user picks the order.
+                _ if says(name, COLUMNS) || says(source, COLUMNS) => {
+                    input.holds == Holds::Text && before.to_lowercase().trim_end().ends_with(" by")
+                }
+                Holds::Text => before.contains(char::is_alphabetic) && !says(name, FRAGMENTS),
                 _ => false,
             }
         }
+    }
+}
+
+/// A script that puts a whole text into the page mostly has it from its own server, as markup.
+fn is_fragment(input: &Input, name: &str, sink: &Sink<'_>) -> bool {
+    let is_answer = input.origin == Origin::Elsewhere && !name.contains('.');
+    match sink.name {
+        "html" => true,
+        "innerHTML" | "outerHTML" | "insertAdjacentHTML" => {
+            is_answer || says(name, &["html", "markup"]) && !says(name, TYPED)
+        }
+        _ => false,
     }
 }
 
@@ -124,7 +155,7 @@ fn is_statement(text: &str) -> bool {
     }
 }
 
-fn has_tag(text: &str) -> bool {
+pub(super) fn has_tag(text: &str) -> bool {
     text.contains('>')
         && text.split('<').skip(1).any(|it| it.starts_with(|it: char| it.is_ascii_alphabetic()))
 }

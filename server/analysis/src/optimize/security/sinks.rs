@@ -90,8 +90,11 @@ fn markup_property<'t>(
     around: &[Node<'t>],
 ) -> Option<(&'t str, Node<'t>)> {
     if node.kind() != "jsx_attribute" {
-        let name = file.text_of(member(field(node, "left")?)?.1);
-        return matches!(name, "innerHTML" | "outerHTML").then_some((name, field(node, "right")?));
+        let (element, name) = member(field(node, "left")?)?;
+        let name = file.text_of(name);
+        let is_markup = matches!(name, "innerHTML" | "outerHTML")
+            && !says(file.text_of(element), &["style", "script", "textarea"]);
+        return is_markup.then_some((name, field(node, "right")?));
     }
     let name = file.text_of(node.named_child(0)?);
     let is_style = file.text_of(*around.last()?).starts_with("<style");

@@ -5,7 +5,7 @@ use std::path::Path;
 use forewarn_base::{Location, TextRange};
 
 use super::flow::MADE_SAFE;
-use super::judge::{DRAWN, in_backticks, raw_html};
+use super::judge::{DRAWN, TYPED, has_tag, in_backticks, raw_html};
 use super::syntax::says;
 use crate::optimize::Issue;
 
@@ -29,7 +29,7 @@ const COMMENTS: [(&str, &str); 3] = [("<!--", "-->"), ("{#", "#}"), ("<%#", "%>"
 #[rustfmt::skip]
 const MADE: &[&str] = &[
     "tojson", "bleach", "striptags", "linebreaks", "urlize", "urlencode", "escapejs", "include",
-    "render", "help", "form", "csrf", "i18n", "t", "h", "yield",
+    "render", "help", "form", "csrf", "i18n", "t", "h", "yield", "url",
 ];
 
 pub(super) fn is_template(path: &Path) -> bool {
@@ -37,13 +37,19 @@ pub(super) fn is_template(path: &Path) -> bool {
 }
 
 fn ending(path: &Path) -> &str {
-    let is_markup = !path.to_string_lossy().ends_with(".text.erb");
-    path.extension().and_then(|it| it.to_str()).filter(|_| is_markup).unwrap_or_default()
+    let name = path.file_name().and_then(|it| it.to_str()).unwrap_or_default();
+    // The plain part of a mail.
+    let is_plain = says(name, &["text", "txt", "subject"]) && !says(name, &["rich"]);
+    name.rsplit_once('.').filter(|_| !is_plain).map_or("", |it| it.1)
 }
 
 pub(super) fn issues(path: &Path, text: &str) -> Vec<Issue> {
     let comments: Vec<TextRange> =
         COMMENTS.iter().flat_map(|it| between(text, it.0, it.1)).collect();
+    let is_component = matches!(ending(path), "vue" | "svelte" | "astro");
+    // Template engines write plain text too, where escaping would be wrong.
+    let mut tags = between(text, "<", ">").filter(|it| has_tag(&text[it.start - 1..=it.end]));
+    let markup_start = if is_component { Some(0) } else { tags.next().map(|it| it.start) };
     let mut issues = Vec::new();
     for (_, open, close, name) in FORMS.iter().filter(|it| it.0.contains(&ending(path))) {
         for inner in between(text, open, close) {
@@ -53,7 +59,11 @@ pub(super) fn issues(path: &Path, text: &str) -> Vec<Issue> {
             };
             let is_comment =
                 |it: &TextRange| it.contains(inner) && !text[*it].starts_with(['i', 'e']);
-            if is_variable(value, text) && !comments.iter().any(is_comment) {
+            let is_markup = markup_start.is_some_and(|it| it < inner.start) || *close == "%>";
+            // A bare name, such as `content`, is mostly a part of the page.
+            let is_data = is_component || value.contains(['.', '[', '{']) || says(value, TYPED);
+            if is_markup && is_data && is_variable(value, text) && !comments.iter().any(is_comment)
+            {
                 let range = TextRange::new(inner.start - open.len(), inner.end + close.len());
                 let message = format!(
                     "{}, which is not constant, reaches `{name}` unescaped",
@@ -104,7 +114,7 @@ fn is_variable(value: &str, text: &str) -> bool {
         })
     };
     name.contains(char::is_lowercase)
-        && !(is_literal || is_made || name.starts_with("#{") || name == "body")
+        && !(is_literal || is_made || name.starts_with("#{"))
         && ![MADE_SAFE, DRAWN, MADE].iter().any(|it| says(name, it))
         && !is_defined_safely()
 }
