@@ -7,8 +7,8 @@ import type { Diagram, Schema } from "./diagram";
 import { currentDocument } from "./files";
 import { lint } from "./lint";
 import type { Reports } from "./reports";
-import { review } from "./review";
 import { messageOf, NEW_MIGRATION, type Server, withoutLinks } from "./server";
+import { Surveys } from "./surveys";
 import { generateDown, migrate, migrateDown, propose } from "./workflow";
 
 export function registerCommands(server: Server, reports: Reports, diagram: Diagram): vscode.Disposable[] {
@@ -43,6 +43,7 @@ export function registerCommands(server: Server, reports: Reports, diagram: Diag
     }
     return file;
   };
+  const surveys = new Surveys(server, reports);
   return [
     register(NEW_MIGRATION, async (args) =>
       newMigration(server, reports, args ?? { near: await server.currentMigration() }),
@@ -63,7 +64,12 @@ export function registerCommands(server: Server, reports: Reports, diagram: Diag
     register("forewarn.editor.migrateDown", () => migrateDown(server, reports)),
     register("forewarn.editor.lint", (args) => lint(server, reports, false, args)),
     register("forewarn.editor.lintFix", (args) => lint(server, reports, true, args)),
-    register("forewarn.editor.review", () => review(server, reports)),
+    register("forewarn.editor.review", () => surveys.review()),
+    register("forewarn.editor.discover", () => surveys.discover()),
+    register("forewarn.editor.optimize", () => surveys.optimize()),
+    register("forewarn.editor.plan", () => surveys.plan()),
+    register("forewarn.editor.resume", () => surveys.resume()),
+    register("forewarn.editor.clearCache", () => surveys.clearCache()),
     register("forewarn.editor.audit", () => report("Audit", "audit", {})),
     register("forewarn.editor.loadSkill", () => loadSkill(server)),
     register("forewarn.editor.waive", () => waive(server, reports)),

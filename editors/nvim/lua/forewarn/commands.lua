@@ -5,9 +5,9 @@ local files = require("forewarn.files")
 local lint = require("forewarn.lint")
 local progress = require("forewarn.progress")
 local report = require("forewarn.report")
-local review = require("forewarn.review")
 local server = require("forewarn.server")
 local status = require("forewarn.status")
+local surveys = require("forewarn.surveys")
 local workflow = require("forewarn.workflow")
 
 local M = {}
@@ -122,7 +122,6 @@ local subcommands = {
       lint.run(scope, vim.list_contains(words, "--fix"))
     end,
   },
-  review = { words = review.words, run = review.run },
   doctor = {
     most = 0,
     run = function()
@@ -157,7 +156,7 @@ local subcommands = {
   },
 }
 
-subcommands = vim.tbl_extend("error", subcommands, agents)
+subcommands = vim.tbl_extend("error", subcommands, agents, surveys)
 
 local names = vim.tbl_keys(subcommands)
 table.sort(names)
