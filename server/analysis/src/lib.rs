@@ -5,6 +5,7 @@ mod codebase;
 pub mod data;
 pub mod discover;
 pub mod optimize;
+pub mod plan;
 pub mod secrets;
 
 pub use cache::{FactCache, MOST_CACHE_BYTES};
