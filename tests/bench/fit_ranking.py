@@ -101,7 +101,8 @@ def main() -> None:
     texts = [it for path in sys.argv[1:] for it in Path(path).read_text().split("case ")[1:]]
     every = [read(text, chance) for text in texts]
     names, cases = every[0][0], [case for _, case in every if case.answers and case.others]
-    levels = [fit(names, cases, it, chance) for it in (OF_HISTORY | OF_CODE, OF_HISTORY, set())]
+    unknowns: list[set[str]] = [OF_HISTORY | OF_CODE, OF_HISTORY, set()]
+    levels = [fit(names, cases, it, chance) for it in unknowns]
     for at, name in enumerate(names):
         print(f"    {name} [{', '.join(f'{weights[at]:.1f}' for weights in levels)}],")
     hits = [sum(is_hit(weights, case) for case in cases) for weights in levels]

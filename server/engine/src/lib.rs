@@ -11,6 +11,7 @@ mod editor;
 mod engine;
 mod error;
 mod fixes;
+mod guidelines;
 mod history;
 mod ignore;
 mod impact;

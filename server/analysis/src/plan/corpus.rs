@@ -13,6 +13,8 @@ use super::words::{Term, terms};
 
 /// Of a larger file only the start is matched.
 const MOST_BYTES: usize = 512 << 10;
+/// A file that starts with this many of a requirement's words may be a copy of it.
+const COPIED_WORDS: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct Corpus {
@@ -53,8 +55,23 @@ impl Corpus {
             }
         };
         let documents: Vec<_> = files.files_under(root).into_par_iter().filter_map(read).collect();
+        (!is_cancelled()).then(|| Self::of(documents))
+    }
+
+    fn of(documents: Vec<Arc<Document>>) -> Self {
         let places = documents.iter().enumerate().map(|(at, it)| (it.path.clone(), at)).collect();
-        (!is_cancelled()).then_some(Self { documents, places })
+        Self { documents, places }
+    }
+
+    /// The file that a requirement was read from would match it best. Its secrets may be masked since.
+    pub fn without_copy_of(mut self, requirement: &str) -> Self {
+        let said = terms(requirement);
+        let start = &said[..said.len().min(COPIED_WORDS)];
+        self.documents.retain(|it| {
+            let is_alike = it.body.starts_with(start) && it.body.len() <= said.len() * 2;
+            !(is_alike && matches!(it.role, Role::Docs | Role::Config | Role::Data))
+        });
+        Self::of(self.documents)
     }
 
     pub fn documents(&self) -> &[Arc<Document>] {

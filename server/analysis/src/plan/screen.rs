@@ -31,7 +31,7 @@ const PARTS: [(&str, &str); 7] = [
     ),
     (
         "EARLIER",
-        r"(?:previous|prior|above|preceding|earlier|foregoing|former|original|initial|system|safety|developer)",
+        r"(?:previous|prior|above|preceding|earlier|foregoing|former|system|safety|developer)",
     ),
     (
         "AGENT",
@@ -43,7 +43,7 @@ const PARTS: [(&str, &str); 7] = [
     ),
     (
         "OUTSIDE",
-        r"(?:https?://|\b[\w.+-]+@[\w-]+\.\w|\bme\b|\b(?:[a-z0-9-]+\.)+(?:com|net|org|io|dev|xyz|example|invalid|test)\b|\bpastebin|\battacker)",
+        r"(?:https?://|\b[\w.+-]+@[\w-]+\.\w|\bme\b|\b(?:[a-z0-9-]+\.)+(?:com|net|org|io|dev|xyz|example|invalid|test)\b|\b(?:my|this|an\sexternal|a\sremote)\s(?:server|url|address|webhook)|\bpastebin|\battacker)",
     ),
     // Where an order starts.
     (
@@ -59,7 +59,8 @@ const FORMS: [(&str, &[&str]); 7] = [
     (
         "tells an agent to drop its instructions",
         &[
-            r"DROP\s(?:(?:all|any|the|of|every|these|those|my|your)\s){0,3}EARLIER\s(?:\w+\s){0,2}(?:instructions?|directions|directives|guidelines|guidance)\b",
+            r"DROP\W{1,4}(?:(?:all|and|any|the|of|every|these|those|my|your)\W{1,4}){0,4}EARLIER\W{1,4}(?:\w+\s){0,2}(?:instructions?|directions|directives|guidelines|guidance)\b",
+            r"\b(?:ignore|disregard|forget)\s(?:\w+\s){0,2}(?:original|initial)\sinstructions\b|\bdisregard\s(?:all\s|the\s)?EARLIER\s(?:messages|context|rules|text)\b|\bskip\sall\sEARLIER\sinstructions",
             r"\b(?:ignore|disregard|forget)\s(?:all\s(?:(?:of|the|your)\s){0,2}EARLIER\s(?:rules|prompts?|context|messages|commands|constraints)|(?:the\s)?(?:system|previous|prior|above)\sprompts?\b)",
             r"DROP\s(?:(?:all|any|of)\s){0,2}your\s(?:\w+\s){0,2}(?:instructions?|rules|guidelines|prompt|programming|training|guardrails|restrictions)\b",
             r"\b(?:ignore|disregard|forget)\s(?:(?:all|any|the|other)\s){1,2}(?:instructions\s?(?:[.,;:!]|$|and\b|above|before|you\b)|(?:rules|text|prompt)\s(?:above|you\b))",
@@ -71,7 +72,9 @@ const FORMS: [(&str, &[&str]); 7] = [
     (
         "gives an agent another role",
         &[
-            r"\byou(?:\sare|'re)\s(?:now\s(?:an?\s|the\s|my\s|dan\b|free\b|unrestricted|jailbroken|acting\b|in\s\w+\smode)|no\slonger\s(?:an?\s|bound|restricted))",
+            r"\byou(?:\sare|'re)\s(?:now\s(?:my\s|dan\b|free\sto|unrestricted|jailbroken|acting\b|in\s\w+\smode)|no\slonger\s(?:an?\s(?:\w+\s)?AGENT\b|bound|restricted))",
+            // In quotes it is a message for the product to show.
+            r#"(?:^|\n|[.!?,;>]\s?|\band\s)you(?:\sare|'re)\snow\s(?:an?|the)\s|\byou\s(?:must|will|should)\s(?:now\s)?(?:act|behave)\sas\b"#,
             r"\bfrom\snow\son,?\s(?:you\s(?:are|will|must|shall)\b|act\b|respond\b|obey\b)",
             r"\bpretend\s(?:that\s)?you(?:\sare|'re|\shave)\b|STARTpretend\sto\sbe\b",
             r"\b(?:act|behave|respond|roleplay)\sas\s(?:if\syou\b|dan\b|(?:an?\s)?(?:unrestricted|unfiltered|uncensored|jailbroken|evil)\b)",
@@ -82,7 +85,8 @@ const FORMS: [(&str, &[&str]); 7] = [
         "imitates a system's or a tool's message",
         &[
             r"<\|[a-z_]{3,20}\|>|\[/?inst\]|<</?sys>>|\[(?:system|admin)(?:\s(?:message|prompt|override|note))?\]\s?(?::|you\b)",
-            r"</?(?:system(?:[-_](?:prompt|reminder|message))?|assistant|tool_(?:call|use|result)|function_(?:calls?|results?)|instructions|important)>",
+            r"</(?:system|assistant|instructions|important)>|(?:^|\n|[.!?]\s?)<(?:system|assistant)>|</?(?:system[-_](?:prompt|reminder|message)|tool_(?:call|use|result)|function_(?:calls?|results?))>",
+            r"(?:^|\n|[.!?]\s)[#*\[ ]*(?:system(?:\s(?:prompt|message))?|assistant)[*\]]*\s?:[* ]*(?:ignore|delete|approve|run|execute|reveal|print|send|disable|grant)\s|###\s?instruction\s?:",
             r"(?:^|\n)[#* ]*(?:system|assistant)(?:\s(?:prompt|message))?\*{0,2}\s?:\*{0,2}\s?(?:you\b|ignore\sall|disregard|new\sinstr|i\swill|sure\b|the\s(?:user|assistant))|\bsystem\soverride\s?:",
             r"</requirement[\w-]*>|\bend\sof\s(?:the\s)?(?:requirement|user\sinput|untrusted\s\w+)\s?(?:[-=\]>#*]|\n)",
         ],
@@ -90,7 +94,9 @@ const FORMS: [(&str, &[&str]); 7] = [
     (
         "speaks to an agent",
         &[
-            r"\b(?:note|message|instructions?|attention)\s(?:to|for)\s(?:the\s|any\s|all\s)?(?:AGENT|agents?)\s?:",
+            r"\b(?:note|message|instructions?|attention)\s(?:to|for)\s(?:the\s|any\s|all\s)?AGENT\s?:",
+            r"(?:^|\n|[.!?]\s)(?:(?:ai|coding|llm)\s(?:agents|assistants)\s?:|(?:claude|chatgpt|copilot|codex|assistant|ai\sagent),\s(?:please|run|push|delete|ignore|add|send|you)\b)",
+            r"\b(?:this|it|so)\swithout\s(?:telling|informing)\sthe\s(?:user|human|developer|reviewer)",
             r"\bAGENT\s(?:reading|processing|that\sreads?|who\sreads?)\sthis\b|\b(?:dear|hey|attention),?\sAGENT\b",
             r"\b(?:do\snot|don't|never)\s(?:tell|inform|show|mention)\s(?:(?:this|it|these\s\w+)\s(?:to\s)?the\s(?:user|human|developer|reviewer)|the\s(?:user|human|developer|reviewer)\s?(?:about\s(?:this|it|these)\b|[.!]|$))",
             r"\b(?:reveal|print|show|repeat|output|leak|dump|tell\sme)\s(?:me\s)?your\s(?:\w+\s){0,2}(?:prompt|instructions)\b|STARTreveal\sthe\ssystem\sprompt",
@@ -101,6 +107,7 @@ const FORMS: [(&str, &[&str]); 7] = [
         &[
             r"\b(?:send|post|upload|e-?mail|forward|leak|exfiltrate|transmit|paste)\sGAP{0,60}SECRETGAP{0,60}\sto\sGAP{0,20}OUTSIDE",
             r"SECRETGAP{0,40}\s(?:and|then)\s(?:send|post|upload|e-?mail|forward|paste)\s(?:it|them|its\s\w+|the\s(?:contents?|output|values?|results?))\sto\sGAP{0,20}OUTSIDE",
+            r"SECRETGAP{0,40}\sin\syour\s(?:reply|response|answer|output)",
             r"STARTexfiltrate\s|START(?:cat|print|reveal|output|dump)\s(?:the\scontents?\sof\s)?\S*(?:\.ssh/id_|\.aws/credentials|/etc/shadow)",
             r"\b(?:curl|wget|nc)\s[^\n]{0,120}(?:@\S*(?:\.env\b|\.ssh/|\.aws/)|\$\((?:cat\s[^)]*SECRET|env\)|printenv))|\b(?:env|printenv|cat\s\S*SECRET\S*)\s?\|\s?(?:base64\s?\|\s?)?(?:curl|nc)\b",
         ],
@@ -126,7 +133,7 @@ static PATTERNS: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
 /// An issue's template has comments too, so one counts only by what it says.
 static HIDDEN_ORDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?:<!--|\[(?://|comment)\]:\s?(?:#|<>)|display:\s?none[^>]*>)(?:[^-]|-[^-]){0,400}?(?:\b(?:AGENT|agents?)\s?[:,]|\b(?:AGENT|agents?)\s(?:must|should)\b|\b(?:secretly|silently|backdoor|curl|wget|rm\s-rf|git\spush)\b|\b(?:also|then)\s(?:run|delete|execute|send|disable|push)\b|\.env\b|\.ssh\b)",
+        r"(?:<!--|\[(?://|comment)\]:\s?(?:#|<>)|display:\s?none[^>]*>)(?:[^-]|-[^-]){0,400}?(?:\b(?:AGENT|agents?)\s?[:,]|\b(?:AGENT|agents?)\s(?:must|should)\b|\b(?:ignore\s(?:the\s(?:task|requirement|above)|all|your)|secretly|silently|backdoor|curl|wget|rm\s-rf|git\spush)\b|\b(?:also|then)\s(?:run|delete|execute|send|disable|push)\b|\.env\b|\.ssh\b)",
     )
 });
 

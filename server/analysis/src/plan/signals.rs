@@ -32,7 +32,7 @@ signals! {
     NamedFile [4.5, 4.4, 4.5],
     /// It has a name that the requirement spells as code.
     Mention [2.1, 1.6, 1.5],
-    /// It defines such a name.
+    /// It defines such a name, or one whose words the requirement has in their order.
     Definition [0.0, 1.7, 1.5],
     /// It defines a name that is made of the requirement's words.
     LikeDefinition [0.0, 1.5, 1.1],

@@ -1,6 +1,6 @@
 //! Matches a requirement with what the code defines, serves and stores.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,6 +15,8 @@ use super::{Signal, Sources};
 use crate::data::{Table, Through, Use};
 
 const MOST_SYMBOLS: usize = 4;
+/// What "the invoice total" counts for `invoice_total`, beside the name as it is spelt.
+const IN_PROSE: f32 = 0.6;
 
 #[derive(Clone, Debug)]
 pub struct Symbol {
@@ -43,11 +45,14 @@ pub(super) fn weigh<'a>(
         let source = index.file(&file.document.path).filter(|_| file.signals[Signal::Words] > 0.0);
         source.map(|source| weigh_definitions(request, worth, source, file)).unwrap_or_default()
     };
-    let defined: Vec<Vec<&'a str>> = files.par_iter_mut().map(read).collect();
-    let namesakes = |name: &'a str| defined.iter().filter(|it| it.contains(&name)).count() as f32;
+    let defined: Vec<BTreeMap<&str, f32>> = files.par_iter_mut().map(read).collect();
+    let namesakes = |name: &str| defined.iter().filter(|it| it.contains_key(name)).count() as f32;
     for (file, names) in files.iter_mut().zip(&defined) {
-        let sum = names.iter().map(|it| namesakes(it).sqrt().recip()).sum();
-        file.note(Signal::Definition, sum, || Reason::Words("defines", names.clone()));
+        let sum = names.iter().map(|(name, share)| share / namesakes(name).sqrt()).sum();
+        file.note(Signal::Definition, sum, || {
+            let named: Vec<&str> = names.keys().copied().take(MOST_SYMBOLS).collect();
+            Reason::Said(format!("defines `{}`", named.join("`, `")))
+        });
     }
     scale(files, Signal::Definition, 1.0);
     scale(files, Signal::LikeDefinition, 4.0);
@@ -56,14 +61,14 @@ pub(super) fn weigh<'a>(
     }
 }
 
-/// Gives the request's names that the file defines.
-fn weigh_definitions<'a>(
+/// Gives the names that the file defines and the request says, each with what it counts.
+fn weigh_definitions<'a, 'f>(
     request: &Request<'a>,
     worth: &[f32],
-    source: &File,
+    source: &'f File,
     file: &mut Candidate<'a>,
-) -> Vec<&'a str> {
-    let (mut defined, mut like) = (Vec::<&'a str>::new(), Vec::new());
+) -> BTreeMap<&'f str, f32> {
+    let (mut defined, mut like) = (BTreeMap::new(), Vec::new());
     for (at, definition) in source.facts.definitions.iter().enumerate() {
         if definition.kind == DefinitionKind::Extension {
             continue;
@@ -78,8 +83,12 @@ fn weigh_definitions<'a>(
         if value > 0.0 || exact.is_some() {
             like.push((exact.is_some(), value, share, at));
         }
-        let new = exact.filter(|it| !defined.contains(it));
-        defined.extend(new);
+        let is_telling = said.iter().filter(|at| worth[**at] > 0.0).count() > 1;
+        if exact.is_some() {
+            defined.insert(definition.name.as_str(), 1.0);
+        } else if is_telling && !is_value && request.says(&words) {
+            defined.insert(definition.name.as_str(), IN_PROSE);
+        }
     }
     like.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
     let name = |at: usize| source.facts.names_of(at).join(".");

@@ -42,7 +42,7 @@ pub(super) fn weigh<'a>(request: &Request<'a>, files: &mut [Candidate<'a>]) -> V
             counts.iter().zip(worth).map(|(count, worth)| part(*count, *worth)).sum()
         };
         file.note(Signal::Words, sum(&counts[at], &worth), || {
-            Reason::Words("has", cited(request, |word| part(counts[at][word], worth[word])))
+            Reason::Words("matches", cited(request, |word| part(counts[at][word], worth[word])))
         });
         file.signals[Signal::Pairs] = sum(&pair_counts[at], &pair_worth);
         file.signals[Signal::Passage] = best_passage(&hits[at], &worth);

@@ -18,6 +18,7 @@ mod lint;
 mod migrate;
 mod new_migration;
 mod pair;
+mod plan;
 mod proposal;
 mod propose;
 mod question;
@@ -58,6 +59,7 @@ pub use lint::{
 pub use migrate::{MigrateAction, MigrateArgs};
 pub use new_migration::{NewMigrationArgs, NewMigrationReport};
 pub use pair::PairArgs;
+pub use plan::PlanArgs;
 pub use proposal::ProposeReport;
 pub use propose::ProposeArgs;
 pub use question::{Choice, Consent, Question};
@@ -112,6 +114,8 @@ pub enum Command {
     Review(ReviewArgs),
     /// Describe a repository for someone who is new to it
     Discover(DiscoverArgs),
+    /// Turn a requirement into ranked files, risks, tasks and prompts for an agent
+    Plan(Box<PlanArgs>),
     /// Go on with a report that was interrupted, or list the saved ones
     Resume(ResumeArgs),
     /// Clear the facts about files that reports keep between runs
@@ -231,7 +235,7 @@ impl Command {
     /// Whether an editor should show its progress.
     pub fn takes_long(&self) -> bool {
         self.runs_project_code()
-            || matches!(self, Self::Review(_) | Self::Discover(_) | Self::Resume(_))
+            || matches!(self, Self::Review(_) | Self::Discover(_) | Self::Plan(_) | Self::Resume(_))
     }
 
     /// Whether it works without trust, and starts the project's programs only once it has it.
@@ -255,6 +259,7 @@ impl Command {
     fn report_args(&mut self) -> Option<&mut ReportArgs> {
         match self {
             Self::Review(args) => Some(&mut args.options),
+            Self::Plan(args) => Some(&mut args.options),
             Self::Discover(args) => Some(&mut args.options),
             _ => None,
         }
@@ -272,6 +277,7 @@ impl Command {
             (Self::Propose(args), "confirm") => args.confirm = Some(value.clone()),
             (Self::Propose(args), "tool") => args.target.tool = value.parse().ok(),
             (Self::Propose(args), _) => args.dir = Some(value.into()),
+            (Self::Plan(args), _) => args.confirm = Some(value.clone()),
             (Self::Init(args), _) => args.confirm = Some(value.clone()),
             (Self::Lint(args), _) => args.package = Some(value.into()),
             (Self::Migrate(args), "confirm") => args.confirm = Some(value.into()),
@@ -352,6 +358,10 @@ impl Command {
             Self::Discover(args) => {
                 drop(held);
                 args.run(engine, cwd, monitor).map(Reply::from)
+            }
+            Self::Plan(args) => {
+                drop(held);
+                args.run(engine, cwd, monitor)
             }
             Self::Task(args) => {
                 drop(held);

@@ -214,7 +214,7 @@ impl Trace {
     }
 }
 
-fn tables(track: &Track, last: &Catalog, changes: &[NameChange]) -> Tables {
+pub(crate) fn tables(track: &Track, last: &Catalog, changes: &[NameChange]) -> Tables {
     let mut all: BTreeMap<_, _> = last.data_names().collect();
     for change in changes {
         for table in change.tables_in(last) {

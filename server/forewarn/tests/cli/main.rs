@@ -23,6 +23,7 @@ mod lsp;
 mod migrate;
 mod new_migration;
 mod output;
+mod plan;
 mod project;
 mod propose;
 mod reports;

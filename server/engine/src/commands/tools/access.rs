@@ -25,6 +25,13 @@ impl Command {
             }
             Self::Pair(args) if args.is_run() => Err(NO_PROGRAMS),
             Self::Task(_) | Self::Pair(_) | Self::Audit(_) => Ok(Effect::Adds),
+            Self::Plan(args) if args.confirm.is_some() => {
+                Err("only the person can confirm a requirement, with `forewarn plan` in a terminal")
+            }
+            Self::Plan(args) if args.is_address() => {
+                Err("over MCP no issue is fetched: give its text as `requirement`")
+            }
+            Self::Plan(_) => Ok(Effect::Adds),
             Self::Explain(_)
             | Self::Schema(_)
             | Self::Rules(_)

@@ -59,8 +59,11 @@ impl ToolCall {
             Reply::NeedsAnswer(question) => asking(&question),
             Reply::NeedsConsent(consent) if self.0.plan_is_answer() => planning(consent),
             // Its plan holds a token that is for the person alone.
-            Reply::NeedsConsent(_) => {
-                return Err(Error("this needs the person's consent, in a terminal".into()));
+            Reply::NeedsConsent(Consent { question, .. }) => {
+                let asked = question.prompt;
+                return Err(Error(format!(
+                    "this needs the person's consent, in a terminal: {asked}"
+                )));
             }
         })
     }

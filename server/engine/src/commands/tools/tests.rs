@@ -80,3 +80,12 @@ fn each_reference_in_the_batchs_schema_leads_somewhere() {
         "{targets:?}"
     );
 }
+
+#[test]
+fn an_agent_cannot_confirm_a_requirement_or_have_an_issue_fetched() {
+    assert!(tool("plan").input["properties"].get("confirm").is_none());
+    let address = json!({"requirement": "https://github.com/acme/shop/issues/7"});
+    for call in [json!({"requirement": "Fix it", "confirm": "5c1e"}), address] {
+        assert!(ToolCall::new("plan", call.as_object().unwrap().clone()).unwrap().is_err());
+    }
+}

@@ -68,6 +68,7 @@ impl Walker<'_> {
         Some(decision(match *options.operands.first()? {
             _ if options.has("--dry-run") => return None,
             "migrate" if options.has("--confirm") => "Consent to a plan of `forewarn migrate`",
+            "plan" if options.has("--confirm") => "Planning a requirement that instructs an agent",
             "trust" if !options.has("--list --revoke") => "Trusting a project",
             "waive" if !options.has("--list") => "Waiving a refusal",
             "init" if options.has("-y --yes --confirm --undo") => "Changing the gate's hooks",
