@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use forewarn_analysis::discover::{self, Tree};
+use forewarn_base::{LineIndex, Snapshot};
 use forewarn_code::Grammar;
-use forewarn_host::absolute;
+use forewarn_gate::policy::Glob;
+use forewarn_host::{absolute, relative};
 use serde::{Deserialize, Serialize};
 
 use super::files::Files;
+use crate::config::Config;
 use crate::page::Page;
 use crate::survey::{Depth, Part, Survey};
 use crate::{Error, guidelines};
@@ -22,7 +25,7 @@ const MOST_COMMANDS: usize = 2;
 #[serde(rename_all = "camelCase")]
 pub(super) struct Context {
     pub(super) verification: Vec<Check>,
-    /// What the team wrote down.
+    /// What the team wrote down, and its import boundaries.
     pub(super) guidelines: Vec<Rule>,
     /// What the code is seen to do.
     pub(super) conventions: Vec<Rule>,
@@ -71,6 +74,7 @@ impl Context {
                 guidelines.push(rule(1, format!("Read the {left} more that are in this file.")));
             }
         }
+        guidelines.extend(boundaries(survey, &disk, &likely));
         let mut conventions = Vec::new();
         if survey.options.depth > Depth::Quick {
             let languages: BTreeSet<&str> =
@@ -89,6 +93,38 @@ impl Context {
         }
         Ok(Self { verification: checks(survey, &tree, &likely), guidelines, conventions })
     }
+}
+
+/// Those that hold for any of the files.
+fn boundaries(survey: &Survey<'_>, disk: &dyn Snapshot, likely: &[PathBuf]) -> Vec<Rule> {
+    let spelt = |globs: &[Glob]| {
+        globs.iter().map(|it| format!("`{}`", it.text)).collect::<Vec<String>>().join(", ")
+    };
+    let mut all = Vec::<Rule>::new();
+    for path in likely {
+        let config = Config::nearest(disk, path.parent().unwrap_or(survey.root()));
+        let Some(dir) = config.dir() else { continue };
+        let own = relative(dir, path).to_lowercase();
+        for boundary in config.boundaries.iter().filter(|it| it.from.iter().any(|it| it.fits(&own)))
+        {
+            let mut text = format!("Code in {} may not import ", spelt(&boundary.from));
+            text += &match boundary.deny.is_empty() {
+                true => "the project's other files".to_owned(),
+                false => spelt(&boundary.deny),
+            };
+            if !boundary.allow.is_empty() {
+                text += &format!(", except {}", spelt(&boundary.allow));
+            }
+            text += &boundary.reason.as_ref().map_or(".".to_owned(), |it| format!(": {it}"));
+            let lines = LineIndex::new(&disk.text(&config.path).unwrap_or_default());
+            let (path, line) = (survey.spell(&config.path), lines.line(boundary.range.start));
+            if all.iter().all(|it| it.path != path || it.text != text) {
+                let (scope, topic) = (survey.spell(dir), "boundary".into());
+                all.push(Rule { text, path, line, scope, topic });
+            }
+        }
+    }
+    all
 }
 
 fn language(grammar: Grammar) -> &'static str {

@@ -22,7 +22,7 @@ use self::files::Files;
 use self::risks::Risks;
 use self::tasks::Tasks;
 use crate::page::Page;
-use crate::survey::{Depth, Part, Reads, ReportArgs, Survey};
+use crate::survey::{Depth, Part, Reads, ReportArgs, Shared, Survey};
 use crate::{Engine, Error, Monitor, Reply};
 
 #[derive(Clone, Debug, Default, Args, Deserialize, Serialize)]
@@ -70,6 +70,9 @@ struct PlanReport<'a> {
     risks: &'a Risks,
     #[serde(flatten)]
     context: &'a Context,
+    /// A quick plan does without the index that they need.
+    #[serde(flatten)]
+    shared: Option<&'a Shared>,
     /// The id of the task in the ledger.
     #[serde(skip_serializing_if = "Option::is_none")]
     ledger_task: Option<u32>,
@@ -100,6 +103,8 @@ impl PlanArgs {
         let tasks = survey.phase(("tasks", "Writing the tasks"), all, || {
             Tasks::of(&survey, text, &files, &risks, &context)
         })?;
+        let shared = (self.options.depth > Depth::Quick).then(|| survey.shared_sections());
+        let shared = shared.transpose()?;
         let open = || ledger::open(&survey, self.session.as_deref(), text, &tasks, &context);
         let ledger_task = self.open_tasks.then(open).transpose()?;
 
@@ -113,6 +118,7 @@ impl PlanArgs {
         }
         risks.write(&mut page);
         context.write(&mut page);
+        shared.iter().for_each(|it| it.write(&mut page));
         let notes: Vec<&String> = files.file_notes.iter().chain(&risks.risk_notes).collect();
         if !notes.is_empty() {
             page.heading("Not analysed").list(notes.iter().map(|it| it.to_string()));
@@ -125,6 +131,7 @@ impl PlanArgs {
             tasks: &tasks,
             risks: &risks,
             context: &context,
+            shared: shared.as_ref(),
             ledger_task,
             notes,
         };

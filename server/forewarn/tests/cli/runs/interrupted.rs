@@ -10,8 +10,12 @@ use super::{QUERIES, forget_runs, only_run, shop};
 use crate::project::{Project, Run, assert_has};
 
 /// Each command, and its requirement.
-const REPORTS: [(&str, Option<&str>); 3] =
-    [("review", None), ("review", Some("drop orders.id")), ("discover", None)];
+const REPORTS: [(&str, Option<&str>); 4] = [
+    ("review", None),
+    ("review", Some("drop orders.id")),
+    ("discover", None),
+    ("plan", Some("drop orders.id")),
+];
 
 /// Notes each step, and cancels once `last` of them have begun.
 struct Steps {
