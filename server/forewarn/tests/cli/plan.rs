@@ -98,6 +98,7 @@ fn only_a_change_to_the_schema_gets_a_migration() {
         ("Drop users.email", true),
         ("Add a phone column to users", true),
         ("Add users.phone", true),
+        ("Add a referral code to users", true),
         ("Create an audit table", true),
         ("Fix the email that users get", false),
         ("Delete inactive users every night", false),
@@ -107,7 +108,8 @@ fn only_a_change_to_the_schema_gets_a_migration() {
         assert_eq!(report["tasks"][0]["kind"] == "schema", is_schema, "{text}");
     }
     let report = plan(&project, &["Drop users.email"]);
-    assert_eq!(report["risks"][0]["severity"], "critical");
+    assert_eq!(report["risks"][0]["severity"], "high");
+    assert_eq!(report["tasks"][1]["files"][0], "shop/mail.py");
     assert_has(report["files"][0]["reason"].as_str().unwrap(), "uses the column `users.email`");
 }
 

@@ -20,7 +20,7 @@ static OUTRIGHT: LazyLock<Regex> = LazyLock::new(|| {
 /// Beside the name of a table or column.
 static OF_TABLES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?:add|create|new|drop|remove|delete|rename|widen|split|change)\w* (?:\S+ ){0,4}(?:columns?|fields?|attributes?|constraints?|flags?|timestamps?)|(?:an?|unique) index|index on|nullable|persist|(?:store|record|track) (?:an?|the|each|when|whether)|add (?:an? |the )?(?:\S+ ){0,2}(?:`?\w+_\w+`?|number|date|address|status|name) (?:to|on)",
+        r"(?:add|create|new|drop|remove|delete|rename|widen|split|change)\w* (?:\S+ ){0,4}(?:columns?|fields?|attributes?|constraints?|flags?|timestamps?)|(?:an?|unique) index|index on|nullable|persist|(?:store|record|track) (?:an?|the|each|when|whether)|add (?:an? |the )?(?:\S+ ){0,2}(?:`?\w+_\w+`?|number|date|time|address|status|name|title|description|code|note|price|amount|count|email|phone|url|id|role) (?:to|on)",
     )
 });
 static NOUNS: LazyLock<Regex> = LazyLock::new(|| pattern("columns?|tables?"));

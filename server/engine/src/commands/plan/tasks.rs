@@ -129,16 +129,16 @@ impl Planner<'_, '_> {
     fn work(&self, requirement: &str) -> Result<Vec<(Kind, String, Chosen)>, Error> {
         let schema = self.schema(requirement);
         let (mut callers, mut tests) = self.broken_users();
-        let (must_change, mut code) = (!callers.0.is_empty(), Chosen::default());
+        let mut code = Chosen::default();
         for risk in self.risks.risks.iter().filter(|it| it.kind != "data") {
             code.add(&risk.at.path, &risk.message);
         }
         for data in self.files.data.iter().filter(|_| schema.is_some()) {
             data.models.iter().for_each(|it| code.add(it, format!("models `{}`", data.table)));
         }
-        callers.0.retain(|it| !code.has(&it.0));
         let migrations = impact::migration_files(self.survey.schemas().iter().map(|it| &it.0));
-        for file in &self.files.files {
+        let has_definers = !code.0.is_empty();
+        for (at, file) in self.files.files.iter().enumerate() {
             match file.role {
                 _ if migrations.contains(&*self.path(&file.path)) => {}
                 Role::Migration | Role::Generated => {}
@@ -146,11 +146,16 @@ impl Planner<'_, '_> {
                     tests.offer(&file.path, &file.reason)
                 }
                 Role::Test => {}
-                _ if callers.has(&file.path) => {}
+                // Any doc has some of the words.
+                Role::Docs if at > 0 && !is_named(&file.path, requirement) => {}
+                // With nothing else to change, the best of them are the change itself.
+                _ if callers.has(&file.path) && (has_definers || file.tier > 1) => {}
                 _ if file.tier <= 2 || code.0.is_empty() => code.offer(&file.path, &file.reason),
                 _ => {}
             }
         }
+        callers.0.retain(|it| !code.has(&it.0));
+        let must_change = !callers.0.is_empty();
         self.add_dependents(&code, (!must_change).then_some(&mut callers), &mut tests)?;
         let is_prose = |it: &(String, String)| self.role(&it.0) == Some(Role::Docs);
         let is_first = |role: Role| self.files.files.first().is_some_and(|it| it.role == role);
@@ -220,12 +225,12 @@ impl Planner<'_, '_> {
             for user in graph.users_of(&self.path(&file.path)) {
                 let (path, why) = (self.survey.spell(user), format!("uses `{}`", file.path));
                 let text = index.file(user).map_or("", |it| &*it.text);
-                let is_named =
+                let is_used =
                     |it: &Symbol| text.contains(it.name.rsplit('.').next().unwrap_or_default());
                 match (self.role(&path), &mut callers) {
                     (Some(Role::Test), _) => tests.offer(&path, why),
                     (Some(Role::Code), Some(callers))
-                        if !code.has(&path) && file.symbols.iter().any(is_named) =>
+                        if !code.has(&path) && file.symbols.iter().any(is_used) =>
                     {
                         callers.offer(&path, why);
                     }
@@ -243,6 +248,11 @@ impl Planner<'_, '_> {
     fn role(&self, spelt: &str) -> Option<Role> {
         Role::of(&relative(self.survey.root(), &self.path(spelt)))
     }
+}
+
+fn is_named(path: &str, requirement: &str) -> bool {
+    let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+    requirement.to_lowercase().contains(&stem.to_lowercase())
 }
 
 fn acceptance(kind: Kind, context: &Context) -> Vec<String> {
