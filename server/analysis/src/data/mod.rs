@@ -111,6 +111,15 @@ impl DataFile {
     }
 }
 
+/// What the models stand for, where no schema says.
+pub fn supposed_tables(
+    code: &Codebase,
+    is_relevant: &(dyn Fn(&Path) -> bool + Sync),
+) -> Vec<(Table, Location)> {
+    let files = code.data_files().filter(|it| is_relevant(&it.path) && !sql::reads(&it.path));
+    orm::supposed_tables(&code.index, &Vec::from_iter(files.map(|it| (&it.path, &it.facts().1))))
+}
+
 impl Usage {
     /// `is_relevant` leaves out migrations, and the code of other databases.
     pub fn of(

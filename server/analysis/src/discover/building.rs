@@ -92,8 +92,9 @@ pub struct Task {
 pub fn build_files(tree: &Tree<'_>) -> Vec<BuildFile> {
     let tool = |path: &Path| FILES.iter().position(|it| it.2.split(' ').any(|it| fits(it, path)));
     let may_build = |path: &&Path| {
-        !is_among("md mdx png svg tsx py go rs rb java", extension_of(path))
-            || is_among("setup.py noxfile.py", name_of(path))
+        let is_source = is_among("md mdx png svg tsx py go rs rb java", extension_of(path));
+        (!is_source || is_among("setup.py noxfile.py", name_of(path)))
+            && !folder_of(path).ends_with(".devcontainer")
     };
     let mut all: Vec<(usize, &Path)> = (tree.own_paths().filter(may_build))
         .filter_map(|it| Some((tool(tree.inside(it))?, it)))

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Tree;
+use super::roles::is_copy;
 use super::tree::{extension_of, is_among};
 
 /// Those that import nothing from the product, so that leaving them unindexed loses little.
@@ -92,7 +93,9 @@ pub(super) fn is_program(path: &Path) -> bool {
 pub fn languages(tree: &Tree<'_>) -> Vec<Share> {
     let measure = |path: &PathBuf| {
         let (language, text) = (language_of(path)?, tree.files.text(path).ok()?);
-        let is_written = text.len() <= MAX_SOURCE_BYTES && !is_generated(&text);
+        let is_written = text.len() <= MAX_SOURCE_BYTES
+            && !is_generated(&text)
+            && !is_copy(tree.inside(path), &text);
         (is_written && !text.is_empty()).then(|| (language, text.len(), path.clone()))
     };
     let mut sizes: BTreeMap<&str, Vec<(usize, PathBuf)>> = BTreeMap::new();

@@ -19,7 +19,7 @@ pub use gaps::{Gap, gaps};
 pub use habits::{Convention, Pattern, conventions, patterns};
 pub use languages::{Share, languages};
 pub use paths::{DataPath, Hop, paths};
-pub use risks::{Level, Risk, code_risks, cycle_risks, lock_risks};
+pub use risks::{Level, Risk, code_risks, cycle_risks, lock_risks, secret_risks};
 pub use routes::{Route, routes};
 pub use stack::{Framework, Manifests, Package};
 pub use structure::{Cycle, Cycles, Dependency, Module, Modules, Tiered, imports, tiers};

@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use forewarn_code::{File, Grammar};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::languages::is_program;
@@ -11,7 +13,7 @@ use super::roles::{Role, is_tooling};
 use super::stack::{Manifest, Manifests, Registry};
 use super::tree::{extension_of, name_of};
 use super::{Cycle, Place, Tree};
-use crate::Codebase;
+use crate::{Codebase, secrets};
 
 const MANY_LINES: usize = 1000;
 
@@ -39,11 +41,34 @@ impl Risk {
     }
 }
 
+/// By place and type alone.
+pub fn secret_risks(tree: &Tree<'_>, is_cancelled: &(dyn Fn() -> bool + Sync)) -> Vec<Risk> {
+    let in_file = |path: &PathBuf| {
+        let text = tree.text(path);
+        let risk = |it: secrets::Secret| {
+            let place = tree.place(path, &text, it.range.start);
+            Risk::new(
+                Level::High,
+                "committed-secret",
+                place,
+                format!("{} is written here", it.kind),
+            )
+        };
+        Vec::from_iter(secrets::find(tree.inside(path), &text).into_iter().map(risk))
+    };
+    let searched =
+        tree.paths.par_iter().filter(|it| !is_cancelled() && secrets::is_searched(tree.inside(it)));
+    searched.flat_map_iter(in_file).collect()
+}
+
 /// A compiler minds no cycle, so those are left out.
 pub fn cycle_risks(cycles: &[Cycle]) -> Vec<Risk> {
     let risk = |it: &Cycle| {
         let message = format!("{} files import each other as they load", it.files.len());
-        Some(Risk::new(Level::Medium, "import-cycle", it.ring.first()?.clone(), message))
+        // Python packages are often written so, with the import at the end of the file.
+        let is_usual = it.files.iter().any(|it| it.ends_with("__init__.py"));
+        let level = if is_usual { Level::Low } else { Level::Medium };
+        Some(Risk::new(level, "import-cycle", it.ring.first()?.clone(), message))
     };
     cycles.iter().filter(|it| it.runs_on_load).filter_map(risk).collect()
 }
@@ -76,7 +101,7 @@ pub fn code_risks(tree: &Tree<'_>, code: &Codebase) -> Vec<Risk> {
     untested.into_iter().chain(large).collect()
 }
 
-/// Without a Rust file's own tests.
+/// A Rust file's own tests do not make it large.
 fn lines(file: &File) -> usize {
     let tests = (file.grammar == Grammar::Rust)
         .then(|| file.text.find("#[cfg(test)]\nmod tests {"))

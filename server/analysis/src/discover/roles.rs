@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::tree::{is_among, name_of, stem_of};
+use super::tree::{extension_of, is_among, name_of, stem_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -10,9 +10,12 @@ pub(super) enum Role {
     Test,
     Example,
     Migration,
+    /// Another project's library, among the static files.
+    Copy,
 }
 
-const TESTS: &str = "test tests __tests__ spec e2e cypress androidTest integrationTest";
+const BANNER_BYTES: usize = 1000;
+const TESTS: &str = "test tests __tests__ spec e2e cypress playwright androidTest integrationTest";
 const TEST_DATA: &str = "fixtures __fixtures__ testdata test-data __mocks__ __snapshots__";
 const EXAMPLES: &str = "example examples _examples sample samples demo demos benchmarks benches";
 /// Below these, a folder's name is a namespace's, as in `com/example`.
@@ -53,11 +56,23 @@ fn is_named_as_test(path: &Path) -> bool {
         || [".test.", ".spec."].iter().any(|it| name.contains(it))
 }
 
+/// By the banner that published scripts and style sheets have.
+pub(super) fn is_copy(path: &Path, text: &str) -> bool {
+    let head = &text[..text.floor_char_boundary(BANNER_BYTES)];
+    is_among("js css", extension_of(path))
+        && path
+            .iter()
+            .filter_map(|it| it.to_str())
+            .any(|it| is_among("static public assets wwwroot", it))
+        && ["/*!", "@license", "MIT license", "MIT License"].iter().any(|it| head.contains(it))
+}
+
 /// Whether it helps to build or look after the product, and is no part of what runs.
 pub(super) fn is_tooling(path: &Path) -> bool {
-    const FOLDERS: &str = "scripts script tools hack build docs doc ci perf-measures";
-    let mut folders = path.parent().into_iter().flatten().filter_map(|it| it.to_str());
-    folders.any(|it| is_among(FOLDERS, it) || it.starts_with('.'))
+    const FOLDERS: &str = "scripts script tools hack build docs doc ci testing";
+    let folders = path.parent().into_iter().flatten().filter_map(|it| it.to_str());
+    let mut outer = folders.take_while(|it| !is_among(SOURCES, it));
+    outer.any(|it| is_among(FOLDERS, it) || it.starts_with('.'))
         || name_of(path).contains(".config.")
         || name_of(path).starts_with('.')
         || is_among("setup.py build.rs noxfile.py", name_of(path))

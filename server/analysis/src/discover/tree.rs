@@ -7,7 +7,7 @@ use forewarn_base::{LineIndex, Location, Snapshot, shared_folders};
 use forewarn_code::{File, is_vendored};
 use serde::{Deserialize, Serialize};
 
-use super::roles::{Role, role};
+use super::roles::{Role, is_copy, role};
 use crate::Codebase;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -87,7 +87,8 @@ impl<'a> Tree<'a> {
     }
 
     pub(super) fn role_of(&self, file: &File) -> Role {
-        role(self.inside(&file.path), Some(file.facts.is_test))
+        let path = self.inside(&file.path);
+        if is_copy(path, &file.text) { Role::Copy } else { role(path, Some(file.facts.is_test)) }
     }
 
     pub(super) fn own_paths(&self) -> impl Iterator<Item = &Path> {

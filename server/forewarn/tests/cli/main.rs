@@ -4,6 +4,7 @@ mod agents;
 mod check;
 mod code;
 mod config;
+mod discover;
 mod django;
 #[cfg(unix)]
 mod doctor;

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use forewarn_base::TextRange;
 use forewarn_code::Parsed;
-pub(super) use resolve::resolve;
+pub(super) use resolve::{resolve, supposed_tables};
 pub(super) use script::may_declare_models;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;

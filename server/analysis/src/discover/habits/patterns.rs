@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use forewarn_code::facts::DefinitionKind::{Class, Enum, Function, Interface, Method, Variable};
+use forewarn_code::facts::DefinitionKind::{
+    Class, Enum, Extension, Function, Interface, Method, Variable,
+};
 use forewarn_code::facts::{Definition, Visibility};
 use forewarn_code::{File, Grammar, Target};
 use serde::{Deserialize, Serialize};
@@ -22,16 +24,18 @@ const KINDS: [(&str, &str, Test); 13] = [
     ("hooks", "functions named `use…`", is_hook),
     ("middleware", "by their names, folders or parameters", is_middleware),
     ("error types", "types that extend an error, or are named as one", is_error),
-    ("repositories", "named `…Repository`, `…Repo` or `…Dao`", |_, it| {
-        is_named(it, "Repository Repo Dao DAO")
+    ("repositories", "named `…Repository`, `…Repo` or `…Dao`", |file, it| {
+        is_named(file, it, "Repository Repo Dao DAO")
     }),
-    ("services", "named `…Service`", |_, it| is_named(it, "Service")),
-    ("controllers", "named `…Controller`", |_, it| is_named(it, "Controller")),
-    ("serializers", "named `…Serializer`, `…Dto` or `…Presenter`", |_, it| {
-        is_named(it, "Serializer Dto DTO Presenter")
+    ("services", "named `…Service`", |file, it| is_named(file, it, "Service")),
+    ("controllers", "named `…Controller`", |file, it| is_named(file, it, "Controller")),
+    ("serializers", "named `…Serializer`, `…Dto` or `…Presenter`", |file, it| {
+        is_named(file, it, "Serializer Dto DTO Presenter")
     }),
-    ("jobs", "named `…Job` or `…Worker`", |_, it| is_type(it) && is_named(it, "Job Worker")),
-    ("factories", "named `…Factory`", |_, it| is_named(it, "Factory")),
+    ("jobs", "named `…Job` or `…Worker`", |file, it| {
+        is_type(it) && is_named(file, it, "Job Worker")
+    }),
+    ("factories", "named `…Factory`", |file, it| is_named(file, it, "Factory")),
     ("forms", "classes that extend a form", |_, it| extends(it, "Form ModelForm FlaskForm")),
     ("contexts", "made with `createContext`", |file, it| {
         starts(file, it, &["createContext", "React.createContext"])
@@ -64,11 +68,7 @@ pub fn patterns(tree: &Tree<'_>, code: &Codebase) -> Vec<Pattern> {
     let mut cases: Vec<Vec<(&File, &Definition)>> = vec![Vec::new(); KINDS.len()];
     for file in tree.product(code) {
         let is_outer = |it: &&Definition| {
-            it.parent.is_none_or(|at| {
-                is_type(it)
-                    || file.facts.definitions[at].kind
-                        == forewarn_code::facts::DefinitionKind::Extension
-            })
+            it.parent.is_none_or(|at| is_type(it) || file.facts.definitions[at].kind == Extension)
         };
         for definition in file.facts.definitions.iter().filter(is_outer) {
             if let Some(kind) = KINDS.iter().position(|it| it.2(file, definition)) {
@@ -99,12 +99,10 @@ fn is_type(definition: &Definition) -> bool {
 }
 
 /// A type, or an object with methods, whose name ends so.
-fn is_named(definition: &Definition, endings: &str) -> bool {
+fn is_named(file: &File, definition: &Definition, endings: &str) -> bool {
     let is_object = definition.kind == Variable
         && definition.visibility == Visibility::Public
-        && definition.yields.is_empty()
-        && definition.ty.is_none()
-        && definition.range.len() > 2 * definition.name.len() + 30;
+        && starts(file, definition, &["{"]);
     (is_type(definition) || is_object) && endings.split(' ').any(|it| definition.name.ends_with(it))
 }
 
@@ -149,50 +147,48 @@ fn is_middleware(file: &File, definition: &Definition) -> bool {
     let is_at_home = [stem_of(&file.path), name_of(folder_of(&file.path))]
         .iter()
         .any(|it| is_among("middleware middlewares", it));
-    let is_shaped = definition.signatures.iter().any(|it| {
-        let names: Vec<&str> =
-            it.parameters.iter().map(|it| it.name.trim_start_matches('_')).collect();
-        let wraps =
-            names == ["next"] && it.returns.as_ref().is_some_and(|it| it.contains("Handler"));
-        wraps
-            || it
-                .returns
-                .as_ref()
-                .is_some_and(|it| it.starts_with("Middleware") || it.ends_with("MiddlewareFunc"))
-            || matches!(
-                names[..],
-                [.., "req" | "request", "res" | "response", "next"]
-                    | ["c" | "ctx" | "req" | "request", "next" | "call_next"]
-            ) && !is_last_handler(file, definition)
-    });
-    let serves = definition
-        .signatures
-        .iter()
-        .any(|it| it.returns.as_ref().is_some_and(|it| it.contains("Handler")));
+    let returns = |name: &str| {
+        definition
+            .signatures
+            .iter()
+            .filter_map(|it| it.returns.as_ref())
+            .any(|it| it.contains(name))
+    };
+    let text = file.text.get(definition.name_range.end..definition.range.end).unwrap_or("");
+    let is_shaped = || match parameters(text)[..] {
+        ["next"] => returns("Handler"),
+        // A handler takes `next` too, but only to hand it an error.
+        [.., "req" | "request", "res" | "response", "next"]
+        | ["c" | "ctx" | "req" | "request", "next" | "call_next"] => {
+            ["next()", "next(req", "next.run("].iter().any(|it| text.contains(it))
+        }
+        _ => returns("Middleware"),
+    };
     (is_function || definition.kind == Class) && is_named
-        || is_function && is_shaped
+        || is_function && is_shaped()
         || is_at_home
             && (definition.kind == Class
                 && file.grammar != Grammar::Go
                 && !is_error(file, definition)
-                || is_function && serves)
+                || is_function && returns("Handler"))
         || extends(
             definition,
             "OncePerRequestFilter HandlerInterceptor ContainerRequestFilter NestMiddleware",
         )
 }
 
-/// A handler takes `next` too, but only to hand it an error.
-fn is_last_handler(file: &File, definition: &Definition) -> bool {
-    let text = file.text.get(definition.range.start..definition.range.end).unwrap_or("");
-    !["next()", "next(req", "next.run("].iter().any(|it| text.contains(it))
+/// The first word of each piece of the first list in parentheses.
+fn parameters(text: &str) -> Vec<&str> {
+    let list = text.split(['(', ')']).nth(1).unwrap_or("");
+    let words = list.split(',').filter_map(|it| it.trim().split([':', ' ']).next());
+    words.map(|it| it.trim_start_matches('_')).filter(|it| !it.is_empty()).collect()
 }
 
 fn is_error(file: &File, definition: &Definition) -> bool {
     let is_so_named = |name: &str| name.ends_with("Error") || name.ends_with("Exception");
     match file.grammar {
         Grammar::Go | Grammar::Rust => {
-            matches!(definition.kind, Class | Enum) && is_so_named(&definition.name)
+            matches!(definition.kind, Class | Enum) && definition.name.ends_with("Error")
         }
         _ => {
             definition.kind == Class

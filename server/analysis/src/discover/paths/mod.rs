@@ -76,9 +76,12 @@ pub fn paths(
             let is_new_table = chosen.iter().all(|it| it.table != next.table);
             let is_new_file =
                 chosen.iter().all(|it| it.hops[0].place.path != next.hops[0].place.path);
+            let end = |it: &DataPath| it.hops.last().map(|it| it.place.clone());
+            let is_new_end = chosen.iter().all(|it| end(it) != end(next));
             let length = next.hops.len().min(TELLING_HOPS);
             (
                 is_new_table,
+                is_new_end,
                 !next.route.contains(UNKNOWN_PATH),
                 length,
                 is_new_file,
@@ -96,34 +99,39 @@ pub fn paths(
 
 fn touches<'u>(code: &Codebase, usage: &'u Usage) -> Touches<'u> {
     let mut all = Touches::new();
-    let uses = usage.uses.iter().filter(|it| it.is_certain && it.column.is_none());
-    let uses = uses.map(|it| (&it.location, &it.table, it.through));
-    let inserts = usage.inserts.iter().map(|it| (&it.location, &it.table, it.through));
-    let columns = usage.uses.iter().filter(|it| it.is_certain && it.column.is_some());
-    let columns = columns.map(|it| (&it.location, &it.table, it.through));
-    for (at, table, through) in uses.chain(inserts).chain(columns) {
+    let mut uses = Vec::from_iter(usage.uses.iter().filter(|it| it.is_certain));
+    uses.sort_by_key(|it| it.column.is_some());
+    let uses =
+        uses.into_iter().map(|it| (&it.location, &it.table, it.through, it.column.is_some()));
+    let inserts = usage.inserts.iter().map(|it| (&it.location, &it.table, it.through, false));
+    for (at, table, through, is_column) in uses.chain(inserts) {
         let is_sql = through == Through::Query;
         let text = code.index.file(&at.path).map_or("", |it| &*it.text);
-        if is_sql || !matches!(through, Through::Model(_)) && !is_mere_mention(text, at.range) {
+        let is_model = matches!(through, Through::Model(_));
+        if is_sql || !is_model && asks(text, at.range) && !(is_column && is_of_row(text, at.range))
+        {
             all.entry(&at.path).or_default().push(Touch { range: at.range, table, is_sql });
         }
     }
     all
 }
 
-/// A field of a row that is already loaded, or a model's name as a type, asks the database nothing.
-fn is_mere_mention(text: &str, range: TextRange) -> bool {
-    let (before, after) =
-        (text.get(..range.start).unwrap_or(""), text.get(range.end..).unwrap_or(""));
-    let line =
-        before.rsplit('\n').next().unwrap_or("").to_owned() + after.lines().next().unwrap_or("");
-    const ASKING: [&str; 24] = [
-        "select", "where", "find", "filter", "query", "objects", "insert", "update", "delete",
-        "create", "upsert", "from(", "join", "first", "save", "count", "order", ".all", "session.",
-        "::table", "db.", "exists", "pluck", "destroy",
-    ];
-    let line = line.to_lowercase();
-    !ASKING.iter().any(|it| line.contains(it))
+/// Whether its line has a word of a query. A model's name as a type asks the database nothing.
+fn asks(text: &str, range: TextRange) -> bool {
+    const WORDS: &str = "select where find filter query objects insert update delete create upsert \
+        from( join first save count order .all session. ::table db. exists pluck destroy";
+    let (before, after) = text.split_at(text.floor_char_boundary(range.start));
+    let line = [before.rsplit('\n').next(), after.lines().next()];
+    let line = String::from_iter(line.into_iter().flatten()).to_lowercase();
+    WORDS.split(' ').any(|it| line.contains(it))
+}
+
+/// `user.email` reads a row that is loaded already, while `User.email` is part of a query.
+fn is_of_row(text: &str, range: TextRange) -> bool {
+    let owner = text.get(..range.start).and_then(|it| it.strip_suffix('.'));
+    let owner =
+        owner.and_then(|it| it.rsplit(|it: char| !it.is_alphanumeric() && it != '_').next());
+    owner.is_some_and(|it| !it.starts_with(char::is_uppercase))
 }
 
 /// Breadth first, so the way that it finds is a shortest.

@@ -7,6 +7,8 @@ use super::Module;
 
 const MOST_NODES: usize = 12;
 const MOST_EDGES: usize = 20;
+/// Of a longer one, the last two folders are shown.
+const LONGEST_LABEL: usize = 36;
 
 pub(super) fn mermaid(modules: &[Module]) -> Option<String> {
     let mut edges = Vec::new();
@@ -35,14 +37,16 @@ pub(super) fn mermaid(modules: &[Module]) -> Option<String> {
 
 /// Mermaid reads keywords, HTML and Markdown even between quotes, so all else becomes an entity.
 fn label(name: &str) -> String {
-    let letters: Vec<char> = name.chars().collect();
+    let end = name.rmatch_indices('/').nth(1).filter(|_| name.len() > LONGEST_LABEL);
+    let letters: Vec<char> =
+        end.map_or(name.into(), |it| format!("…{}", &name[it.0..])).chars().collect();
     let is_letter = |at: Option<usize>| {
         at.and_then(|it| letters.get(it)).is_some_and(|it| it.is_alphanumeric())
     };
     let spell = |(at, &letter): (usize, &char)| {
         let is_inside = is_letter(at.checked_sub(1)) && is_letter(Some(at + 1));
         match letter {
-            '/' | '.' => letter.to_string(),
+            '/' | '.' | '…' => letter.to_string(),
             _ if letter.is_alphanumeric() || is_inside && matches!(letter, '_' | '-') => {
                 letter.to_string()
             }

@@ -18,30 +18,23 @@ const HOLDERS: &str = "src app internal pkg cmd";
 pub(super) fn group(root: &Path, files: &[&File]) -> BTreeMap<PathBuf, Vec<usize>> {
     let packages = files.iter().filter_map(|it| it.surroundings.package.as_ref());
     let packages: BTreeSet<&Path> = packages.map(|it| folder_of(&it.manifest)).collect();
-    let mut pending = vec![(root.to_owned(), Vec::from_iter(0..files.len()))];
+    // A folder, its files, and how many its package has.
+    let mut pending = vec![(root.to_owned(), Vec::from_iter(0..files.len()), files.len())];
     let mut done = BTreeMap::new();
-    while let Some((folder, members)) = pending.pop() {
-        let mut parts: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
-        for &at in &members {
-            let inner = folder_of(&files[at].path)
-                .strip_prefix(&folder)
-                .ok()
-                .and_then(|it| it.iter().next());
-            parts.entry(inner.map_or(folder.clone(), |it| folder.join(it))).or_default().push(at);
-        }
-        let is_large = members.len() * 4 > files.len() * 3
-            || members.len() >= MANY_FILES && members.len() * 3 > files.len()
-            || is_among(HOLDERS, name_of(&folder)) && members.len() * 5 > files.len();
-        let has_room = done.len() + pending.len() + parts.len() <= MOST_MODULES;
+    while let Some((folder, members, whole)) = pending.pop() {
+        let (size, mut parts) = (members.len(), parts(&folder, &members, files));
+        let is_major = packages.contains(&*folder) && size >= MANY_FILES && size * 8 > files.len();
+        let whole = if is_major { size } else { whole };
+        let is_large = size * 4 > whole * 3
+            || size >= MANY_FILES && size * 3 > whole
+            || is_among(HOLDERS, name_of(&folder)) && size * 5 > whole;
+        let others = done.len() + pending.len();
+        let has_room = others + parts.len() <= MOST_MODULES || others < 3;
         let holds_packages = packages.iter().any(|it| it.starts_with(&folder) && **it != folder);
         let is_passage = parts.len() == 1 && !packages.contains(&*folder);
-        if is_passage
-            || holds_packages
-            || is_large
-                && (has_room || members.len() * 2 > files.len() && done.len() + pending.len() < 3)
-        {
+        if is_passage || holds_packages || is_large && has_room {
             done.extend(parts.remove_entry(&folder));
-            pending.extend(parts);
+            pending.extend(parts.into_iter().map(|(folder, members)| (folder, members, whole)));
             pending.sort_by_key(|it| it.1.len());
         } else {
             done.insert(folder, members);
@@ -55,4 +48,15 @@ pub(super) fn group(root: &Path, files: &[&File]) -> BTreeMap<PathBuf, Vec<usize
             .collect();
     }
     done
+}
+
+/// The files in each subfolder, and under the folder's own path those in none.
+fn parts(folder: &Path, members: &[usize], files: &[&File]) -> BTreeMap<PathBuf, Vec<usize>> {
+    let mut parts: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
+    for &at in members {
+        let below = folder_of(&files[at].path).strip_prefix(folder).ok();
+        let inner = below.and_then(|it| it.iter().next());
+        parts.entry(inner.map_or(folder.to_owned(), |it| folder.join(it))).or_default().push(at);
+    }
+    parts
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use forewarn_code::facts::Import;
 use serde::{Deserialize, Serialize};
 
 use super::Network;
@@ -41,8 +42,8 @@ pub struct Modules {
     pub diagram: Option<String>,
 }
 
-/// The files of one module that import another, each with the offset of its first such import.
-type Importers = BTreeMap<usize, usize>;
+/// The files of one module that import another, each with its first such import.
+type Importers<'c> = BTreeMap<usize, &'c Import>;
 
 impl Modules {
     pub fn of(tree: &Tree<'_>, code: &Codebase) -> Self {
@@ -52,24 +53,24 @@ impl Modules {
         for (at, (_, members)) in groups.iter().enumerate() {
             members.iter().for_each(|&it| homes[it] = at);
         }
-        let mut edges: BTreeMap<(usize, usize), Importers> = BTreeMap::new();
+        let mut edges: BTreeMap<(usize, usize), Importers<'_>> = BTreeMap::new();
         for (from, link) in
             links.iter().enumerate().flat_map(|(at, own)| own.iter().map(move |it| (at, it)))
         {
             uses[link.to] += 1;
             if homes[from] != homes[link.to] {
                 let importers = edges.entry((homes[from], homes[link.to])).or_default();
-                importers.entry(from).or_insert(link.import.range.start);
+                importers.entry(from).or_insert(link.import);
             }
         }
         let downward = downward(groups.len(), &edges);
         let names: Vec<String> = groups.iter().map(|it| tree.spell(&it.0)).collect();
-        let dependency = |(&(from, to), importers): (&(usize, usize), &Importers)| {
-            let (&file, &offset) = importers.first_key_value()?;
+        let dependency = |(&(from, to), importers): (&(usize, usize), &Importers<'_>)| {
+            let (&file, import) = importers.first_key_value()?;
             Some(Dependency {
                 module: names[to].clone(),
                 files: importers.len(),
-                example: tree.place_in(files[file], offset),
+                example: tree.place_in(files[file], import.range.start),
                 upward: !downward[from].contains(&to),
             })
         };
@@ -90,9 +91,9 @@ impl Modules {
 }
 
 /// The heaviest edges first, and none that would close a cycle.
-fn downward(count: usize, edges: &BTreeMap<(usize, usize), Importers>) -> Vec<Vec<usize>> {
+fn downward(count: usize, edges: &BTreeMap<(usize, usize), Importers<'_>>) -> Vec<Vec<usize>> {
     let mut ordered = Vec::from_iter(edges);
-    ordered.sort_by_key(|it| Reverse(it.1.len()));
+    ordered.sort_by_key(|it| Reverse((it.1.len(), it.1.values().filter(|it| !it.is_lazy).count())));
     let mut kept = vec![Vec::new(); count];
     for (&(from, to), _) in ordered {
         if !finished(&kept, to, &mut vec![false; count]).contains(&from) {

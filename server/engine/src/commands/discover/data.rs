@@ -1,21 +1,20 @@
 //! The schema, and ways to it from the routes.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use forewarn_analysis::data::{self, Tables, Usage, unread_library};
-use forewarn_analysis::discover::{self, DataPath, Hop, Place, Tree};
-use forewarn_schema::{Catalog, DataName, Fate};
+use forewarn_analysis::discover::{self, DataPath, Hop, Tree};
 use serde::{Deserialize, Serialize};
 
 use super::Listing;
+use super::schema::{History, Schema, Table};
 use crate::Error;
 use crate::code::in_pool;
 use crate::impact::migration_files;
 use crate::page::Page;
 use crate::survey::{Depth, Part, Survey};
-use crate::track::Track;
 use crate::words::count;
 
 #[derive(Serialize, Deserialize)]
@@ -27,55 +26,12 @@ pub(super) struct Data {
     pub(super) unread_library: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Schema {
-    pub(super) histories: Vec<History>,
-    /// Views too.
-    pub(super) tables: Vec<Table>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct History {
-    pub(super) dir: String,
-    /// "goose, PostgreSQL 17".
-    summary: String,
-    migrations: usize,
-    /// Its newest migration.
-    pub(super) path: String,
-    /// False where tables may exist that it does not show.
-    pub(super) complete: bool,
-    pub(super) not_analysed: Option<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Table {
-    pub(super) name: String,
-    columns: Vec<String>,
-    /// The tables that its foreign keys point at.
-    references: Vec<String>,
-    pub(super) certain: bool,
-    /// Its history's folder.
-    pub(super) history: String,
-    /// Where it was made.
-    #[serde(flatten)]
-    pub(super) place: Place,
-}
-
 impl Data {
     pub(super) fn of(survey: &Survey<'_>, tree: &Tree<'_>) -> Result<Self, Error> {
-        let is_own = |it: &&(Track, Catalog)| {
-            it.0.history.migrations.last().is_some_and(|it| !tree.is_aside(&it.up))
-        };
-        let own = Vec::from_iter(survey.schemas().iter().filter(is_own));
-        let read = Vec::from_iter(own.iter().filter(|it| it.0.history.unsupported.is_none()));
-        let schema = Schema {
-            histories: own.iter().filter_map(|it| History::of(tree, &it.0, &it.1)).collect(),
-            tables: read.iter().flat_map(|it| tables(tree, &it.0, &it.1)).collect(),
-        };
         let (code, monitor) = (survey.code()?, survey.monitor);
         let migrations = migration_files(survey.schemas().iter().map(|it| &it.0));
         let is_code = |path: &Path| !migrations.contains(path) && !tree.is_aside(path);
+        let schema = Schema::of(survey, tree, &is_code)?;
         let unread_library = unread_library(&code.index, &is_code).map(String::from);
         if survey.options.depth == Depth::Quick || schema.tables.is_empty() {
             return Ok(Self { schema, paths: Vec::new(), unread_library });
@@ -89,10 +45,7 @@ impl Data {
             name: name.into(),
             columns: columns.into_iter().map(Into::into).collect(),
         });
-        let dialects =
-            Vec::from_iter(read.iter().map(|it| it.0.history.target.map(|it| it.dialect)));
-        let dialect = dialects[0].filter(|_| dialects.iter().all(|it| *it == dialects[0]));
-        let names = Tables::new(dialect, names);
+        let names = Tables::new(schema.dialect, names);
         let paths = in_pool(|| {
             let usage = Usage::of(code, &names, &is_code);
             discover::paths(tree, code, &usage, &|| monitor.is_cancelled())
@@ -107,34 +60,40 @@ impl Data {
                 .heading("From a route to a table")
                 .nested_list(self.paths.iter().map(path));
         }
-        let Schema { histories, tables } = &self.schema;
+        let Schema { histories, tables, .. } = &self.schema;
         let history = |it: &History| {
-            let (migrations, own) = (
-                count(it.migrations, "migration"),
-                tables.iter().filter(|table| table.history == it.dir),
-            );
-            let tables = if it.not_analysed.is_some() {
-                String::new()
-            } else {
-                format!(", {}", count(own.count(), "table"))
-            };
-            format!("`{}` ({}): {migrations} up to `{}`{tables}", it.dir, it.summary, it.path)
+            let own = tables.iter().filter(|table| table.history.as_ref() == Some(&it.dir));
+            let parts = [
+                (it.dir != it.path).then(|| {
+                    format!(", {} up to `{}`", count(it.migrations, "migration"), it.path)
+                }),
+                it.not_analysed.is_none().then(|| format!(", {}", count(own.count(), "table"))),
+            ];
+            format!(
+                "`{}`: {}{}",
+                it.dir,
+                it.summary,
+                String::from_iter(parts.into_iter().flatten())
+            )
         };
-        listing.section("Migrations", 4, histories.iter().map(history));
+        listing.section("Databases", 4, histories.iter().map(history));
         let pointers = |table: &Table| {
             let own = tables.iter().filter(|it| it.history == table.history);
             own.filter(|it| it.references.contains(&table.name)).count()
         };
         let mut ordered = Vec::from_iter(tables);
         ordered.sort_by_cached_key(|it| Reverse((pointers(it), it.columns.len())));
+        // A project may keep one schema for several engines.
+        let mut seen = HashSet::new();
+        ordered.retain(|it| seen.insert(&it.name));
         let table = |it: &Table| {
             let refers = if it.references.is_empty() { "" } else { ", refers to " };
             let (columns, parents) =
                 (count(it.columns.len(), "column"), listing.names(3, &it.references));
-            format!("`{}`: {columns}{refers}{parents}; made in `{}`", it.name, it.place)
+            format!("`{}`: {columns}{refers}{parents}; from `{}`", it.name, it.place)
         };
         let lines: Vec<String> = ordered.into_iter().map(table).collect();
-        listing.section("Schema, the tables most referred to first", 10, lines);
+        listing.section("Schema", 10, lines);
     }
 }
 
@@ -147,39 +106,6 @@ fn path(path: &DataPath) -> Vec<String> {
         _ => format!("uses the table `{name}`: `{place}`"),
     };
     path.hops.iter().map(hop).collect()
-}
-
-impl History {
-    fn of(tree: &Tree<'_>, track: &Track, catalog: &Catalog) -> Option<Self> {
-        Some(Self {
-            dir: tree.spell(&track.history.dir),
-            summary: track.label(),
-            migrations: track.history.migrations.len(),
-            path: tree.spell(&track.history.migrations.last()?.up),
-            complete: catalog.is_complete() && track.history.unsupported.is_none(),
-            not_analysed: track.history.unsupported.clone(),
-        })
-    }
-}
-
-/// Those that its migrations make: not a tool's own, nor a platform's.
-fn tables(tree: &Tree<'_>, track: &Track, catalog: &Catalog) -> Vec<Table> {
-    let table = |name: DataName| {
-        let (outline, made) =
-            (catalog.table_outline(&name.table)?, catalog.planned(&name, Fate::Dropped)?);
-        let parents =
-            BTreeSet::from_iter(outline.constraints.into_iter().filter_map(|it| it.references));
-        tree.has(&made.location.path).then(|| Table {
-            name: name.table.into(),
-            columns: outline.columns.into_iter().map(|it| it.name).collect(),
-            references: parents.into_iter().collect(),
-            certain: outline.is_certain,
-            history: tree.spell(&track.history.dir),
-            place: tree.locate(&made.location),
-        })
-    };
-    let names = BTreeSet::from_iter(catalog.data_names().map(|it| it.0));
-    names.into_iter().filter_map(|it| table(DataName { table: it, column: None })).collect()
 }
 
 impl Part for Data {

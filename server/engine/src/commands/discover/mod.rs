@@ -4,6 +4,7 @@ mod data;
 mod habits;
 mod listing;
 mod risks;
+mod schema;
 mod stack;
 mod structure;
 

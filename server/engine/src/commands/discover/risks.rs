@@ -3,7 +3,7 @@
 use forewarn_analysis::discover::{self, Gap, Level, Manifests, Place, Risk, Tree};
 use serde::{Deserialize, Serialize};
 
-use super::data::{History, Schema};
+use super::schema::{History, Schema};
 use super::{Data, Listing, Stack, Structure};
 use crate::Error;
 use crate::code::in_pool;
@@ -31,6 +31,8 @@ impl Risks {
         risks.extend(in_pool(|| discover::code_risks(tree, code)));
         risks.extend(discover::lock_risks(tree, &manifests));
         risks.extend(data.schema.histories.iter().filter_map(|it| uncertainty(it, &data.schema)));
+        let monitor = survey.monitor;
+        risks.extend(in_pool(|| discover::secret_risks(tree, &|| monitor.is_cancelled())));
         let mut undetermined = of_stack(stack);
         undetermined.extend(manifests.gaps(tree));
         undetermined.extend(absent(structure, data, depth));
@@ -65,10 +67,13 @@ fn top_of(path: &str) -> Place {
 }
 
 fn uncertainty(history: &History, schema: &Schema) -> Option<Risk> {
-    let doubtful =
-        Vec::from_iter(schema.tables.iter().filter(|it| it.history == history.dir && !it.certain));
+    let doubtful = Vec::from_iter(
+        schema.tables.iter().filter(|it| it.history.as_ref() == Some(&history.dir) && !it.certain),
+    );
     let (place, effect) = match doubtful[..] {
-        [] if history.complete || history.not_analysed.is_some() => return None,
+        [] if history.complete || history.not_analysed.is_some() || history.dir == history.path => {
+            return None;
+        }
         [] => (top_of(&history.path), "there may be tables that are not listed".into()),
         [one] => (one.place.clone(), format!("`{}` may differ from what is listed", one.name)),
         [first, ..] => {
@@ -119,9 +124,14 @@ fn absent(structure: &Structure, data: &Data, depth: Depth) -> Vec<Gap> {
         ),
         (has_code && !has_routes, "routes", "no route was recognised"),
         (
-            has_code && histories.is_empty(),
+            has_code && data.schema.tables.is_empty(),
             "schema",
-            "no migrations were found, so there is no schema, and no path to a table",
+            "no table was found in migrations or models, so there is no path to one either",
+        ),
+        (
+            data.schema.tables.iter().any(|it| it.history.is_none()),
+            "schema",
+            "no migration makes the tables, so they are those that the models stand for by default",
         ),
         (
             is_pathless,

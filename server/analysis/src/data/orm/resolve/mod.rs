@@ -3,6 +3,7 @@
 mod columns;
 mod models;
 mod naming;
+mod supposed;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -13,6 +14,7 @@ use forewarn_code::Index;
 pub(super) use models::{Models, Placed};
 use rayon::prelude::*;
 use smol_str::SmolStr;
+pub(in crate::data) use supposed::supposed_tables;
 
 use super::{Access, Facts, Field, flow};
 use crate::data::{Insert, Table, Tables, Through, Usage, Use};

@@ -1,0 +1,79 @@
+//! `discover`.
+
+use serde_json::json;
+
+use crate::project::{ORDERS, Project, assert_has, each};
+
+const APP: &str = "import express from 'express';\nimport { all } from './db/orders.js';\n\
+    const app = express();\napp.get('/orders', (req, res) => res.json(all()));\napp.listen(80);\n";
+const QUERIES: &str =
+    "import '../app.js';\nexport const all = () => db.query('SELECT id FROM orders');\n";
+
+fn shop() -> Project {
+    let project = Project::with_history(&[ORDERS]);
+    project.write("package.json", r#"{"dependencies": {"express": "^4.18.0"}}"#);
+    project.write("src/app.js", APP);
+    project.write("src/db/orders.js", QUERIES);
+    project
+}
+
+#[test]
+fn a_project_outside_git_is_described_with_its_places() {
+    let project = shop();
+    let report = project.json("discover");
+    let (app, orders) = ("src/app.js", "src/db/orders.js");
+    assert_eq!(report["imports"], json!({app: [orders], orders: [app]}));
+    assert_eq!(report["cycles"], json!([[app, orders]]));
+    assert_eq!(each(&report["frameworks"], "version"), ["^4.18.0"]);
+    assert_eq!(each(&report["schema"]["tables"], "path"), ["db/1.sql"]);
+    assert_eq!(each(&report["paths"][0]["hops"], "name"), ["GET /orders", "all", "orders"]);
+    assert_eq!(each(&report["risks"], "kind"), ["import-cycle", "no-tests", "no-lock-file"]);
+    let markdown = project.run("discover --format markdown").stdout;
+    assert_has(&markdown, "`GET /orders`: [`src/app.js:4`](src/app.js#L4)");
+    assert_has(&markdown, "```mermaid\ngraph TD");
+}
+
+#[test]
+fn a_quick_report_keeps_the_graph_and_says_what_it_left_out() {
+    let project = shop();
+    let quick = project.json("discover --depth quick");
+    assert_eq!(quick["imports"], project.json("discover --depth deep")["imports"]);
+    assert_eq!(quick["paths"], json!([]));
+    assert_eq!(each(&quick["undetermined"], "topic"), ["depth"]);
+}
+
+#[test]
+fn paths_are_spelt_from_the_working_folder() {
+    let report = shop().json_in("src/db", "discover");
+    assert_eq!(report["imports"]["orders.js"], json!(["../app.js"]));
+}
+
+#[test]
+fn an_empty_folder_has_a_report_of_one_line() {
+    let run = Project::new(&[]).run("discover");
+    assert_eq!((run.status, run.stdout.as_str()), (0, "No source file was found.\n"));
+}
+
+#[test]
+fn with_no_migrations_the_tables_are_a_schema_files_or_else_the_models() {
+    let model = "model Order {\n  id Int @id\n  note String\n  @@map(\"sales\")\n}\n";
+    let project = Project::new(&[("prisma/schema.prisma", model), ("src/app.js", APP)]);
+    let report = project.json("discover");
+    assert_eq!(each(&report["schema"]["tables"], "name"), ["sales"]);
+    assert_eq!(report["schema"]["tables"][0]["certain"], false);
+    project.write("db/schema.sql", ORDERS);
+    project.write("src/db/orders.js", QUERIES);
+    let report = project.json("discover");
+    assert_eq!(each(&report["schema"]["tables"], "path"), ["db/schema.sql"]);
+    assert_eq!(each(&report["paths"], "table"), ["orders"]);
+}
+
+#[test]
+fn a_secret_is_the_first_risk_and_its_value_is_not_shown() {
+    let (project, token) = (shop(), ["ghp", "R8kVt2Lq9ZxW4mNc7Yb3Hs6Jd1Fg5Pa0UeXo"].join("_"));
+    project.write("src/keys.js", format!("\nexport const github = '{token}';\n"));
+    let report = project.json("discover");
+    let first = ["severity", "kind", "path", "line"].map(|key| &report["risks"][0][key]);
+    assert_eq!(json!(first), json!(["high", "committed-secret", "src/keys.js", 2]));
+    assert!(!report.to_string().contains(&token));
+}
