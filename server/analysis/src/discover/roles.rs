@@ -39,7 +39,7 @@ pub(super) fn role(path: &Path, is_test: Option<bool>) -> Role {
         || folders.iter().any(|it| is_among(TEST_DATA, it))
     {
         Role::Test
-    } else if folders.iter().any(|it| is_among("migrations Migrations alembic", it))
+    } else if folders.iter().any(|it| it.to_lowercase().ends_with("migrations") || *it == "alembic")
         || folders.windows(2).any(|it| it == ["db", "migrate"])
         || path.ends_with("db/schema.rb")
     {

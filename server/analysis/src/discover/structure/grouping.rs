@@ -29,7 +29,8 @@ pub(super) fn group(root: &Path, files: &[&File]) -> BTreeMap<PathBuf, Vec<usize
             || size >= MANY_FILES && size * 3 > whole
             || is_among(HOLDERS, name_of(&folder)) && size * 5 > whole;
         let others = done.len() + pending.len();
-        let has_room = others + parts.len() <= MOST_MODULES || others < 3;
+        let has_room =
+            parts.len() <= MOST_MODULES / 2 && others + parts.len() <= MOST_MODULES || others < 3;
         let holds_packages = packages.iter().any(|it| it.starts_with(&folder) && **it != folder);
         let is_passage = parts.len() == 1 && !packages.contains(&*folder);
         if is_passage || holds_packages || is_large && has_room {

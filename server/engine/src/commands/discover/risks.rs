@@ -85,7 +85,7 @@ fn uncertainty(history: &History, schema: &Schema) -> Option<Risk> {
         }
     };
     let message =
-        format!("not all of the history in `{}` could be replayed, so {effect}", history.dir);
+        format!("the history in `{}` does not show the whole schema, so {effect}", history.dir);
     Some(Risk::new(Level::Low, "uncertain-schema", place, message))
 }
 

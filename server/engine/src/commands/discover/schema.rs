@@ -15,7 +15,7 @@ use crate::survey::Survey;
 use crate::track::Track;
 use crate::{Error, subject};
 
-const SCHEMA_FILES: [&str; 3] = ["schema.sql", "structure.sql", "init.sql"];
+const SCHEMA_FILES: [&str; 4] = ["schema.sql", "structure.sql", "init.sql", "LATEST.sql"];
 const MOST_SCHEMA_FILES: usize = 4;
 
 #[derive(Serialize, Deserialize)]
@@ -67,8 +67,16 @@ impl Schema {
             it.0.history.migrations.last().is_some_and(|it| !tree.is_aside(&it.up))
         };
         let mut own = Vec::from_iter(survey.schemas().iter().filter(is_own));
-        let lone = if own.is_empty() { schema_files(survey, tree) } else { Vec::new() };
-        own.extend(&lone);
+        // A history that starts midway shows less than a file that has the whole schema.
+        let is_partial =
+            |it: &&(Track, Catalog)| it.0.history.unsupported.is_some() || !it.1.is_complete();
+        let mut lone =
+            if own.iter().all(is_partial) { schema_files(survey, tree) } else { Vec::new() };
+        let most = own.iter().map(|it| it.1.data_names().count()).max().unwrap_or(0);
+        lone.retain(|it| it.1.data_names().count() > most);
+        if !lone.is_empty() {
+            own = lone.iter().collect();
+        }
         let histories = own.iter().filter_map(|it| History::of(tree, &it.0, &it.1)).collect();
         own.retain(|it| it.0.history.unsupported.is_none());
         let mut dialects = own.iter().map(|it| it.0.history.target.map(|it| it.dialect));
