@@ -16,6 +16,8 @@ use super::tree::{extension_of, folder_of, in_code, is_among, name_of};
 use super::{Place, Tree};
 use crate::Codebase;
 
+/// Many files that are seldom run have such a block, so they come after the other programs.
+const RUNNABLE: &str = "runs as a program";
 const KINDS: [&str; 3] = ["program", "library", "script"];
 /// In a family of grammars: the start of a specifier that the file imports, what it then writes,
 /// and what that means.
@@ -39,7 +41,7 @@ const STARTS: [(Grammar, &str, &str, &str); 21] = [
     (Grammar::Python, "django", "get_asgi_application()", "is the ASGI application"),
     (Grammar::Python, "celery", "= Celery(", "creates the Celery application"),
     (Grammar::Python, "", "\napp = create_app(", "creates the application"),
-    (Grammar::Python, "", "\nif __name__ ==", "runs as a program"),
+    (Grammar::Python, "", "\nif __name__ ==", RUNNABLE),
     (Grammar::Ruby, "", "< Rails::Application", "defines the Rails application"),
 ];
 /// The ends of paths that their platforms start.
@@ -101,7 +103,7 @@ pub fn entry_points(tree: &Tree<'_>, code: &Codebase) -> Vec<EntryPoint> {
         EntryPoint { place, kind, reason: it.reason }
     };
     let mut all: Vec<EntryPoint> = all.into_iter().map(entry).collect();
-    all.sort_by_key(|it| KINDS.iter().position(|kind| *kind == it.kind));
+    all.sort_by_key(|it| (KINDS.iter().position(|kind| *kind == it.kind), it.reason == RUNNABLE));
     all
 }
 
@@ -170,7 +172,9 @@ fn source(tree: &Tree<'_>, folder: &Path, written: &str) -> Option<PathBuf> {
 
 /// The first source file that a command line names.
 fn run_by(tree: &Tree<'_>, folder: &Path, command: &str) -> Option<PathBuf> {
-    let words = command.split([' ', '"', '\'', ',', '[', ']']);
+    // What follows `--config` is a tool's settings.
+    let own = command.split("--config").next().unwrap_or(command);
+    let words = own.split([' ', '"', '\'', ',', '[', ']']);
     words
         .filter(|it| !it.is_empty() && !it.contains(".config."))
         .find_map(|it| source(tree, folder, it))

@@ -1,6 +1,8 @@
 //! The routes that the product serves.
 
+use forewarn_code::File;
 use forewarn_code::api::{Endpoint, endpoints};
+use forewarn_code::facts::UNKNOWN_PATH;
 use serde::{Deserialize, Serialize};
 
 use super::roles::Role;
@@ -22,7 +24,16 @@ pub struct Route {
 pub(super) fn served<'c>(tree: &Tree<'_>, code: &'c Codebase) -> Vec<Endpoint<'c>> {
     let mut all = endpoints(&code.index);
     all.retain(|it| tree.role_of(it.file) == Role::Product);
+    for endpoint in all.iter_mut().filter(|it| is_subresource(it.file)) {
+        endpoint.path = format!("/{UNKNOWN_PATH}{}", endpoint.path.trim_end_matches('/')).into();
+    }
     all
+}
+
+/// A JAX-RS class with no path of its own is served under that of whichever method returns it.
+fn is_subresource(file: &File) -> bool {
+    let head = file.facts.definitions.first().and_then(|it| file.text.get(..it.name_range.start));
+    head.is_some_and(|it| it.contains(".ws.rs.") && !it.contains("@Path"))
 }
 
 /// In the order of their files.

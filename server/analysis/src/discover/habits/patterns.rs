@@ -28,12 +28,14 @@ const KINDS: [(&str, &str, Test); 13] = [
         is_named(file, it, "Repository Repo Dao DAO")
     }),
     ("services", "named `…Service`", |file, it| is_named(file, it, "Service")),
-    ("controllers", "named `…Controller`", |file, it| is_named(file, it, "Controller")),
+    ("controllers", "named `…Controller`", |file, it| {
+        it.kind != Interface && is_named(file, it, "Controller")
+    }),
     ("serializers", "named `…Serializer`, `…Dto` or `…Presenter`", |file, it| {
         is_named(file, it, "Serializer Dto DTO Presenter")
     }),
     ("jobs", "named `…Job` or `…Worker`", |file, it| {
-        is_type(it) && is_named(file, it, "Job Worker")
+        is_named(file, it, "Job Worker") && runs(file, it)
     }),
     ("factories", "named `…Factory`", |file, it| is_named(file, it, "Factory")),
     ("forms", "classes that extend a form", |_, it| extends(it, "Form ModelForm FlaskForm")),
@@ -104,6 +106,12 @@ fn is_named(file: &File, definition: &Definition, endings: &str) -> bool {
         && definition.visibility == Visibility::Public
         && starts(file, definition, &["{"]);
     (is_type(definition) || is_object) && endings.split(' ').any(|it| definition.name.ends_with(it))
+}
+
+/// A record that is called a job has no method that does one.
+fn runs(file: &File, class: &Definition) -> bool {
+    let mut members = file.facts.definitions.iter().filter(|it| class.range.contains(it.range));
+    members.any(|it| it.kind == Method && is_among("perform run execute handle process", &it.name))
 }
 
 fn extends(definition: &Definition, bases: &str) -> bool {

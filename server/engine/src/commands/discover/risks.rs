@@ -8,7 +8,7 @@ use super::{Data, Listing, Stack, Structure};
 use crate::Error;
 use crate::code::in_pool;
 use crate::page::Page;
-use crate::survey::{Depth, Part, Survey};
+use crate::survey::{Depth, HotSpots, Part, Survey};
 use crate::words::{capitalised, count};
 
 /// Of one kind and severity, at the standard depth.
@@ -18,6 +18,8 @@ const FEW_ALIKE: usize = 3;
 pub(super) struct Risks {
     risks: Vec<Risk>,
     undetermined: Vec<Gap>,
+    #[serde(rename = "hotSpots", skip_serializing_if = "Option::is_none")]
+    hot_spots: Option<HotSpots>,
 }
 
 impl Risks {
@@ -33,12 +35,33 @@ impl Risks {
         risks.extend(data.schema.histories.iter().filter_map(|it| uncertainty(it, &data.schema)));
         let monitor = survey.monitor;
         risks.extend(in_pool(|| discover::secret_risks(tree, &|| monitor.is_cancelled())));
+        risks.extend(survey.boundary_breaches()?.0.into_iter().map(|it| {
+            Risk::new(
+                Level::Medium,
+                "import-boundary",
+                Place { path: it.path, line: it.line },
+                it.message,
+            )
+        }));
         let mut undetermined = of_stack(stack);
+        let hot_spots = (depth == Depth::Deep).then(|| survey.hot_spots()).transpose()?;
+        if let Some(HotSpots { files, unread, .. }) = &hot_spots {
+            risks.extend(files.iter().map(|it| {
+                let message =
+                    format!("among the files that are largest and change most: {}", it.figures());
+                Risk::new(Level::Low, "hot-spot", top_of(&it.path), message)
+            }));
+            undetermined.extend(
+                unread.iter().map(|it| {
+                    Gap::new("hotSpots", format!("git's history was not read: {it}"), None)
+                }),
+            );
+        }
         undetermined.extend(manifests.gaps(tree));
         undetermined.extend(absent(structure, data, depth));
         undetermined.extend(discover::gaps(tree, code, &structure.routes));
         risks.sort_by_cached_key(|it| (it.severity, it.kind.clone()));
-        Ok(Self { risks, undetermined })
+        Ok(Self { risks, undetermined, hot_spots })
     }
 
     pub(super) fn list(&self, listing: &mut Listing<'_>) {
