@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::roles::is_static;
 use super::stack::{Manifest, Manifests};
 use super::tree::{extension_of, folder_of, is_among, name_of, offset_in};
 use super::{Place, Tree};
@@ -95,6 +96,7 @@ pub fn build_files(tree: &Tree<'_>) -> Vec<BuildFile> {
         let is_source = is_among("md mdx png svg tsx py go rs rb java", extension_of(path));
         (!is_source || is_among("setup.py noxfile.py", name_of(path)))
             && !folder_of(path).ends_with(".devcontainer")
+            && !is_static(tree.inside(path))
     };
     let mut all: Vec<(usize, &Path)> = (tree.own_paths().filter(may_build))
         .filter_map(|it| Some((tool(tree.inside(it))?, it)))

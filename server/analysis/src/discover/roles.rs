@@ -10,7 +10,7 @@ pub(super) enum Role {
     Test,
     Example,
     Migration,
-    /// Another project's library, among the static files.
+    /// What nobody here wrote, though the index reads it.
     Copy,
 }
 
@@ -56,15 +56,19 @@ fn is_named_as_test(path: &Path) -> bool {
         || [".test.", ".spec."].iter().any(|it| name.contains(it))
 }
 
-/// By the banner that published scripts and style sheets have.
+/// A generator's output, by its path, or a published script or style sheet, by its banner.
 pub(super) fn is_copy(path: &Path, text: &str) -> bool {
     let head = &text[..text.floor_char_boundary(BANNER_BYTES)];
-    is_among("js css", extension_of(path))
-        && path
-            .iter()
-            .filter_map(|it| it.to_str())
-            .any(|it| is_among("static public assets wwwroot", it))
-        && ["/*!", "@license", "MIT license", "MIT License"].iter().any(|it| head.contains(it))
+    let has_banner =
+        || ["/*!", "@license", "MIT license", "MIT License"].iter().any(|it| head.contains(it));
+    stem_of(path).ends_with("_pb")
+        || path.iter().any(|it| it == "generated")
+        || is_among("js css", extension_of(path)) && is_static(path) && has_banner()
+}
+
+/// Whether it is served as it is.
+pub(super) fn is_static(path: &Path) -> bool {
+    path.iter().filter_map(|it| it.to_str()).any(|it| is_among("static public assets wwwroot", it))
 }
 
 /// Whether it helps to build or look after the product, and is no part of what runs.

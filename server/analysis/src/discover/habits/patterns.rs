@@ -40,7 +40,7 @@ const KINDS: [(&str, &str, Test); 13] = [
     ("factories", "named `…Factory`", |file, it| is_named(file, it, "Factory")),
     ("forms", "classes that extend a form", |_, it| extends(it, "Form ModelForm FlaskForm")),
     ("contexts", "made with `createContext`", |file, it| {
-        starts(file, it, &["createContext", "React.createContext"])
+        starts(file, it, &["createContext(", "createContext<", "React.createContext"])
     }),
     ("validation schemas", "Zod objects and Pydantic models", |file, it| {
         starts(file, it, &["z.object"])
