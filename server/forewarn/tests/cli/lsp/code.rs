@@ -134,3 +134,14 @@ fn an_import_across_a_boundary_is_marked_as_it_is_typed() {
     editor.open(&file, "import requests\n");
     editor.expect_rules(&file, &["import-boundary"]);
 }
+
+#[test]
+fn an_editor_that_shows_no_reports_is_told_where_one_is_saved() {
+    let project = Project::new(&[("a.py", AUTH)]);
+    let mut editor = Editor::plain(&project);
+    let report = editor.command("discover", json!({}));
+    let told = report["message"].as_str().unwrap().to_owned();
+    assert_has(&editor.receive("window/showMessage").to_string(), &told);
+    let saved = told.trim_start_matches("The report is in ").trim_end_matches('.');
+    assert_has(&project.read(saved), "](../../../a.py");
+}

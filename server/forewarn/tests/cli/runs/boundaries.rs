@@ -63,6 +63,17 @@ fn a_review_blames_only_the_new_ones() {
 }
 
 #[test]
+fn the_other_reports_have_the_old_ones_too() {
+    let config = "[[boundaries]]\nfrom = 'ui'\ndeny = 'pg'";
+    let code = "import 'pg';\nexport function cart() {}\n";
+    let project = Project::new(&[("forewarn.toml", config), ("ui/cart.js", code)]);
+    project.commit();
+    for command in ["discover", "plan cart"] {
+        assert_has(&project.run(command).stdout, "imports `pg`, which `ui` may not import");
+    }
+}
+
+#[test]
 fn a_mistake_has_its_line() {
     for (config, told) in [
         ("[[boundaries]]\nfrom = 'a'\nto = 'b'", ":3: unknown key `to`: did you mean `deny`?"),

@@ -14,7 +14,7 @@ const REPORTS: [(&str, Option<&str>); 4] = [
     ("review", None),
     ("review", Some("drop orders.id")),
     ("discover", None),
-    ("plan", Some("drop orders.id")),
+    ("plan", Some("show the notes of orders on a page")),
 ];
 
 /// Notes each step, and cancels once `last` of them have begun.
