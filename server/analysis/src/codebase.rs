@@ -114,6 +114,10 @@ impl Codebase {
         read.filter_map(|(source, data)| Some((source.as_deref()?, &**data)))
     }
 
+    pub(crate) fn data_file(&self, path: &Path) -> Option<&DataFile> {
+        Some(&self.entries.get(path)?.content.as_ref().ok()?.1)
+    }
+
     pub(crate) fn data_files(&self) -> impl Iterator<Item = &DataFile> {
         self.entries.values().filter_map(|it| Some(&*it.content.as_ref().ok()?.1))
     }

@@ -104,6 +104,10 @@ impl DataFile {
         Self { path: path.into(), text, facts: OnceLock::new() }
     }
 
+    pub(crate) fn statements(&self) -> impl Iterator<Item = sql::Written<'_>> {
+        self.facts().0.statements()
+    }
+
     pub(crate) fn facts(&self) -> &DataFacts {
         self.facts.get_or_init(|| {
             DataFacts(sql::in_text(&self.path, &self.text), orm::in_text(&self.path, &self.text))

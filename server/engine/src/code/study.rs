@@ -4,20 +4,20 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use forewarn_analysis::Codebase;
+use forewarn_analysis::{Codebase, optimize};
 use forewarn_base::{Finding, Snapshot};
 use forewarn_code::manifests::is_manifest;
 use forewarn_host::{Buffers, Overlay};
 use forewarn_schema::NameChange;
 
 use super::{FileChanges, breaches, graded};
-use crate::Monitor;
 use crate::config::Config;
 use crate::engine::Session;
 use crate::impact::{Scope, Trace};
 use crate::selection::{self, select};
 use crate::subject::Subject;
 use crate::track::Track;
+use crate::{Monitor, rules};
 
 /// What the index says of one text of an open file.
 pub(super) struct Insight {
@@ -94,6 +94,10 @@ pub(super) fn study(
         for finding in stale.iter().filter(|it| *it.location.path == **path) {
             let is_known = findings.iter().any(|it| it.location == finding.location);
             findings.extend((!is_known).then(|| finding.clone()));
+        }
+        if trace.is_none() {
+            let issues = optimize::in_open_file(&code, path);
+            findings.extend(issues.into_iter().filter_map(rules::optimize::finding));
         }
         let config = Config::nearest(files, path);
         findings.extend(code.index.file(path).into_iter().flat_map(|it| breaches(&config, it)));

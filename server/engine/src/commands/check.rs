@@ -45,7 +45,7 @@ pub struct CheckArgs {
     target: TargetArgs,
 }
 
-#[derive(Clone, Copy, Debug, Default, ValueEnum, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, ValueEnum, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum FailOn {
     #[default]

@@ -17,6 +17,7 @@ mod judging;
 mod lint;
 mod migrate;
 mod new_migration;
+mod optimize;
 mod pair;
 mod plan;
 mod proposal;
@@ -58,6 +59,7 @@ pub use lint::{
 };
 pub use migrate::{MigrateAction, MigrateArgs};
 pub use new_migration::{NewMigrationArgs, NewMigrationReport};
+pub use optimize::OptimizeArgs;
 pub use pair::PairArgs;
 pub use plan::PlanArgs;
 pub use proposal::ProposeReport;
@@ -114,6 +116,8 @@ pub enum Command {
     Review(ReviewArgs),
     /// Describe a repository for someone who is new to it
     Discover(DiscoverArgs),
+    /// Rank what is unsafe, slow or hard to keep up in the code and the schema
+    Optimize(OptimizeArgs),
     /// Turn a requirement into ranked files, risks, tasks and prompts for an agent
     Plan(Box<PlanArgs>),
     /// Go on with a report that was interrupted, or list the saved ones
@@ -213,7 +217,7 @@ impl Command {
     pub fn formats(&self) -> &'static [Format] {
         use Format::{Github, Json, Markdown, Mermaid, Sarif, Sql, Text};
         match self {
-            Self::Check(_) | Self::Lint(_) | Self::Review(_) => {
+            Self::Check(_) | Self::Lint(_) | Self::Review(_) | Self::Optimize(_) => {
                 &[Text, Json, Markdown, Sarif, Github]
             }
             Self::GenerateDown(_) => &[Text, Json, Markdown, Sql],
@@ -235,7 +239,14 @@ impl Command {
     /// Whether an editor should show its progress.
     pub fn takes_long(&self) -> bool {
         self.runs_project_code()
-            || matches!(self, Self::Review(_) | Self::Discover(_) | Self::Plan(_) | Self::Resume(_))
+            || matches!(
+                self,
+                Self::Review(_)
+                    | Self::Discover(_)
+                    | Self::Optimize(_)
+                    | Self::Plan(_)
+                    | Self::Resume(_)
+            )
     }
 
     /// Whether it works without trust, and starts the project's programs only once it has it.
@@ -258,6 +269,7 @@ impl Command {
     /// Those of a command whose runs are saved.
     fn report_args(&mut self) -> Option<&mut ReportArgs> {
         match self {
+            Self::Optimize(args) => Some(&mut args.options),
             Self::Review(args) => Some(&mut args.options),
             Self::Plan(args) => Some(&mut args.options),
             Self::Discover(args) => Some(&mut args.options),
@@ -326,6 +338,7 @@ impl Command {
     fn proves(&self) -> Option<(&'static str, Purpose)> {
         match self {
             Self::Lint(_) => Some(("lint", Purpose::Lint)),
+            Self::Optimize(_) => Some(("optimize", Purpose::SecurityScan)),
             Self::Review(args) if args.requirement().is_none() => Some(("review", Purpose::Review)),
             _ => None,
         }
@@ -364,6 +377,10 @@ impl Command {
                 args.run(engine, cwd, monitor)
             }
             Self::Task(args) => {
+                drop(held);
+                args.run(engine, cwd, monitor).map(Reply::from)
+            }
+            Self::Optimize(args) => {
                 drop(held);
                 args.run(engine, cwd, monitor).map(Reply::from)
             }

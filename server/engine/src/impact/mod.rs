@@ -174,6 +174,14 @@ impl Trace {
         self.changes.iter().filter_map(|it| self.impact(it))
     }
 
+    pub(crate) fn usage(&self) -> &Usage {
+        &self.usage
+    }
+
+    pub(crate) fn unread_library(&self) -> Option<&'static str> {
+        self.unread_library
+    }
+
     pub(crate) fn is_of(&self, changes: &[NameChange]) -> bool {
         self.changes == changes
     }

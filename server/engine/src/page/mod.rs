@@ -9,6 +9,7 @@ pub(crate) use links::Links;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::commands::ReportedFinding;
 use crate::markdown;
 
 /// Sentences may hold names in backticks, and no other markup.
@@ -136,12 +137,20 @@ pub struct Rendered {
     /// What was changed, in a plain sentence or two, for an editor that shows no report.
     #[serde(skip)]
     pub message: Option<String>,
+    /// For the formats that list findings, with notes on what was not checked.
+    #[serde(skip)]
+    pub findings: (Vec<ReportedFinding>, Vec<String>),
 }
 
 impl Rendered {
     pub(crate) fn new(data: &impl Serialize, page: &Page) -> Self {
         let (text, markdown) = (page.text(), page.markdown());
-        Self { data: json!(data), text, markdown, exit_status: 0, open: None, message: None }
+        let (open, message, findings) = Default::default();
+        Self { data: json!(data), text, markdown, exit_status: 0, open, message, findings }
+    }
+
+    pub(crate) fn with_findings(self, findings: Vec<ReportedFinding>, notes: Vec<String>) -> Self {
+        Self { findings: (findings, notes), ..self }
     }
 
     /// A refusal exits with 1.

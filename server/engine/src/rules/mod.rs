@@ -3,6 +3,7 @@
 pub(crate) mod code;
 pub(crate) mod gate;
 pub(crate) mod history;
+pub(crate) mod optimize;
 
 use std::path::Path;
 
@@ -84,7 +85,8 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
         &UNEXPLAINED_IGNORE,
         &UNUSED_IGNORE,
     ];
-    forewarn_schema::rules().chain(history::ALL).chain(code::ALL).chain(gate::ALL).chain(own)
+    let of_code = code::ALL.into_iter().chain(&optimize::ALL);
+    forewarn_schema::rules().chain(history::ALL).chain(of_code).chain(gate::ALL).chain(own)
 }
 
 pub(crate) fn by_id(id: &str) -> Result<&'static Rule, String> {

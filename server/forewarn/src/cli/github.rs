@@ -1,6 +1,7 @@
 //! Findings as GitHub Actions workflow commands, which show as annotations on a pull request.
 
 use forewarn_base::Severity;
+use forewarn_engine::Rendered;
 use forewarn_engine::commands::{
     CheckReport, LintReport, LinterRun, LinterStatus, ReportedFinding, ReviewReport, Verdict,
 };
@@ -19,6 +20,11 @@ pub fn annotations_of_review(report: &ReviewReport) -> String {
     let blocked =
         (report.verdict == Verdict::Blocked).then(|| format!("::error title=BLOCKED::{factors}\n"));
     findings + &blocked.unwrap_or_default() + &log(&clean(&report.text()))
+}
+
+pub fn annotations_of_report(report: &Rendered) -> String {
+    let findings: String = report.findings.0.iter().map(annotation).collect();
+    findings + &log(&clean(&report.text))
 }
 
 pub fn annotations_of_linters(report: &LintReport) -> String {

@@ -83,6 +83,8 @@ fn render(report: &Report, format: Format) -> String {
         (Format::Github, Report::Lint(lint)) => github::annotations_of_linters(lint),
         (Format::Sarif, Report::Review(review)) => json(&sarif::log_of_review(review)),
         (Format::Github, Report::Review(review)) => github::annotations_of_review(review),
+        (Format::Sarif, Report::Rendered(report)) => json(&sarif::log_of_report(report)),
+        (Format::Github, Report::Rendered(report)) => github::annotations_of_report(report),
         (Format::Sql, Report::Schema(schema)) => clean(&schema.catalog.to_sql()),
         (Format::Sql, Report::GenerateDown(down)) => clean(&down.sql),
         (Format::Mermaid, Report::Schema(schema)) => clean(&schema.catalog.to_mermaid()),

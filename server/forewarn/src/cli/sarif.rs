@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use forewarn_base::Severity;
+use forewarn_engine::Rendered;
 use forewarn_engine::commands::{
     CheckReport, LintReport, LinterRun, LinterStatus, Note, ReportedFinding, ReviewReport,
     RuleEntry, RulesReport,
@@ -25,6 +26,11 @@ pub fn log_of_review(report: &ReviewReport) -> Value {
     let mut log = own_run(&report.findings, notices, !report.hit_bug);
     log["runs"][0]["properties"] = json!({"verdict": report.verdict});
     log
+}
+
+pub fn log_of_report(report: &Rendered) -> Value {
+    let (findings, notes) = &report.findings;
+    own_run(findings, notes.iter().map(|it| format!("Not checked: {it}")), true)
 }
 
 fn own_run(

@@ -23,6 +23,7 @@ mod lsp;
 #[cfg(unix)]
 mod migrate;
 mod new_migration;
+mod optimize;
 mod output;
 mod plan;
 mod project;

@@ -21,7 +21,8 @@ pub(super) fn security_scan(case: &Case<'_>, judge: Judge<'_>) -> Judged {
             "The work is not about security, and changed no dependency list or guarding code.",
         );
     }
-    let how = case.how_to_run("a scanner, such as osv-scanner, `npm audit`, pip-audit or gitleaks");
+    let other = case.how_to_run("one such as osv-scanner, `npm audit`, pip-audit or gitleaks");
+    let how = format!("Run `forewarn optimize`, or another scanner. {other}");
     case.latest(&[Purpose::SecurityScan], "security scan", &how, judge)
 }
 

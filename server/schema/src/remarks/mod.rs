@@ -277,14 +277,6 @@ fn key_changes(
     changed.collect()
 }
 
-impl Relation {
-    /// Whether some index narrows a search by these columns: it starts with one of them.
-    pub(crate) fn finds_rows_by(&self, columns: &[Id]) -> bool {
-        let mut first_keys = self.indexes.iter().filter_map(|it| it.keys.first()?.column);
-        first_keys.any(|it| columns.contains(&it))
-    }
-}
-
 fn trigger_switches(statement: &StatementKind) -> Vec<(TextRange, TableChange)> {
     let StatementKind::AlterRelation(alter) = statement else { return Vec::new() };
     let switches = alter.actions.iter().filter_map(|action| {

@@ -12,8 +12,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 pub(super) fn check(judge: &mut Judge<'_>) {
-    // InnoDB makes the index itself.
-    if judge.step.after.dialect().is_none_or(|it| it.is_mysql_family()) {
+    if !judge.step.after.leaves_keys_bare() {
         return;
     }
     for (range, table, change) in judge.table_changes() {

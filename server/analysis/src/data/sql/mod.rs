@@ -10,8 +10,8 @@ mod read;
 mod rows;
 mod shape;
 mod strings;
-mod tokens;
-mod words;
+pub(crate) mod tokens;
+pub(crate) mod words;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -47,6 +47,36 @@ struct Query {
     engines: Engines,
     /// Its callee takes nothing but SQL for one of our engines.
     is_native: bool,
+}
+
+/// Text of a file's that starts like a statement on rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Written<'a>(&'a Query);
+
+impl<'a> Written<'a> {
+    pub(crate) fn text(self) -> &'a str {
+        self.0.text.as_str()
+    }
+
+    /// The offset in the file at which each of its pieces starts.
+    pub(crate) fn starts(self) -> impl Iterator<Item = usize> + use<'a> {
+        self.0.text.copies().iter().map(|it| it.1)
+    }
+
+    pub(crate) fn place(self, range: TextRange) -> Option<TextRange> {
+        self.0.place(range)
+    }
+}
+
+impl Facts {
+    pub(super) fn statements(&self) -> impl Iterator<Item = Written<'_>> {
+        let is_statement = |it: &&Query| {
+            let verb = words::first_word(shape::start(it.text.as_str())).to_ascii_lowercase();
+            it.shape > Shape::Name
+                && ["select", "insert", "update", "delete", "with"].contains(&&*verb)
+        };
+        self.queries.iter().filter(is_statement).map(Written)
+    }
 }
 
 impl Query {

@@ -31,7 +31,7 @@ static SECOND_KEYWORDS: Words = Words::new("from into set join where table view 
 const CONDITIONS: [&str; 6] = [" is null", " is not null", " is true", " is false", " <> ", " @@ "];
 
 /// Past white space, comments, holes and brackets.
-fn start(mut text: &str) -> &str {
+pub fn start(mut text: &str) -> &str {
     loop {
         text = text.trim_start_matches(|it: char| it.is_whitespace() || "(),;§".contains(it));
         let close = match text.as_bytes() {

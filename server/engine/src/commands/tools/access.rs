@@ -39,6 +39,7 @@ impl Command {
             | Self::Discover(_)
             | Self::Resume(_)
             | Self::Gate(_)
+            | Self::Optimize(_)
             | Self::Doctor(_) => Ok(Effect::Reads),
             Self::NewMigration(_) | Self::Propose(_) | Self::LoadSkill(_) => Ok(Effect::Adds),
             Self::Check(_)

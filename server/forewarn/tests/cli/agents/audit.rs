@@ -119,6 +119,10 @@ fn only_the_checks_for_the_work_apply() {
     assert_has(&judged(&project, "security-scan"), "missing: ");
     agent.ran("bandit -r src", 0);
     assert_has(&judged(&project, "security-scan"), "compliant: ");
+    agent.write("src/auth.py", "a = 2\n");
+    assert_has(&project.run("audit").stdout, "Run `forewarn optimize`");
+    project.run("optimize");
+    assert_has(&judged(&project, "security-scan"), "compliant: ");
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod lifecycle;
 #[cfg(unix)]
 mod linters;
 mod navigation;
+mod optimize;
 mod propose;
 mod rollbacks;
 #[cfg(unix)]

@@ -1,0 +1,129 @@
+//! The work of each phase. Those that read syntax trees share one pass over the files.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::path::Path;
+
+use forewarn_analysis::optimize::rules::{Category, Class};
+use forewarn_analysis::optimize::{Issue, Scan, is_product, unused_exports};
+use forewarn_analysis::{Codebase, Skipped};
+use forewarn_base::Snapshot;
+
+use super::indexes;
+use super::report::Found;
+use crate::Error;
+use crate::code::in_pool;
+use crate::impact::{is_in_other_language, migration_files};
+use crate::survey::{Depth, Survey};
+use crate::words::count;
+
+/// Of the names in one note.
+const MOST_NAMED: usize = 5;
+
+pub(super) struct Phases<'a> {
+    survey: &'a Survey<'a>,
+    scan: OnceCell<Scan>,
+}
+
+/// Which files findings may be in.
+pub(super) struct Blame<'a> {
+    code: &'a Codebase,
+    migrations: HashSet<&'a Path>,
+}
+
+impl Blame<'_> {
+    pub(super) fn holds(&self, path: &Path) -> bool {
+        is_product(&self.code.index, path) && !self.migrations.contains(path)
+    }
+}
+
+impl<'a> Phases<'a> {
+    pub(super) fn new(survey: &'a Survey<'a>) -> Self {
+        Self { survey, scan: OnceCell::new() }
+    }
+
+    pub(super) fn security(&self) -> Result<Found, Error> {
+        Ok(Found::of(self.survey, self.scanned(Category::Security)?, Vec::new()))
+    }
+
+    pub(super) fn performance(&self) -> Result<Found, Error> {
+        Ok(Found::of(self.survey, self.scanned(Category::Performance)?, self.unread()?))
+    }
+
+    pub(super) fn indexes(&self) -> Result<Found, Error> {
+        let (issues, not_checked) = indexes::find(self.survey, &self.blame()?)?;
+        Ok(Found::of(self.survey, issues, not_checked))
+    }
+
+    pub(super) fn upkeep(&self) -> Result<Found, Error> {
+        let mut issues = self.scanned(Category::Upkeep)?;
+        if self.is_quick() {
+            let note = "Duplicates and unused exports, which `--depth quick` leaves out.";
+            return Ok(Found::of(self.survey, issues, vec![note.into()]));
+        }
+        let (blame, files, monitor) = (self.blame()?, self.survey.files(), self.survey.monitor);
+        issues.extend(in_pool(|| {
+            unused_exports(blame.code, &files, &|it| blame.holds(it), &|| monitor.is_cancelled())
+        }));
+        Ok(Found::of(self.survey, issues, Vec::new()))
+    }
+
+    fn is_quick(&self) -> bool {
+        self.survey.options.depth == Depth::Quick
+    }
+
+    fn blame(&self) -> Result<Blame<'a>, Error> {
+        let migrations = migration_files(self.survey.schemas().iter().map(|it| &it.0));
+        Ok(Blame { code: self.survey.code()?, migrations })
+    }
+
+    fn scan(&self) -> Result<&Scan, Error> {
+        let (blame, monitor, is_whole) = (self.blame()?, self.survey.monitor, !self.is_quick());
+        let scan =
+            || Scan::of(blame.code, is_whole, &|it| blame.holds(it), &|| monitor.is_cancelled());
+        Ok(self.scan.get_or_init(|| in_pool(scan)))
+    }
+
+    fn scanned(&self, category: Category) -> Result<Vec<Issue>, Error> {
+        let is_wanted = |it: &&Issue| Class::of(it.rule).is_some_and(|it| it.category == category);
+        Ok(self.scan()?.issues.iter().filter(is_wanted).cloned().collect())
+    }
+
+    /// The product's files that the detectors did not read, or read in part.
+    fn unread(&self) -> Result<Vec<String>, Error> {
+        let (blame, scan) = (self.blame()?, self.scan()?);
+        let spelt = |paths: Vec<&Path>| -> Vec<String> {
+            paths.into_iter().filter(|it| blame.holds(it)).map(|it| self.survey.spell(it)).collect()
+        };
+        let skipped = blame.code.skipped().filter(|it| *it.1 != Skipped::Generated).map(|it| it.0);
+        let broken = blame.code.index.files().filter(|it| !it.facts.errors.is_empty());
+        let files = self.survey.files().files_under(self.survey.root());
+        let foreign = files.iter().filter(|it| is_in_other_language(it));
+        let notes = [
+            (spelt(skipped.collect()), "too large or unreadable"),
+            (spelt(broken.map(|it| &*it.path).collect()), "with syntax that was read only in part"),
+            (spelt(foreign.map(|it| &**it).collect()), "in a language that is not read"),
+            (
+                spelt(scan.failed.iter().map(|it| &**it).collect()),
+                "in which Forewarn hit a bug of its own",
+            ),
+        ];
+        let note = |(paths, why): &(Vec<String>, &str)| {
+            format!("{} {why}: {}.", count(paths.len(), "file"), first_few(paths))
+        };
+        let no_code =
+            (scan.files == 0).then(|| "Code: no source file of a product was found.".to_owned());
+        Ok(no_code
+            .into_iter()
+            .chain(notes.iter().filter(|it| !it.0.is_empty()).map(note))
+            .collect())
+    }
+}
+
+pub(super) fn first_few(names: &[String]) -> String {
+    let named: Vec<String> = names.iter().take(MOST_NAMED).map(|it| format!("`{it}`")).collect();
+    match names.len() - named.len() {
+        0 => named.join(", "),
+        rest => format!("{} and {rest} more", named.join(", ")),
+    }
+}
