@@ -61,4 +61,6 @@ INSERT INTO events VALUES (45, 1790000000045, '', '', 'pairing', '{"kind":"pairi
 INSERT INTO events VALUES (46, 1790000000046, '', '', 'pairing', '{"kind":"pairing","entry":"decided","text":"Keep the index"}');
 INSERT INTO events VALUES (47, 1790000000047, '', '', 'pairing', '{"kind":"pairing","entry":"follow-up","text":"Keep the index"}');
 INSERT INTO events VALUES (48, 1790000000048, '', '', 'pairing', '{"kind":"pairing","entry":"ended"}');
+INSERT INTO events VALUES (49, 1790000000049, 's1', '', 'context', '{"kind":"skill-loaded","skill":"plan","by":"requested"}');
+INSERT INTO events VALUES (50, 1790000000050, 's1', '', 'context', '{"kind":"skill-failed","skill":"plan"}');
 COMMIT;
