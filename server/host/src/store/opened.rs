@@ -69,7 +69,8 @@ pub(super) fn with_log(path: &Path) -> rusqlite::Result<Connection> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
     connection.busy_handler(Some(pause))?;
-    connection.execute_batch("PRAGMA synchronous = NORMAL")?;
+    // A call reads most pages once, and fresh memory for each costs more than the reading.
+    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = 20")?;
     Ok(connection)
 }
 
