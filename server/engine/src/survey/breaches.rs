@@ -21,7 +21,7 @@ const MOST_LISTED: usize = 20;
 pub(crate) struct Breaches(pub(crate) Vec<ReportedFinding>);
 
 /// The sections that `discover`, `optimize` and `plan` have alike.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Shared {
     boundary_breaches: Breaches,
@@ -30,6 +30,10 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
+    pub(crate) fn breaches(&self) -> &[ReportedFinding] {
+        &self.boundary_breaches.0
+    }
+
     pub(crate) fn write(&self, page: &mut Page) {
         self.boundary_breaches.write(page);
         self.hot_spots.iter().for_each(|it| it.write(page));

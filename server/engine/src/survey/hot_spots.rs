@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::Path;
 
+use forewarn_analysis::optimize::is_product;
 use forewarn_code::File;
 use serde::{Deserialize, Serialize};
 
@@ -62,8 +63,10 @@ impl Survey<'_> {
             let lines = file.text.lines().count();
             Some(HotSpot { path: self.spell(&file.path), commits, lines })
         };
-        let own = self.code()?.index.files();
-        let own = own.filter(|it| !it.facts.is_test && !migrations.contains(&*it.path));
+        let index = &self.code()?.index;
+        let own = index
+            .files()
+            .filter(|it| is_product(index, &it.path) && !migrations.contains(&*it.path));
         let mut files: Vec<HotSpot> = own.filter_map(spot).collect();
         files.sort_by_key(|it| Reverse(it.commits * it.lines));
         files.truncate(MOST_LISTED);

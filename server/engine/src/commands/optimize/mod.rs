@@ -42,12 +42,13 @@ impl OptimizeArgs {
             survey.phase(("indexes", "Indexes"), all, || phases.indexes())?,
             survey.phase(("upkeep", "Upkeep"), all, || phases.upkeep())?,
         ];
-        let hot_spots = survey.hot_spots_if_deep()?;
-        let report = OptimizeReport { hot_spots, ..OptimizeReport::new(parts, self.options.depth) };
-        let severities = report.findings.iter().map(|it| it.finding.severity);
+        let shared = survey.shared_sections()?;
+        let report = OptimizeReport { shared, ..OptimizeReport::new(parts, self.options.depth) };
+        let all = report.findings.iter().map(|it| &it.finding).chain(report.shared.breaches());
+        let findings: Vec<_> = all.cloned().collect();
+        let severities = findings.iter().map(|it| it.severity);
         let fails = self.fail_on.is_some_and(|it| Tally::new(severities, 0, it).failed);
         let rendered = survey.finish(&report, page::of(&report)).refusing(fails);
-        let findings = report.findings.into_iter().map(|it| it.finding).collect();
         Ok(rendered.with_findings(findings, report.not_checked))
     }
 }

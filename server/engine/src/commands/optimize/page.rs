@@ -12,9 +12,11 @@ use crate::words::{count, sentence};
 
 pub(super) fn of(report: &OptimizeReport) -> Page {
     let mut page = Page::new("Optimize");
-    page.paragraph(summary(&report.summary));
+    if !report.findings.is_empty() || report.shared.breaches().is_empty() {
+        page.paragraph(summary(&report.summary));
+    }
     write_findings(&mut page, &report.findings, report.depth);
-    report.hot_spots.iter().for_each(|it| it.write(&mut page));
+    report.shared.write(&mut page);
     write_not_checked(&mut page, &report.not_checked);
     page
 }

@@ -11,7 +11,7 @@ use crate::code::graded;
 use crate::commands::{Places, ReportedFinding};
 use crate::config::Config;
 use crate::rules;
-use crate::survey::{Depth, HotSpots, Survey};
+use crate::survey::{Depth, Shared, Survey};
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,8 +41,8 @@ pub(super) struct OptimizeReport {
     pub(super) findings: Vec<Ranked>,
     pub(super) not_checked: Vec<String>,
     pub(super) summary: Summary,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) hot_spots: Option<HotSpots>,
+    #[serde(flatten)]
+    pub(super) shared: Shared,
 }
 
 #[derive(Serialize)]
@@ -102,6 +102,6 @@ impl OptimizeReport {
             quick_wins: findings.iter().filter(|it| it.quick_win).count(),
             accepted,
         };
-        Self { depth, findings, not_checked, summary, hot_spots: None }
+        Self { depth, findings, not_checked, summary, shared: Shared::default() }
     }
 }
