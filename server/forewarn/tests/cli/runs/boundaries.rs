@@ -68,7 +68,7 @@ fn the_other_reports_have_the_old_ones_too() {
     let code = "import 'pg';\nexport function cart() {}\n";
     let project = Project::new(&[("forewarn.toml", config), ("ui/cart.js", code)]);
     project.commit();
-    for command in ["discover", "plan cart"] {
+    for command in ["discover", "optimize", "plan cart"] {
         assert_has(&project.run(command).stdout, "imports `pg`, which `ui` may not import");
     }
 }

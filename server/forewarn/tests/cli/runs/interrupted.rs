@@ -10,10 +10,11 @@ use super::{QUERIES, forget_runs, only_run, shop};
 use crate::project::{Project, Run, assert_has};
 
 /// Each command, and its requirement.
-const REPORTS: [(&str, Option<&str>); 4] = [
+const REPORTS: [(&str, Option<&str>); 5] = [
     ("review", None),
     ("review", Some("drop orders.id")),
     ("discover", None),
+    ("optimize", None),
     ("plan", Some("show the notes of orders on a page")),
 ];
 

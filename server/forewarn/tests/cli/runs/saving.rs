@@ -92,6 +92,7 @@ fn no_secret_reaches_an_output_or_the_disk() {
         ("review", None, &all[..]),
         ("review", Some(&requirement), &plain),
         ("discover", None, &plain),
+        ("optimize", None, &plain),
         ("plan", Some(&requirement), &plain),
     ] {
         for format in formats {
