@@ -77,3 +77,13 @@ fn a_secret_is_the_first_risk_and_its_value_is_not_shown() {
     assert_eq!(json!(first), json!(["high", "committed-secret", "src/keys.js", 2]));
     assert!(!report.to_string().contains(&token));
 }
+
+#[test]
+fn a_breach_of_a_boundary_is_a_risk_that_the_page_tells_once() {
+    let project = shop();
+    let boundary = "[[boundaries]]\nfrom = [\"src/db/**\"]\ndeny = [\"src/app.js\"]\n";
+    project.write("forewarn.toml", project.read("forewarn.toml") + boundary);
+    let first = &project.json("discover")["risks"][0];
+    assert_eq!([&first["kind"], &first["path"]], ["import-boundary", "src/db/orders.js"]);
+    assert_eq!(project.run("discover").stdout.matches("may not import").count(), 1);
+}

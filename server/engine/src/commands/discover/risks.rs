@@ -8,18 +8,19 @@ use super::{Data, Listing, Stack, Structure};
 use crate::Error;
 use crate::code::in_pool;
 use crate::page::Page;
-use crate::survey::{Depth, HotSpots, Part, Survey};
+use crate::survey::{Depth, Part, Survey};
 use crate::words::{capitalised, count};
 
 /// Of one kind and severity, at the standard depth.
 const FEW_ALIKE: usize = 3;
+/// A page has sections of their own for these two kinds.
+const BOUNDARY: &str = "import-boundary";
+const HOT_SPOT: &str = "hot-spot";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Risks {
     risks: Vec<Risk>,
     undetermined: Vec<Gap>,
-    #[serde(rename = "hotSpots", skip_serializing_if = "Option::is_none")]
-    hot_spots: Option<HotSpots>,
 }
 
 impl Risks {
@@ -35,38 +36,19 @@ impl Risks {
         risks.extend(data.schema.histories.iter().filter_map(|it| uncertainty(it, &data.schema)));
         let monitor = survey.monitor;
         risks.extend(in_pool(|| discover::secret_risks(tree, &|| monitor.is_cancelled())));
-        risks.extend(survey.boundary_breaches()?.0.into_iter().map(|it| {
-            Risk::new(
-                Level::Medium,
-                "import-boundary",
-                Place { path: it.path, line: it.line },
-                it.message,
-            )
-        }));
+        risks.extend(of_shared_sections(survey)?);
         let mut undetermined = of_stack(stack);
-        let hot_spots = (depth == Depth::Deep).then(|| survey.hot_spots()).transpose()?;
-        if let Some(HotSpots { files, unread, .. }) = &hot_spots {
-            risks.extend(files.iter().map(|it| {
-                let message =
-                    format!("among the files that are largest and change most: {}", it.figures());
-                Risk::new(Level::Low, "hot-spot", top_of(&it.path), message)
-            }));
-            undetermined.extend(
-                unread.iter().map(|it| {
-                    Gap::new("hotSpots", format!("git's history was not read: {it}"), None)
-                }),
-            );
-        }
         undetermined.extend(manifests.gaps(tree));
         undetermined.extend(absent(structure, data, depth));
         undetermined.extend(discover::gaps(tree, code, &structure.routes));
         risks.sort_by_cached_key(|it| (it.severity, it.kind.clone()));
-        Ok(Self { risks, undetermined, hot_spots })
+        Ok(Self { risks, undetermined })
     }
 
     pub(super) fn list(&self, listing: &mut Listing<'_>) {
         let mut lines = Vec::new();
-        for alike in self.risks.chunk_by(|a, b| (a.severity, &a.kind) == (b.severity, &b.kind)) {
+        let kinds = self.risks.chunk_by(|a, b| (a.severity, &a.kind) == (b.severity, &b.kind));
+        for alike in kinds.filter(|it| ![BOUNDARY, HOT_SPOT].contains(&it[0].kind.as_str())) {
             let (shown, rest) = alike.split_at(alike.len().min(listing.room(FEW_ALIKE)));
             let level = format!("{:?}", alike[0].severity);
             lines.extend(shown.iter().map(|it| format!("{level}: `{}`: {}", it.place, it.message)));
@@ -83,6 +65,24 @@ impl Risks {
         };
         listing.section("Could not be determined", 24, self.undetermined.iter().map(gap));
     }
+}
+
+fn of_shared_sections(survey: &Survey<'_>) -> Result<Vec<Risk>, Error> {
+    let mut all = Vec::new();
+    for breach in survey.boundary_breaches()?.0 {
+        let place = Place { path: breach.path, line: breach.line };
+        all.push(Risk::new(Level::Medium, BOUNDARY, place, breach.message));
+    }
+    if survey.options.depth == Depth::Deep {
+        all.extend(
+            survey
+                .hot_spots()?
+                .files
+                .iter()
+                .map(|it| Risk::new(Level::Low, HOT_SPOT, top_of(&it.path), it.figures())),
+        );
+    }
+    Ok(all)
 }
 
 fn top_of(path: &str) -> Place {
