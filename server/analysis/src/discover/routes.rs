@@ -1,8 +1,8 @@
 //! The routes that the product serves.
 
-use forewarn_code::File;
 use forewarn_code::api::{Endpoint, endpoints};
 use forewarn_code::facts::UNKNOWN_PATH;
+use forewarn_code::{File, Grammar};
 use serde::{Deserialize, Serialize};
 
 use super::roles::Role;
@@ -24,10 +24,23 @@ pub struct Route {
 pub(super) fn served<'c>(tree: &Tree<'_>, code: &'c Codebase) -> Vec<Endpoint<'c>> {
     let mut all = endpoints(&code.index);
     all.retain(|it| tree.role_of(it.file) == Role::Product);
-    for endpoint in all.iter_mut().filter(|it| is_subresource(it.file)) {
+    let has_prefixes = mounts_only_below_the_top(code);
+    let lacks_prefix = |it: &&mut Endpoint<'_>| {
+        is_subresource(it.file)
+            || has_prefixes && it.file.grammar == Grammar::Rust && it.path == it.route.path
+    };
+    for endpoint in all.iter_mut().filter(lacks_prefix) {
         endpoint.path = format!("/{UNKNOWN_PATH}{}", endpoint.path.trim_end_matches('/')).into();
     }
     all
+}
+
+/// Rocket serves nothing that is not mounted, so a route with no prefix then has one that was missed.
+fn mounts_only_below_the_top(code: &Codebase) -> bool {
+    let files =
+        code.index.files().filter(|it| it.grammar == Grammar::Rust && it.text.contains("rocket"));
+    let mut mounts = files.flat_map(|it| it.text.split(".mount(").skip(1)).peekable();
+    mounts.peek().is_some() && mounts.all(|it| !it.trim_start().starts_with("\"/\""))
 }
 
 /// A JAX-RS class with no path of its own is served under that of whichever method returns it.

@@ -87,3 +87,11 @@ fn a_breach_of_a_boundary_is_a_risk_that_the_page_tells_once() {
     assert_eq!([&first["kind"], &first["path"]], ["import-boundary", "src/db/orders.js"]);
     assert_eq!(project.run("discover").stdout.matches("may not import").count(), 1);
 }
+
+#[test]
+fn a_rocket_route_whose_mount_is_not_followed_has_an_unknown_prefix() {
+    let main = "use rocket::get;\n#[get(\"/sync\")]\nfn sync() {}\n\
+        fn main() { rocket::build().mount(\"/api\", gathered()); }\n";
+    let report = Project::new(&[("src/main.rs", main)]).json("discover");
+    assert_eq!(each(&report["routes"], "route"), ["/…/sync"]);
+}
