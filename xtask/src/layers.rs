@@ -12,12 +12,25 @@ const EDGES: &[(&str, &[&str])] = &[
     ("migrations", &["base", "sql", "schema", "code"]),
     ("orm", &["base", "sql", "schema", "code", "migrations"]),
     ("analysis", &["base", "sql", "code"]),
+    ("convert", &["base", "code"]),
     ("lint", &["base"]),
     ("gate", &["base", "sql"]),
     ("host", &["base", "gate"]),
     (
         "engine",
-        &["base", "sql", "schema", "code", "migrations", "orm", "analysis", "lint", "gate", "host"],
+        &[
+            "base",
+            "sql",
+            "schema",
+            "code",
+            "migrations",
+            "orm",
+            "analysis",
+            "convert",
+            "lint",
+            "gate",
+            "host",
+        ],
     ),
     ("forewarn", &["base", "gate", "engine"]),
 ];
@@ -33,7 +46,7 @@ const RESERVED: &[(&str, &str)] = &[
 
 /// The crates whose results depend on a snapshot alone.
 const PURE: &[&str] =
-    &["base", "sql", "schema", "code", "migrations", "orm", "analysis", "lint", "gate"];
+    &["base", "sql", "schema", "code", "migrations", "orm", "analysis", "convert", "lint", "gate"];
 
 fn children(dir: &Path) -> Vec<PathBuf> {
     fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path()).collect()

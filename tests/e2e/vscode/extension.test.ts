@@ -6,6 +6,7 @@ import { test } from "node:test";
 
 import { RENAME, traceCallers } from "./callers.ts";
 import { copyExample, env, scratch, write } from "./code-server.ts";
+import { convertToPlaywright } from "./convert.ts";
 import { Workbench } from "./workbench.ts";
 
 const WIDER_IDS = "0004_wider_ids.up.sql";
@@ -86,6 +87,7 @@ await test("a user's tour", async () => {
       });
       await code.closeReport();
     }
+    await convertToPlaywright(code, shop);
   });
 });
 

@@ -4,6 +4,7 @@
 mod audit;
 mod cache;
 mod check;
+mod convert;
 mod coverage;
 mod discover;
 mod doctor;
@@ -41,6 +42,7 @@ pub use audit::AuditArgs;
 pub use cache::CacheArgs;
 pub use check::{CheckArgs, CheckReport, Tally};
 use clap::{Subcommand, ValueEnum};
+pub use convert::ConvertArgs;
 pub use coverage::{Coverage, HistorySummary};
 pub use discover::DiscoverArgs;
 use doctor::Caller;
@@ -124,6 +126,8 @@ pub enum Command {
     Resume(ResumeArgs),
     /// Clear the facts about files that reports keep between runs
     Cache(CacheArgs),
+    /// Rewrite a Cypress or Selenium test file as a Playwright spec, beside it
+    Convert(ConvertArgs),
     /// Say what the rules would ask of a coding agent that edits these files
     Gate(Box<GateArgs>),
     /// List the skills that coding agents can load, load some, or refresh the bundled ones
@@ -330,6 +334,7 @@ impl Command {
         match self {
             Self::Check(args) => args.fixes(),
             Self::Lint(args) => args.fix,
+            Self::Convert(args) => !args.dry_run,
             _ => matches!(self, Self::NewMigration(_) | Self::Propose(_) | Self::GenerateDown(_)),
         }
     }
@@ -406,6 +411,7 @@ impl Command {
             Self::Skill(args) => args.run(session, cwd),
             Self::LoadSkill(args) => args.run(session, cwd),
             Self::Cache(args) => args.run(session, cwd).map(Reply::from),
+            Self::Convert(args) => args.run(session, cwd).map(Reply::from),
             Self::Waive(args) => args.run(session, cwd).map(Reply::from),
             Self::Trust(args) => args.run(session, cwd).map(Report::Trust).map(Reply::Done),
             Self::Rules(args) => args.run(session, cwd).map(Report::Rules).map(Reply::Done),

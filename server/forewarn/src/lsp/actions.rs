@@ -1,4 +1,5 @@
-//! Code actions: the fixes of the findings at the cursor, New migration and Generate down migration.
+//! Code actions: the fixes of the findings at the cursor, New migration, Generate down migration,
+//! and Convert to Playwright.
 
 use std::path::Path;
 
@@ -20,6 +21,7 @@ use super::{fixes, gate, lint};
 /// Not a `source` action, which VS Code would leave out of its Ctrl+. menu.
 pub const NEW_MIGRATION: CodeActionKind = CodeActionKind::new("refactor.newMigration");
 pub const GENERATE_DOWN: CodeActionKind = CodeActionKind::new("refactor.generateDown");
+pub const CONVERT: CodeActionKind = CodeActionKind::new("refactor.rewrite.playwright");
 const GENERATE_DOWN_TITLE: &str = "Generate down migration";
 
 pub fn at(
@@ -49,6 +51,9 @@ pub fn at(
     let has_it = actions.iter().any(|it| it.title.starts_with(GENERATE_DOWN_TITLE));
     if is_asked && wants(GENERATE_DOWN) && !has_it && session.engine.lacks_down(path) {
         actions.push(generate_down(session, files, path));
+    }
+    if is_asked && wants(CONVERT) && session.engine.is_convertible(path) {
+        actions.push(convert(path));
     }
     actions.into_iter().map(Into::into).collect()
 }
@@ -193,4 +198,10 @@ fn generate_down(session: &Session, files: &mut Files, path: &Path) -> CodeActio
         Command::new(title.clone(), "forewarn.generateDown".into(), Some(vec![arguments]));
     let command = edit.is_none().then_some(command);
     CodeAction { title, kind: Some(GENERATE_DOWN), edit, command, ..CodeAction::default() }
+}
+
+fn convert(path: &Path) -> CodeAction {
+    let (title, arguments) = ("Convert to Playwright".to_owned(), json!({"path": path}));
+    let command = Command::new(title, "forewarn.convert".into(), Some(vec![arguments]));
+    CodeAction { kind: Some(CONVERT), ..of_command(command) }
 }

@@ -61,7 +61,7 @@ async fn converse(session: &Arc<Session>, mut call: Call, progress: &Progress) -
         let question = match call.folder.clone() {
             None => Question::which_root(&call, &session.state().roots),
             Some(folder) => match attempt(session, folder, &call, progress.task()).await? {
-                Reply::Done(report) => return Ok(present(session, report).await),
+                Reply::Done(report) => return Ok(present(session, &call, report).await),
                 Reply::NeedsAnswer(question) => {
                     if !session.features().prompts && call.command.go_on_unasked() {
                         continue;
@@ -179,7 +179,7 @@ async fn attempt(
     reply.await?.map_err(failed)
 }
 
-async fn present(session: &Arc<Session>, report: Report) -> Value {
+async fn present(session: &Arc<Session>, call: &Call, report: Report) -> Value {
     let mut result = json!({"markdown": report.markdown(), "data": report.data()});
     if let Some(path) = report.file_to_open() {
         open(session, path).await;
@@ -191,7 +191,8 @@ async fn present(session: &Arc<Session>, report: Report) -> Value {
     if let Some(sentences) = summary(&report) {
         let bare: Vec<&str> = sentences.iter().map(|it| it.trim_end_matches('.')).collect();
         let message = bare.join(". ") + ".";
-        if !session.features().shows_reports {
+        // A code action runs `convert`, and no editor looks at what an action returns.
+        if !session.features().shows_reports || matches!(call.command, Command::Convert(_)) {
             session.client.show_message(MessageType::INFO, &message).await;
         }
         result["message"] = message.into();

@@ -215,6 +215,7 @@ fn capabilities(features: &Features) -> ServerCapabilities {
             CodeActionKind::QUICKFIX,
             actions::NEW_MIGRATION,
             actions::GENERATE_DOWN,
+            actions::CONVERT,
             lint::actions::FIX_ALL,
         ]),
         resolve_provider: Some(true),

@@ -4,6 +4,7 @@ mod agents;
 mod check;
 mod code;
 mod config;
+mod convert;
 mod discover;
 mod django;
 #[cfg(unix)]

@@ -47,6 +47,7 @@ impl Command {
             | Self::Lint(_)
             | Self::Skill(_)
             | Self::Cache(_) => Ok(Effect::Rewrites),
+            Self::Convert(_) => Ok(Effect::Adds),
             // Some tools make their version table when they are asked.
             Self::Migrate(args) if args.only_asks() => Ok(Effect::Adds),
             Self::Migrate(_) => {

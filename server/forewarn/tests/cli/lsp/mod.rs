@@ -3,6 +3,7 @@
 mod actions;
 mod code;
 mod commands;
+mod convert;
 mod diagnostics;
 pub mod editor;
 mod fixes;
