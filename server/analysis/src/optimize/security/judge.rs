@@ -16,7 +16,7 @@ use crate::secrets::mask;
 const FRAGMENTS: &[&str] = &[
     "sql", "query", "subquery", "clause", "clauses", "where", "condition", "conditions", "filter",
     "filters", "expr", "expression", "fragment", "cte", "join", "joins", "statement", "stmt", "select",
-    "alias", "prefix", "ddl", "definition",
+    "alias", "prefix", "ddl", "definition", "script",
 ];
 const NUMBERS: &[&str] = &["id", "limit", "offset", "page", "count", "size", "year", "days"];
 /// Markup that a program made, and no person typed.
@@ -31,13 +31,27 @@ pub(super) const TYPED: &[&str] = &[
     "user", "input", "untrusted", "bio", "about", "comment", "review", "note", "message", "name",
     "username", "description", "query", "q", "search", "term", "text", "post", "feedback",
 ];
-const COLUMNS: &[&str] = &["column", "columns", "col", "cols", "fields"];
+const COLUMNS: &[&str] = &["columns", "cols", "fields"];
 const LONGEST_NAME: usize = 60;
+
+/// Where in a statement a value stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Position {
+    Quoted,
+    Value,
+    Order,
+    /// Of a table or column, or of a whole clause.
+    Name,
+}
+
+/// The weight of SQL in which a parameter is only a name. Its callers mostly spell that out.
+pub(super) const ONLY_A_NAME: usize = 0;
 
 pub(super) fn issue<'t>(flow: &Flow<'t>, sink: &Sink<'t>) -> Option<Issue> {
     let (file, value) = (flow.file, &flow.value(sink.text));
-    let mut inputs = value.inputs.iter().filter(|it| it.holds != Holds::Other);
-    let input = inputs.find(|it| is_unsafe(it, file.text, sink, value))?;
+    let inputs = value.inputs.iter().filter(|it| it.holds != Holds::Other);
+    let inputs = inputs.filter(|it| is_unsafe(it, file.text, sink, value));
+    let input = inputs.rev().max_by_key(|it| weight(it, sink))?;
     let at = |range| Location { path: file.path.into(), range };
     let (name, source) = (quoted(file, input.range), quoted(file, input.source));
     let what = match input.origin {
@@ -78,7 +92,17 @@ pub(super) fn issue<'t>(flow: &Flow<'t>, sink: &Sink<'t>) -> Option<Issue> {
     if !sink.range.contains(input.source) && !input.range.contains(input.source) {
         issue = issue.note(at(input.source), format!("it comes from {source}"));
     }
-    Some(issue.weight(Origin::Elsewhere as usize - input.origin as usize))
+    Some(issue.weight(weight(input, sink)))
+}
+
+fn weight(input: &Input, sink: &Sink<'_>) -> usize {
+    let is_sql = matches!(sink.takes, Takes::Sql | Takes::Clause | Takes::Statement);
+    match input.origin {
+        Origin::Request => 3,
+        _ if is_sql && input.after.as_deref().map(position) == Some(Position::Name) => ONLY_A_NAME,
+        Origin::Parameter => 2,
+        Origin::Elsewhere => 1,
+    }
 }
 
 pub(super) fn raw_html(location: Location, message: String) -> Issue {
@@ -107,22 +131,37 @@ fn is_unsafe(input: &Input, text: &str, sink: &Sink<'_>, value: &Value) -> bool 
         (Takes::Shell, Some(before)) => {
             is_sent || !is_number && !before.is_empty() && !says(name, &["cmd", "command"])
         }
-        (_, Some(before)) => {
-            let is_quoted = before.trim_end_matches('%').ends_with('\'')
-                && before.matches('\'').count() % 2 == 1;
-            let is_compared = before.trim_end().ends_with(['=', '<', '>']);
-            match input.holds {
-                _ if is_quoted => true,
-                _ if is_sent => !is_number,
-                Holds::Text if is_compared => true,
-                // Callers spell out the columns that they want, but a user picks the order.
-                _ if says(name, COLUMNS) || says(source, COLUMNS) => {
-                    input.holds == Holds::Text && before.to_lowercase().trim_end().ends_with(" by")
-                }
-                Holds::Text => before.contains(char::is_alphabetic) && !says(name, FRAGMENTS),
-                _ => false,
+        (_, Some(before)) => match (position(before), input.holds) {
+            (Position::Quoted, _) => true,
+            _ if is_sent => !is_number,
+            (_, Holds::Unknown | Holds::Other) => false,
+            (Position::Value, _) => true,
+            (Position::Order, _) => !says(name, FRAGMENTS),
+            (Position::Name, _) => {
+                name == source
+                    && before.contains(char::is_alphabetic)
+                    && !says(name, FRAGMENTS)
+                    && !says(name, COLUMNS)
             }
-        }
+        },
+    }
+}
+
+fn position(before: &str) -> Position {
+    let lower = before.to_ascii_lowercase();
+    let words = lower.rsplit(|it: char| !it.is_ascii_alphabetic()).filter(|it| !it.is_empty());
+    let last: Vec<&str> = words.take(3).collect();
+    let is_after = |word| last.first() == Some(&word);
+    if before.matches('\'').count() % 2 == 1 {
+        Position::Quoted
+    } else if before.trim_end().ends_with(['=', '<', '>'])
+        || ["in", "like", "ilike", "values", "limit", "offset", "between"].into_iter().any(is_after)
+    {
+        Position::Value
+    } else if last.contains(&"by") {
+        Position::Order
+    } else {
+        Position::Name
     }
 }
 

@@ -32,6 +32,10 @@ pub fn in_file(file: &Parsed<'_>) -> Vec<Issue> {
     issues.sort_by_key(|it| it.location.range);
     // As in `execute(text(…))`, or where one text is run twice.
     issues.dedup_by(|a, b| a.rule == b.rule && b.location.range.contains(a.location.range));
+    // A file that is given many tables' names is the layer that builds a project's queries.
+    if issues.iter().filter(|it| it.weight == judge::ONLY_A_NAME).count() > 2 {
+        issues.retain(|it| it.weight != judge::ONLY_A_NAME);
+    }
     issues
 }
 
