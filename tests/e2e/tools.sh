@@ -4,6 +4,8 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 TOOLS=${FOREWARN_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/forewarn-tools}
+# No test may have an audit tool ask its real service.
+export FOREWARN_OFFLINE=1
 
 die() {
   echo "error: $*" >&2

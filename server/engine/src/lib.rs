@@ -2,6 +2,7 @@
 //!
 //! Paths are absolute until a report spells them from the working folder.
 
+mod advisories;
 mod agents;
 mod code;
 pub mod commands;

@@ -19,6 +19,7 @@ mod revision;
 mod runs;
 mod stamp;
 mod store;
+mod tracked;
 mod tree;
 mod trust;
 mod walk;

@@ -14,7 +14,7 @@ use super::rules::Class;
 use super::syntax::Bindings;
 use super::upkeep::duplicates::Shapes;
 use super::upkeep::{complexity, duplicates};
-use super::{Issue, is_product, scope};
+use super::{Issue, is_product, scope, security};
 use crate::Codebase;
 
 #[derive(Default)]
@@ -66,7 +66,9 @@ impl Scan {
 pub fn in_open_file(code: &Codebase, path: &Path) -> Vec<Issue> {
     let file = code.index.file(path).filter(|it| is_product(&code.index, &it.path));
     let reading = file.and_then(|it| Reading::of(code, &Records::default(), it, false));
-    let issues = reading.into_iter().flat_map(|it| it.issues);
+    let secrets =
+        code.index.file(path).map(|it| security::secrets_in(&code.index.root, path, &it.text));
+    let issues = reading.map(|it| it.issues).into_iter().chain(secrets).flatten();
     issues.filter(|it| Class::of(it.rule).is_some_and(|it| it.is_live)).collect()
 }
 
@@ -80,6 +82,7 @@ impl Reading {
             if !scope::is_script(&code.index.root, file) {
                 issues.extend(blocking::find(file, &parsed, &bindings));
             }
+            issues.extend(security::in_file(&parsed));
             issues.extend(complexity::find(&parsed));
             Some(Self { issues, repeats, shapes: has_shapes.then(|| Shapes::of(&parsed)) })
         };

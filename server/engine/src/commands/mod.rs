@@ -255,7 +255,7 @@ impl Command {
 
     /// Whether it works without trust, and starts the project's programs only once it has it.
     pub fn does_more_if_trusted(&self) -> bool {
-        matches!(self, Self::Doctor(_) | Self::Resume(_))
+        matches!(self, Self::Doctor(_) | Self::Optimize(_) | Self::Resume(_))
     }
 
     /// Tells such a command whether the editor's workspace is trusted. One that was typed needs no

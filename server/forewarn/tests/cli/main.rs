@@ -32,5 +32,6 @@ mod propose;
 mod reports;
 mod review;
 mod runs;
+mod security;
 mod squawk;
 mod trust;

@@ -124,6 +124,7 @@ impl Project {
         command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE").env_remove("XDG_CONFIG_HOME");
         command.env_remove("FOREWARN_GATE").env_remove("NOVAHIZ_GATE").env_remove("NOVAHIZ_HOME");
         command.env_remove("CLAUDE_CONFIG_DIR").env_remove("CODEX_HOME");
+        command.env("FOREWARN_OFFLINE", "1");
         command.env("HOME", self.home.path()).env("GIT_CONFIG_NOSYSTEM", "1");
         command.current_dir(self.path("")).stdin(Stdio::null());
         command

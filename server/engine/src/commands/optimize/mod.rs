@@ -4,6 +4,7 @@ mod indexes;
 mod page;
 mod phases;
 mod report;
+mod security;
 
 use std::path::Path;
 
@@ -41,6 +42,8 @@ impl OptimizeArgs {
             survey.phase(("performance", "Performance"), all, || phases.performance())?,
             survey.phase(("indexes", "Indexes"), all, || phases.indexes())?,
             survey.phase(("upkeep", "Upkeep"), all, || phases.upkeep())?,
+            survey
+                .phase(("advisories", "Advisories"), all, || Ok(security::advisories(&survey)))?,
         ];
         let shared = survey.shared_sections()?;
         let report = OptimizeReport { shared, ..OptimizeReport::new(parts, self.options.depth) };

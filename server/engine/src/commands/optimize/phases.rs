@@ -9,8 +9,8 @@ use forewarn_analysis::optimize::{Issue, Scan, is_product, unused_exports};
 use forewarn_analysis::{Codebase, Skipped};
 use forewarn_base::Snapshot;
 
-use super::indexes;
 use super::report::Found;
+use super::{indexes, security};
 use crate::Error;
 use crate::code::in_pool;
 use crate::impact::{is_in_other_language, migration_files};
@@ -43,7 +43,9 @@ impl<'a> Phases<'a> {
     }
 
     pub(super) fn security(&self) -> Result<Found, Error> {
-        Ok(Found::of(self.survey, self.scanned(Category::Security)?, Vec::new()))
+        let (mut issues, not_checked) = security::in_texts(self.survey, &self.blame()?);
+        issues.extend(self.scanned(Category::Security)?);
+        Ok(Found::of(self.survey, issues, not_checked))
     }
 
     pub(super) fn performance(&self) -> Result<Found, Error> {

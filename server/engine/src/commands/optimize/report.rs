@@ -7,6 +7,7 @@ use forewarn_analysis::optimize::Issue;
 use forewarn_analysis::optimize::rules::{Category, Class, Level};
 use serde::{Deserialize, Serialize};
 
+use crate::advisories::Audit;
 use crate::code::graded;
 use crate::commands::{Places, ReportedFinding};
 use crate::config::Config;
@@ -30,6 +31,7 @@ pub(super) struct Ranked {
 pub(super) struct Found {
     pub(super) findings: Vec<Ranked>,
     pub(super) not_checked: Vec<String>,
+    pub(super) advisories: Vec<Audit>,
     /// Those that the config or a comment silenced.
     pub(super) accepted: usize,
 }
@@ -40,6 +42,7 @@ pub(super) struct OptimizeReport {
     pub(super) depth: Depth,
     pub(super) findings: Vec<Ranked>,
     pub(super) not_checked: Vec<String>,
+    pub(super) advisories: Vec<Audit>,
     pub(super) summary: Summary,
     #[serde(flatten)]
     pub(super) shared: Shared,
@@ -78,7 +81,7 @@ impl Found {
             Some(Ranked { finding, category, impact, effort, quick_win: class.is_quick_win() })
         };
         let findings: Vec<Ranked> = issues.into_iter().filter_map(ranked).collect();
-        Self { accepted: total - findings.len(), findings, not_checked }
+        Self { accepted: total - findings.len(), findings, not_checked, advisories: Vec::new() }
     }
 }
 
@@ -88,9 +91,10 @@ impl OptimizeReport {
         for part in parts {
             all.findings.extend(part.findings);
             all.not_checked.extend(part.not_checked);
+            all.advisories.extend(part.advisories);
             all.accepted += part.accepted;
         }
-        let Found { mut findings, not_checked, accepted } = all;
+        let Found { mut findings, not_checked, advisories, accepted } = all;
         findings.sort_by_cached_key(|it| {
             (Class::of(&it.finding.rule).map(Class::rank), it.finding.rule.clone())
         });
@@ -102,6 +106,6 @@ impl OptimizeReport {
             quick_wins: findings.iter().filter(|it| it.quick_win).count(),
             accepted,
         };
-        Self { depth, findings, not_checked, summary, shared: Shared::default() }
+        Self { depth, findings, not_checked, advisories, summary, shared: Shared::default() }
     }
 }
