@@ -21,7 +21,6 @@ pub(crate) struct Page {
 
 enum Block {
     Heading(String),
-    Subheading(String),
     Paragraph(String),
     /// Each item's later lines are set under its first.
     List(Vec<Vec<String>>),
@@ -39,10 +38,6 @@ impl Page {
 
     pub(crate) fn heading(&mut self, text: impl Into<String>) -> &mut Self {
         self.add(Block::Heading(text.into()))
-    }
-
-    pub(crate) fn subheading(&mut self, text: impl Into<String>) -> &mut Self {
-        self.add(Block::Subheading(text.into()))
     }
 
     pub(crate) fn paragraph(&mut self, text: impl Into<String>) -> &mut Self {
@@ -76,7 +71,6 @@ impl Page {
             match block {
                 Block::List(items) => items.iter_mut().flatten().for_each(hide),
                 Block::Heading(text)
-                | Block::Subheading(text)
                 | Block::Paragraph(text)
                 | Block::Code { text, .. } => hide(text),
             }
@@ -91,7 +85,7 @@ impl Page {
 
     fn text(&self) -> String {
         markdown::document(self.blocks.iter().map(|block| match block {
-            Block::Heading(text) | Block::Subheading(text) => format!("{text}:"),
+            Block::Heading(text) => format!("{text}:"),
             Block::Paragraph(text) => text.clone(),
             Block::List(items) => list(items, "\n  ", &str::to_owned),
             Block::Code { text, .. } => text.trim_end().to_owned(),
@@ -102,7 +96,6 @@ impl Page {
         let prose = |text: &str| markdown::prose_with(text, &|name| self.links.name(name));
         let blocks = self.blocks.iter().map(|block| match block {
             Block::Heading(text) => format!("## {}", prose(text)),
-            Block::Subheading(text) => format!("### {}", prose(text)),
             Block::Paragraph(text) => prose(text),
             Block::List(items) => list(items, "\n  - ", &prose),
             Block::Code { language, text } => markdown::block(language, text),
