@@ -5,6 +5,10 @@ use crate::{Actor, Event, Ground, Record};
 /// After this many milliseconds, a load was for the person's own reading.
 const LIFETIME: i64 = 60 * 60 * 1000;
 
+pub fn is_live(record: &Record, now: i64) -> bool {
+    matches!(record.event, Event::SkillOffered { .. }) && now - record.at < LIFETIME
+}
+
 /// Those that are due to `actor`: no agent has received them, or it was refused for want of them.
 /// `context` is the session's `Topic::Context`. `everyone` gives all sessions' `Topic::Context`
 /// and `Topic::Refusals`, and is asked only if an offer is live.
@@ -17,7 +21,7 @@ pub fn due<E>(
     let mut offers: Vec<(i64, &String)> = Vec::new();
     for record in context {
         match &record.event {
-            Event::SkillOffered { skill } if now - record.at < LIFETIME => {
+            Event::SkillOffered { skill } if is_live(record, now) => {
                 offers.retain(|it| it.1 != skill);
                 offers.push((record.id, skill));
             }

@@ -79,7 +79,9 @@ impl Reading {
             let bindings = Bindings::of(&parsed);
             let mut repeats = Repeats::of(code, records, &parsed, &bindings);
             let mut issues = std::mem::take(&mut repeats.issues);
-            if !scope::is_script(&code.index.root, file) {
+            if scope::is_script(&code.index.root, file) {
+                issues.clear();
+            } else {
                 issues.extend(blocking::find(file, &parsed, &bindings));
             }
             issues.extend(security::in_file(&parsed));

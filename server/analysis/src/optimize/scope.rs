@@ -8,7 +8,7 @@ use crate::data::sql::words::Words;
 
 static OTHER_FOLDERS: Words = Words::new(
     "test tests __tests__ __mocks__ __fixtures__ mocks spec e2e testdata testing testutil testutils \
-     test-utils fixtures cypress example examples sample samples demo demos bench benches benchmark \
+     test-utils fixtures cypress playwright example examples sample samples demo demos bench benches benchmark \
      benchmarks docs node_modules vendor .storybook",
 );
 static ONE_OFF_FOLDERS: Words =

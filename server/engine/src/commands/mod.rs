@@ -7,6 +7,7 @@ mod check;
 mod convert;
 mod coverage;
 mod discover;
+mod dispatch;
 mod doctor;
 mod explain;
 mod finding;
@@ -51,7 +52,6 @@ pub use explain::{ExplainArgs, ExplainReport, ExplainedStatement};
 pub(crate) use finding::Places;
 pub use finding::{Note, ReportedFinding};
 pub use fixing::{AppliedFix, Fixed, ListedFix};
-use forewarn_gate::Purpose;
 pub use gate::GateArgs;
 pub use generate_down::{GenerateDownArgs, GenerateDownReport};
 pub use init::InitArgs;
@@ -80,7 +80,6 @@ pub(crate) use tracing::unread;
 pub use trust::{TrustArgs, TrustReport};
 pub use waive::WaiveArgs;
 
-use crate::agents::Recording;
 pub use crate::migrate::{
     Consented, Hazard, MigrateOutcome, MigrateReport, MigrationLoss, MigrationPlan, MigrationState,
     State,
@@ -88,7 +87,7 @@ pub use crate::migrate::{
 pub use crate::review::{BreakType, Gravity, Reach, Verdict};
 pub use crate::survey::Depth;
 use crate::survey::ReportArgs;
-use crate::{Engine, Error, Monitor, Rendered};
+use crate::{Error, Rendered};
 
 const ID_PREFIX: &str = "forewarn.";
 
@@ -312,111 +311,6 @@ impl Command {
         let Self::Lint(args) = self else { return false };
         args.is_unattended = true;
         true
-    }
-
-    pub(crate) fn run(
-        &self,
-        engine: &Engine,
-        cwd: &Path,
-        monitor: &dyn Monitor,
-    ) -> Result<Reply, Error> {
-        let (may_write, proves) = (self.may_write(), self.proves());
-        let recording = (may_write || proves.is_some()).then(|| Recording::begin(cwd, may_write));
-        let reply = self.dispatch(engine, cwd, monitor)?;
-        if let (Some(Some(recording)), Reply::Done(report)) = (recording, &reply) {
-            recording.end(proves.map(|(name, purpose)| (name, purpose, report.exit_status())));
-        }
-        Ok(reply)
-    }
-
-    /// Whether it may change the project's files.
-    fn may_write(&self) -> bool {
-        match self {
-            Self::Check(args) => args.fixes(),
-            Self::Lint(args) => args.fix,
-            Self::Convert(args) => !args.dry_run,
-            _ => matches!(self, Self::NewMigration(_) | Self::Propose(_) | Self::GenerateDown(_)),
-        }
-    }
-
-    /// Its name, and what a run of it is proof of in an audit.
-    fn proves(&self) -> Option<(&'static str, Purpose)> {
-        match self {
-            Self::Lint(_) => Some(("lint", Purpose::Lint)),
-            Self::Optimize(_) => Some(("optimize", Purpose::SecurityScan)),
-            Self::Review(args) if args.requirement().is_none() => Some(("review", Purpose::Review)),
-            _ => None,
-        }
-    }
-
-    fn dispatch(&self, engine: &Engine, cwd: &Path, monitor: &dyn Monitor) -> Result<Reply, Error> {
-        let mut held = engine.fresh_session();
-        let session = &mut held;
-        match self {
-            Self::Migrate(args) => {
-                drop(held);
-                args.run(engine, cwd, monitor)
-            }
-            Self::Lint(args) => {
-                drop(held);
-                args.run(engine, cwd, monitor)
-            }
-            Self::Doctor(args) => {
-                drop(held);
-                args.run(engine, cwd, monitor).map(Report::Doctor).map(Reply::Done)
-            }
-            Self::Resume(args) => {
-                drop(held);
-                args.run(engine, cwd, monitor)
-            }
-            Self::Review(args) => {
-                drop(held);
-                Ok(Reply::Done(Report::Review(Box::new(args.run(engine, cwd, monitor)?))))
-            }
-            Self::Discover(args) => {
-                drop(held);
-                args.run(engine, cwd, monitor).map(Reply::from)
-            }
-            Self::Plan(args) => {
-                drop(held);
-                args.run(engine, cwd, monitor)
-            }
-            Self::Task(args) => {
-                drop(held);
-                args.run(engine, cwd, monitor).map(Reply::from)
-            }
-            Self::Optimize(args) => {
-                drop(held);
-                args.run(engine, cwd, monitor).map(Reply::from)
-            }
-            Self::Audit(args) => {
-                drop(held);
-                args.run(engine, cwd, monitor).map(Reply::from)
-            }
-            Self::Pair(args) => {
-                drop(held);
-                args.run(engine, cwd, monitor).map(Reply::from)
-            }
-            // It may have to index the code, for which an editor's keystrokes must not wait.
-            Self::Check(args) => {
-                drop(held);
-                args.run(&mut engine.twin().session(), cwd).map(Report::Check).map(Reply::Done)
-            }
-            Self::Explain(args) => args.run(session, cwd).map(Report::Explain).map(Reply::Done),
-            Self::GenerateDown(args) => args.run(session, cwd),
-            Self::Schema(args) => args.run(session, cwd),
-            Self::Propose(args) => args.run(session, cwd),
-            Self::Init(args) => args.run(session, cwd),
-            Self::Gate(args) => args.run(session, cwd),
-            Self::Skill(args) => args.run(session, cwd),
-            Self::LoadSkill(args) => args.run(session, cwd),
-            Self::Cache(args) => args.run(session, cwd).map(Reply::from),
-            Self::Convert(args) => args.run(session, cwd).map(Reply::from),
-            Self::Waive(args) => args.run(session, cwd).map(Reply::from),
-            Self::Trust(args) => args.run(session, cwd).map(Report::Trust).map(Reply::Done),
-            Self::Rules(args) => args.run(session, cwd).map(Report::Rules).map(Reply::Done),
-            Self::NewMigration(args) => args.run(session, cwd),
-        }
     }
 }
 

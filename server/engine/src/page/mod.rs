@@ -70,9 +70,9 @@ impl Page {
         for block in &mut self.blocks {
             match block {
                 Block::List(items) => items.iter_mut().flatten().for_each(hide),
-                Block::Heading(text)
-                | Block::Paragraph(text)
-                | Block::Code { text, .. } => hide(text),
+                Block::Heading(text) | Block::Paragraph(text) | Block::Code { text, .. } => {
+                    hide(text)
+                }
             }
         }
         self

@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use forewarn_base::{MemorySnapshot, Snapshot};
 
+pub use self::judge::losing_batch;
 use self::walk::{Plumbing, Walker};
 use crate::{FileChange, Objection, Outcome, Purpose, Run};
 

@@ -8,7 +8,7 @@ use super::files::Files;
 use super::opened::with_log;
 
 /// A process that finds the store unused reads the whole log first.
-const MOST_LOG_BYTES: u64 = 512 << 10;
+const MOST_LOG_BYTES: u64 = 128 << 10;
 /// Short, as a writer that is in the way will find it due as well.
 const PATIENCE: Duration = Duration::from_millis(10);
 

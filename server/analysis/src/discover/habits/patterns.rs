@@ -18,6 +18,8 @@ use crate::discover::{Place, Tree};
 const LEAST_CASES: usize = 2;
 
 type Test = fn(&File, &Definition) -> bool;
+/// A pattern's name, description and test.
+type Known = (&'static str, &'static str, Test);
 
 /// A name, what is counted, and the test. A definition counts for the first that it passes.
 const KINDS: [(&str, &str, Test); 13] = [
@@ -78,19 +80,17 @@ pub fn patterns(tree: &Tree<'_>, code: &Codebase) -> Vec<Pattern> {
             }
         }
     }
-    let pattern =
-        |(&(name, description, _), mut cases): (&(&str, &str, Test), Vec<(&File, &Definition)>)| {
-            cases.dedup_by(|a, b| std::ptr::eq(a.0, b.0) && a.1.name == b.1.name);
-            let (file, example) =
-                cases.get(cases.len() / 2).filter(|_| cases.len() >= LEAST_CASES)?;
-            Some(Pattern {
-                name: name.into(),
-                description: description.into(),
-                count: cases.len(),
-                symbol: example.name.to_string(),
-                example: tree.place_in(file, example.name_range.start),
-            })
-        };
+    let pattern = |(&(name, description, _), mut cases): (&Known, Vec<(&File, &Definition)>)| {
+        cases.dedup_by(|a, b| std::ptr::eq(a.0, b.0) && a.1.name == b.1.name);
+        let (file, example) = cases.get(cases.len() / 2).filter(|_| cases.len() >= LEAST_CASES)?;
+        Some(Pattern {
+            name: name.into(),
+            description: description.into(),
+            count: cases.len(),
+            symbol: example.name.to_string(),
+            example: tree.place_in(file, example.name_range.start),
+        })
+    };
     let mut all: Vec<Pattern> = KINDS.iter().zip(cases).filter_map(pattern).collect();
     all.sort_by_key(|it| Reverse(it.count));
     all

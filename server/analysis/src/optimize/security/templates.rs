@@ -113,8 +113,10 @@ fn is_variable(value: &str, text: &str) -> bool {
             definition.starts_with(['"', '\'']) || says(definition, MADE_SAFE)
         })
     };
-    name.contains(char::is_lowercase)
-        && !(is_literal || is_made || name.starts_with("#{"))
-        && ![MADE_SAFE, DRAWN, MADE].iter().any(|it| says(name, it))
-        && !is_defined_safely()
+    let is_harmless = is_literal
+        || is_made
+        || name.starts_with("#{")
+        || [MADE_SAFE, DRAWN, MADE].iter().any(|it| says(name, it))
+        || is_defined_safely();
+    name.contains(char::is_lowercase) && !is_harmless
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use forewarn_base::Snapshot;
 use forewarn_gate::policy::{Subject, Target};
 use forewarn_gate::shell::{self, Reading, Surroundings};
 use forewarn_gate::{Action, Event, Load, ToolCall, Topic, session};
@@ -11,6 +12,9 @@ use serde_json::Value;
 
 use super::Hook;
 use crate::Error;
+
+/// Of a session's newest records, among which its last prompt usually is.
+const FEW: u32 = 8;
 
 impl Hook<'_> {
     /// Every tool's call is put in the terms of a shell command, which can do all that they can.
@@ -36,6 +40,14 @@ impl Hook<'_> {
                     words.iter().map(String::as_str).collect::<Vec<_>>()[..]
                 {
                     reading.loads = words[2..].to_vec();
+                }
+                let is_written = arguments["write"] == true || arguments["confirm"].is_string();
+                if command == "propose" && is_written {
+                    let file = arguments["path"].as_str().map(|it| self.call.cwd.join(it));
+                    let text = file.and_then(|it| self.files.text(&it).ok()).unwrap_or_default();
+                    let filed = serde_json::from_str(&text).unwrap_or_default();
+                    let batches = [arguments, &arguments["batch"], &filed];
+                    reading.objections.extend(batches.into_iter().find_map(shell::losing_batch));
                 }
                 reading.ours.push(words);
             }
@@ -69,16 +81,26 @@ impl Hook<'_> {
         is_read: bool,
     ) -> Result<Target, Error> {
         let (policy, skills) = (self.policy(), self.skills());
-        let records = self.records(&[Topic::Context])?;
+        let session = &self.call.actor.session;
+        let mut latest = self.store.recent(session, Topic::Context, FEW)?;
+        if latest.len() == FEW as usize && session::categories(&latest, session).is_empty() {
+            latest = self.records(&[Topic::Context])?;
+        }
         let subject = Subject {
             path,
             new_text,
-            categories: session::categories(&records, &self.call.actor.session),
+            categories: session::categories(&latest, session),
             agent_name: self.call.agent_name.as_deref(),
             tool: &tool.tool,
             is_read,
             is_agent: true,
         };
+        // Most files require no skill, and then the session's loads are not read.
+        let unaided = policy.judge(&subject, &skills, &BTreeSet::new());
+        if unaided.required.is_empty() && unaided.not_installed.is_empty() {
+            return Ok(unaided);
+        }
+        let records = self.records(&[Topic::Context])?;
         let mut loaded = session::loaded(&records, &self.call.actor);
         let target = policy.judge(&subject, &skills, &loaded);
         let agent = self.call.agent_name.as_ref().filter(|_| !target.missing.is_empty());

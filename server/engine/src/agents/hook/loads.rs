@@ -1,7 +1,7 @@
 //! Noticing that a skill's text has reached the model, and handing over what the person loaded.
 
 use forewarn_gate::skills::{Skill, Skills};
-use forewarn_gate::{Event, Load, Record, Topic, offers};
+use forewarn_gate::{Actor, Event, Load, Record, Topic, offers};
 use forewarn_host::{Whose, now};
 
 use super::Hook;
@@ -64,6 +64,11 @@ impl Hook<'_> {
     /// The text of the skills that the person has loaded for this agent, which then count as its
     /// own. The caller must get all of it to the model.
     pub(super) fn deliver(&self) -> Result<Vec<String>, Error> {
+        // Offers are the person's, whose records are few, so most calls read no more than those.
+        let offers = self.store.recent(&Actor::PERSON.session, Topic::Context, 64)?;
+        if !offers.iter().any(|it| offers::is_live(it, now())) {
+            return Ok(Vec::new());
+        }
         let everyone = || self.store.records(Whose::Everyone, &[Topic::Context, Topic::Refusals]);
         let due =
             offers::due(&self.records(&[Topic::Context])?, &self.call.actor, now(), everyone)?;

@@ -61,7 +61,7 @@ impl Call<'_> {
         };
         let of_breaks = breaks.into_iter().map(|it| Live {
             message: it.at.message,
-            spot: Spot { rule: it.rule.into(), path: it.at.path, line: it.at.line },
+            spot: Spot { rule: it.rule, path: it.at.path, line: it.at.line },
         });
         let mut live: Vec<Live> = Vec::new();
         for one in findings.into_iter().map(of_finding).chain(of_breaks) {

@@ -146,6 +146,16 @@ fn the_agents_own_acceptance_of_a_loss_goes_to_the_person() {
 }
 
 #[test]
+fn so_does_its_acceptance_in_a_batch_that_it_writes_over_mcp() {
+    let project = merged();
+    let agent = Agent::new(&project, "s");
+    let batch = json!({"operations": [], "accept": [{"rule": "drop-column", "reason": "unused"}]});
+    let propose =
+        |write| agent.before("mcp__forewarn__propose", json!({"batch": batch, "write": write}));
+    assert_eq!((propose(true).decision(), propose(false).decision()), ("ask", ""));
+}
+
+#[test]
 fn a_migration_whose_text_was_not_known_is_judged_afterwards() {
     let project = merged();
     let (agent, command) = (Agent::new(&project, "s"), json!({"command": "./generate > db/2.sql"}));

@@ -8,7 +8,7 @@ mod sql;
 mod table;
 
 pub use self::destroys::{destroying_sql, destroys, destroys_by_name};
-pub use self::ours::switches_gate_off;
+pub use self::ours::{losing_batch, switches_gate_off};
 pub use self::purposes::{is_test_suite, merged, only_lists, purpose_by_name, purposes};
 pub use self::redact::redacted;
 

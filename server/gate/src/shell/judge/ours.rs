@@ -11,6 +11,12 @@ use crate::{Ground, Objection, Purpose};
 const VALUED: &str = "--format --session --confirm --dir --dialect --db-version --tool";
 const LOSING_RULES: &str =
     "cascading-delete delete-all drop-column drop-table lossy-change partial-copy";
+const LOSING_BATCH: &str = "Writing proposed migrations that may lose data";
+
+/// The objection to writing a batch of `propose`, whichever way it is asked for.
+pub fn losing_batch(batch: &Value) -> Option<Objection> {
+    accepts_loss(batch).then(|| decision(LOSING_BATCH))
+}
 
 pub fn switches_gate_off(variable: &str, value: &str) -> Option<Objection> {
     let is_off = is_among(variable, "FOREWARN_GATE NOVAHIZ_GATE")
@@ -81,7 +87,7 @@ impl Walker<'_> {
                 // What cannot be read might lose data, but only `--confirm` claims a consent.
                 let batch = serde_json::from_str::<Value>(&batch).ok();
                 let loses = batch.map_or(options.has("--confirm"), |it| accepts_loss(&it));
-                loses.then_some("Writing proposed migrations that may lose data")?
+                loses.then_some(LOSING_BATCH)?
             }
             _ => return None,
         }))
