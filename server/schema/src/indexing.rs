@@ -72,7 +72,7 @@ impl Catalog {
         self.relations().map(|it| &**it).filter(|it| {
             it.kind == RelationKind::Table
                 && it.holds_rows()
-                && it.is_fully_known()
+                && self.knows_indexes_of(it)
                 && it.parents.is_empty()
                 && it.option(Relation::MODULE).is_none()
                 && self.children(it.id).next().is_none()
@@ -82,7 +82,11 @@ impl Catalog {
     /// The tables that may have other indexes than those that are known.
     pub fn uncertain_tables(&self) -> Vec<String> {
         let tables = self.relations().filter(|it| it.kind == RelationKind::Table);
-        tables.filter(|it| !it.is_fully_known()).map(|it| it.label()).collect()
+        tables.filter(|it| !self.knows_indexes_of(it)).map(|it| it.label()).collect()
+    }
+
+    fn knows_indexes_of(&self, table: &Relation) -> bool {
+        table.is_fully_known() && !self.unseen_indexes.contains(&table.id)
     }
 
     /// Whether a foreign key is certain to have no index but those that are written. InnoDB makes one.

@@ -177,7 +177,7 @@ end)
 
 step("mistakes are explained", function()
   vim.cmd("Forewarn chek")
-  wait_for_message("no command `chek`: use audit, cancel, check")
+  wait_for_message("no command `chek`: use audit, cache, cancel, check")
   vim.cmd("Forewarn explain nowhere.sql")
   wait_for_message("nowhere.sql")
 end)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use forewarn_code::{File, Index};
+use forewarn_code::{File, Grammar, Index};
 
 use crate::data::sql::words::Words;
 
@@ -14,7 +14,7 @@ static OTHER_FOLDERS: Words = Words::new(
 static ONE_OFF_FOLDERS: Words =
     Words::new("migrate migration migrations alembic seed seeds seeder seeders generated");
 static OTHER_FILES: Words =
-    Words::new("test spec stories fixture fixtures mock mocks seed seeds conftest d pyi");
+    Words::new("test spec stories fixture fixtures mock mocks seed seeds populate conftest d pyi");
 static SCRIPT_FOLDERS: Words = Words::new("script scripts bin tools tasks build cli .github xtask");
 
 fn folders(path: &Path) -> impl Iterator<Item = &str> {
@@ -28,13 +28,15 @@ pub fn is_sample(path: &Path) -> bool {
     folders(path).any(|it| OTHER_FOLDERS.has(it) || it.ends_with("-tests"))
 }
 
-/// Not a test, an example, a seed or a migration.
+/// Not a test, an example, a seed, a migration or a copied library.
 pub fn is_product(index: &Index, path: &Path) -> bool {
-    let is_test = index.file(path).is_some_and(|it| it.facts.is_test);
+    // Libraries ship with a banner that minifiers keep.
+    let is_copy = |it: &File| it.grammar == Grammar::JavaScript && it.text.starts_with("/*!");
+    let is_foreign = index.file(path).is_some_and(|it| it.facts.is_test || is_copy(it));
     let path = path.strip_prefix(&index.root).unwrap_or(path);
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_other = name.split('.').any(|it| OTHER_FILES.has(it)) && !name.starts_with("d.");
-    !is_test && !is_other && !is_sample(path) && !folders(path).any(|it| ONE_OFF_FOLDERS.has(it))
+    !is_foreign && !is_other && !is_sample(path) && !folders(path).any(|it| ONE_OFF_FOLDERS.has(it))
 }
 
 /// It runs once, for one person, so nothing waits while it does.

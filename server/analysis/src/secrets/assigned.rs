@@ -25,7 +25,7 @@ const HARMLESS: &[&str] = &[
 #[rustfmt::skip]
 const HARMLESS_STARTS: &[&str] = &[
     "$2", "$argon", "$5$", "$6$", "$scrypt", "$pbkdf", "pbkdf2", "scrypt:", "{bcrypt}", "sha1",
-    "sha256", "sha384", "sha512", "ENC[", "ENC(", "vault:", "arn:", "pk_", "pk-", "pk.", "phc_",
+    "sha256", "sha384", "sha512", "ENC[", "ENC(", "EJ[", "vault:", "arn:", "pk_", "pk-", "pk.", "phc_",
     "ssh-", "0x", "eyJ", "AIza", "/", "./", "../", "~/", "django-insecure-",
 ];
 const OPERATORS: &[&str] = &[":=", "=>", "||=", "||", "??", "?=", ":-", "or ", "=", ":"];

@@ -99,6 +99,7 @@ fn look_alikes_are_not_found() {
         ("a.py", "key = 'pk_live_§'".into()),
         ("a.py", "PUBLIC_KEY = '§'\nclient_id = '§'\npassword_hash = '§'\nkey = '§'".into()),
         ("a.py", "password = '$2b$12$§'\ntoken = x§".into()),
+        ("secrets.ejson", "\"api_key\": \"EJ[1:§:§]\"".into()),
         ("a.py", "API_KEY = 'your-api-key-here'\nTOKEN = 'X-Amz-Security-Token'".into()),
         ("a.ts", "const STORAGE_KEY = 'sidebarCollapsedState_v2'".into()),
         ("a.ts", format!("pem.replace('{}', '')", armoured("', '').replace('"))),

@@ -120,10 +120,10 @@ fn most_calls_leave_the_database_alone_and_the_log_stays_short() {
         for _ in 0..300 {
             project.store().append(&agent("s"), &note("x")).unwrap();
             let bytes = project.file("store.db-wal").metadata().unwrap().len();
-            assert!(bytes < 600 << 10, "{bytes}");
+            assert!(bytes < 200 << 10, "{bytes}");
             checkpoints += usize::from(bytes <= last);
             last = bytes;
         }
-        assert!((1..=10).contains(&checkpoints), "{checkpoints}");
+        assert!((1..=30).contains(&checkpoints), "{checkpoints}");
     }
 }

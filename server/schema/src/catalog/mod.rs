@@ -53,6 +53,8 @@ pub struct Catalog {
     pub(crate) has_repeatables: bool,
     /// Triggers and policies may exist that we have not seen.
     pub(crate) unseen_triggers: bool,
+    /// The tables that unmodelled SQL may have given an index, which leaves all else about them known.
+    pub(crate) unseen_indexes: imbl::HashSet<Id>,
     /// The history defines casts or operators, so types may convert in ways that we do not know.
     pub(crate) has_own_casts: bool,
     /// Schemas that an earlier migration put on the search path, where they may still be.

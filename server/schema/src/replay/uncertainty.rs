@@ -47,6 +47,12 @@ impl Catalog {
             return;
         }
         self.unseen_triggers |= has("trigger") || has("policy");
+        if has("index") {
+            let tables = || self.relations().map(|it| (it.id, has(&it.name)));
+            let may_be_any = computed && !tables().any(|it| it.1);
+            let ids: Vec<Id> = tables().filter(|it| it.1 || may_be_any).map(|it| it.0).collect();
+            self.unseen_indexes.extend(ids);
+        }
         let makes_function = (has("function") || has("procedure")) && !has("trigger");
         if !makes_function && !OBJECT_WORDS.iter().any(|word| has(word)) && computed {
             return;

@@ -69,6 +69,7 @@ impl Repeats {
                 let call = Looped { name, label, at, head };
                 match access {
                     Some(access) => found.issues.push(call.issue(access)),
+                    None if is_queued(file, node, ancestors) => {}
                     None => found.calls.push(call),
                 }
             }
@@ -119,6 +120,12 @@ impl Looped {
             .note(self.head.clone(), "the loop starts here")
             .weight(usize::from(access == Access::Read))
     }
+}
+
+/// A mail that is handed to a queue is written later, in a job of its own.
+fn is_queued(file: &Parsed<'_>, call: Node<'_>, ancestors: &[Node<'_>]) -> bool {
+    let then = ancestors.last().filter(|it| field(**it, "receiver") == Some(call));
+    then.and_then(|it| field(*it, "method")).is_some_and(|it| file.text_of(it) == "deliver_later")
 }
 
 /// The start of the name of the function that holds a query, if no branch or cache may skip it.
