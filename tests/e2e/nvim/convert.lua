@@ -14,7 +14,12 @@ user.step("an unsaved Cypress test becomes a spec, which opens", function()
   vim.lsp.buf.code_action()
   user.wait_for_window("await page.goto('/');")
   assert(vim.fn.expand("%:t") == "login.spec.ts", vim.fn.expand("%"))
-  user.wait_for("the count", function()
-    return vim.fn.execute("messages"):find("1 marked line", 1, true)
-  end)
+  -- Neovim 0.11 writes a server's message itself, and 0.12 passes it to `vim.notify`.
+  if vim.fn.has("nvim-0.12") == 1 then
+    user.wait_for_message("1 marked line")
+  else
+    user.wait_for("the count", function()
+      return vim.fn.execute("messages"):find("1 marked line", 1, true)
+    end)
+  end
 end)
