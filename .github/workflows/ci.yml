@@ -34,7 +34,7 @@ jobs:
       - name: Let the agents suite make its loopback-only network
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
-      - run: tests/e2e/run agents playwright generated reversed
+      - run: tests/e2e/run tools agents playwright generated reversed
       - name: Keep the editor's screenshots
         if: failure()
         uses: actions/upload-artifact@v4
