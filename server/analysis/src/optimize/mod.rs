@@ -1,5 +1,6 @@
 //! What in a project's code is unsafe, slow or hard to keep up.
 
+mod copied;
 mod issue;
 mod performance;
 pub mod rules;

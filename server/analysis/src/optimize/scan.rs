@@ -81,10 +81,14 @@ impl Reading {
             let mut issues = std::mem::take(&mut repeats.issues);
             if scope::is_script(&code.index.root, file) {
                 issues.clear();
+                repeats.forget_loops();
             } else {
                 issues.extend(blocking::find(file, &parsed, &bindings));
             }
-            issues.extend(security::in_file(&parsed));
+            let is_build_script = scope::is_build_script(&code.index.root, file);
+            let weaknesses = security::in_file(&parsed).into_iter();
+            issues
+                .extend(weaknesses.filter(|it| !is_build_script || security::is_from_request(it)));
             issues.extend(complexity::find(&parsed));
             Some(Self { issues, repeats, shapes: has_shapes.then(|| Shapes::of(&parsed)) })
         };

@@ -28,6 +28,8 @@ const HARMLESS_STARTS: &[&str] = &[
     "sha256", "sha384", "sha512", "ENC[", "ENC(", "EJ[", "vault:", "arn:", "pk_", "pk-", "pk.", "phc_",
     "ssh-", "0x", "eyJ", "AIza", "/", "./", "../", "~/", "django-insecure-",
 ];
+const OWN_KEYS: &[&str] =
+    &["secret_key", "jwt_secret", "session_secret", "auth_secret", "encryption_key", "app_key"];
 const OPERATORS: &[&str] = &[":=", "=>", "||=", "||", "??", "?=", ":-", "or ", "=", ":"];
 /// Enough to judge a value by. It keeps a line of `key=key=…` from taking quadratic time.
 const LONGEST: usize = 8192;
@@ -146,6 +148,14 @@ impl Assigned {
         }
     }
 
+    /// The application signs or encrypts with it, and no service has issued it.
+    fn is_own_key(&self, text: &str) -> bool {
+        let name = self.words(text).join("_");
+        OWN_KEYS.iter().any(|it| name.contains(it))
+            && !name.contains("stripe")
+            && !name.contains("aws")
+    }
+
     fn is_generated(&self, text: &str, kind: &str) -> bool {
         let value = &text[self.value];
         let is_file = value.rsplit_once('.').is_some_and(|(_, ending)| {
@@ -183,6 +193,7 @@ impl Assigned {
         let is_harmless = || {
             place.illustrates(self.value.start)
                 || place.is_local_setup && kind == PASSWORD
+                || place.is_ci && self.is_own_key(text)
                 || self.words(text).iter().any(|it| HARMLESS.contains(&it.as_str()))
                 || !is_encoded && HARMLESS_STARTS.iter().any(|it| value.starts_with(it))
                 || value.len() < 24 && value.contains("12345678")

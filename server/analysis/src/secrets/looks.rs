@@ -67,7 +67,17 @@ pub(super) fn is_wordy(value: &str) -> bool {
             && piece.matches(['j', 'q', 'x', 'z', 'J', 'Q', 'X', 'Z']).count() <= 1
     };
     let in_words: usize = pieces(value).into_iter().filter(is_word).map(str::len).sum();
-    in_words * 3 >= value.bytes().filter(u8::is_ascii_alphanumeric).count() * 2
+    in_words * 3 >= value.bytes().filter(u8::is_ascii_alphanumeric).count() * 2 || is_a_name(value)
+}
+
+/// Such as `snapBackConstraints`: random letters would change their case far more often.
+fn is_a_name(value: &str) -> bool {
+    let pieces = pieces(value);
+    let is_word = |it: &&str| it.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+    pieces.len() >= 3
+        && value.len() >= 5 * pieces.len()
+        && pieces.iter().all(is_word)
+        && !value.contains(|it: char| it.is_ascii_digit())
 }
 
 /// The runs of letters, cut where `camelCase` or `APIKey` starts a word.

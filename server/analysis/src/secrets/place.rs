@@ -25,6 +25,7 @@ pub(super) struct Place {
     is_illustrative: bool,
     /// It sets up services on a developer's machine or in CI.
     pub(super) is_local_setup: bool,
+    pub(super) is_ci: bool,
     /// A value without quotes is a name there, and no literal.
     pub(super) is_code: bool,
     /// From here on a Rust file is its tests.
@@ -50,10 +51,12 @@ impl Place {
             |list: &[&str]| words.iter().any(|it| list.contains(&it.to_ascii_lowercase().as_str()));
         let grammar = Grammar::of(path);
         let tests = (grammar == Some(Grammar::Rust)).then(|| text.find("mod tests {")).flatten();
+        let is_ci = has(&["workflows", "circleci", "travis", "ci"]);
         Self {
             is_illustrative: has(ILLUSTRATIVE)
                 || ["e2e", "i18n"].iter().any(|it| folders.contains(it)),
-            is_local_setup: has(&["compose", "devcontainer", "workflows", "dev", "development"]),
+            is_local_setup: is_ci || has(&["compose", "devcontainer", "dev", "development"]),
+            is_ci,
             is_code: grammar.is_some(),
             tests_start: tests.unwrap_or(usize::MAX),
         }

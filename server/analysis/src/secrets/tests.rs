@@ -59,6 +59,7 @@ fn each_form_is_found_masked_and_kept_off_the_disk() {
         ("a.js", "process.env.JWT_SECRET ||\n  '§'", mixed(40), "a secret key"),
         ("a.js", "{ Authorization: 'Bearer §' }", mixed(40), "an access token"),
         ("src/main/java/com/example/A.java", "db.setPassword(\"§\");", mixed(16), "a password"),
+        (".circleci/config.yml", "DEPLOY_API_KEY: §", hex.clone(), "a secret key"),
         ("Dockerfile", "ENV API_KEY §", hex.clone(), "a secret key"),
     ] {
         let text = form.replace('§', &value);
@@ -110,6 +111,8 @@ fn look_alikes_are_not_found() {
         ("nl.json", r#""password": "Wachtwoord""#.into()),
         ("a.yml", "SECRET_KEY: sk-ab-1234567890".into()),
         ("docker-compose.yml", "POSTGRES_PASSWORD: §".into()),
+        (".circleci/config.yml", "ROCKET_SECRET_KEY: §".into()),
+        ("a.ts", "const ANIMATION_KEY = 'animateScrollConstraintsSnapBack'".into()),
         (".env.example", "SECRET_KEY=§".into()),
         ("tests/test_a.py", "password = '§'".into()),
         ("testdata/key.pem", armoured("§§")),

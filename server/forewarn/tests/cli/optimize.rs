@@ -127,3 +127,40 @@ fn an_index_is_redundant_only_if_another_does_all_that_it_does() {
         CREATE INDEX id ON t (id); -- !";
     assert_marked("mysql", "redundant-index", schema);
 }
+
+#[test]
+fn links_and_what_git_attributes_call_generated_are_not_blamed() {
+    let attributes = "client.py linguist-generated=true\ncopied/** linguist-vendored\n";
+    let project = Project::new(&[(".gitattributes", attributes)]);
+    ["app.py", "client.py", "copied/a.py"].iter().for_each(|it| project.write(it, SLOW));
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("app.py", project.path("link.py")).unwrap();
+    project.commit();
+    assert_eq!(each(&project.json("optimize")["findings"], "path"), ["app.py", "app.py"]);
+}
+
+#[test]
+fn an_index_that_django_makes_by_itself_is_not_called_redundant() {
+    let migration = "from django.db import migrations, models
+
+class Migration(migrations.Migration):
+    operations = [
+        migrations.CreateModel('Tag', [('id', models.AutoField(primary_key=True))]),
+        migrations.CreateModel('Post', [
+            ('id', models.AutoField(primary_key=True)),
+            ('tags', models.ManyToManyField(to='blog.tag')),
+        ]),
+        migrations.AddIndex('tag', models.Index(fields=['id'], name='tag_id_idx')),
+    ]
+";
+    let project = Project::new(&[
+        ("manage.py", ""),
+        (
+            "blog/settings.py",
+            "DATABASES = {'default': {'ENGINE': 'django.db.backends.postgresql'}}",
+        ),
+        ("blog/migrations/__init__.py", ""),
+        ("blog/migrations/0001_initial.py", migration),
+    ]);
+    assert_eq!(lines_of(&project.json("optimize"), "redundant-index"), [10]);
+}

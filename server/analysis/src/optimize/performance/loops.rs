@@ -237,6 +237,7 @@ impl<'t> Loops<'_, 't> {
         let said = words(header);
         let is_paced = said.iter().any(|it| PACED_TURNS.has(it) && it != "batch" && it != "chunk")
             || said.iter().any(|it| matches!(it.as_str(), "await" | "stream" | "retries"))
+            || said.iter().any(|it| it == "cursor") && header.contains('<')
             || header.contains("+=") && !header.trim_end_matches([' ', ')']).ends_with("+= 1");
         let test = self.file.text_of(condition);
         let has = |words: &Words| names(test).any(|it| words.has(it.1));

@@ -78,6 +78,11 @@ impl Repeats {
         found
     }
 
+    /// Its functions still count as querying, for the loops of other files.
+    pub fn forget_loops(&mut self) {
+        self.calls.clear();
+    }
+
     /// The calls in loops that certainly mean a function which always runs a query.
     pub fn through_functions(index: &Index, all: &HashMap<&Path, &Self>) -> Vec<Issue> {
         let mut issues = Vec::new();

@@ -46,11 +46,13 @@ enum Position {
 
 /// The weight of SQL in which a parameter is only a name. Its callers mostly spell that out.
 pub(super) const ONLY_A_NAME: usize = 0;
+pub(super) const FROM_REQUEST: usize = 3;
 
 pub(super) fn issue<'t>(flow: &Flow<'t>, sink: &Sink<'t>) -> Option<Issue> {
     let (file, value) = (flow.file, &flow.value(sink.text));
     let inputs = value.inputs.iter().filter(|it| it.holds != Holds::Other);
     let inputs = inputs.filter(|it| is_unsafe(it, file.text, sink, value));
+    let inputs = inputs.filter(|it| !is_escape_hatch(it, file.text, sink));
     let input = inputs.rev().max_by_key(|it| weight(it, sink))?;
     let at = |range| Location { path: file.path.into(), range };
     let (name, source) = (quoted(file, input.range), quoted(file, input.source));
@@ -98,7 +100,7 @@ pub(super) fn issue<'t>(flow: &Flow<'t>, sink: &Sink<'t>) -> Option<Issue> {
 fn weight(input: &Input, sink: &Sink<'_>) -> usize {
     let is_sql = matches!(sink.takes, Takes::Sql | Takes::Clause | Takes::Statement);
     match input.origin {
-        Origin::Request => 3,
+        Origin::Request => FROM_REQUEST,
         _ if is_sql && input.after.as_deref().map(position) == Some(Position::Name) => ONLY_A_NAME,
         Origin::Parameter => 2,
         Origin::Elsewhere => 1,
@@ -142,9 +144,30 @@ fn is_unsafe(input: &Input, text: &str, sink: &Sink<'_>, value: &Value) -> bool 
                     && before.contains(char::is_alphabetic)
                     && !says(name, FRAGMENTS)
                     && !says(name, COLUMNS)
+                    && !is_maintenance(&value.text)
             }
         },
     }
+}
+
+/// A helper such as `safeHTML(text)`, which exists to mark its parameter as markup.
+fn is_escape_hatch(input: &Input, text: &str, sink: &Sink<'_>) -> bool {
+    let signature = || text[..input.source.start].rsplit('\n').next().unwrap_or_default();
+    let is_named_so = || says(signature(), &["safe", "raw", "markup", "unescaped", "noescape"]);
+    sink.takes == Takes::Html
+        && input.origin == Origin::Parameter
+        && input.after.is_none()
+        && text[input.range] == text[input.source]
+        && is_named_so()
+}
+
+/// Such a statement can bind no name, and is given the program's own.
+fn is_maintenance(statement: &str) -> bool {
+    let verb = statement.split_whitespace().next().unwrap_or_default();
+    says(
+        verb,
+        &["refresh", "vacuum", "analyze", "reindex", "optimize", "lock", "pragma", "savepoint"],
+    )
 }
 
 fn position(before: &str) -> Position {

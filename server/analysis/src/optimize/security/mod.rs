@@ -13,7 +13,7 @@ mod value;
 use std::path::Path;
 
 use forewarn_base::Location;
-use forewarn_code::{Grammar, Parsed};
+use forewarn_code::Parsed;
 
 use self::flow::Flow;
 use super::Issue;
@@ -22,10 +22,6 @@ use crate::secrets;
 
 /// SQL, command lines and markup that are built from input, in a file of the product's code.
 pub fn in_file(file: &Parsed<'_>) -> Vec<Issue> {
-    // The banner of a library that was copied in.
-    if file.text.starts_with("/*!") && file.grammar == Grammar::JavaScript {
-        return Vec::new();
-    }
     let flow = Flow::new(file);
     let judge = |sink| judge::issue(&flow, &sink);
     let mut issues: Vec<Issue> = sinks::all(file).into_iter().filter_map(judge).collect();
@@ -37,6 +33,10 @@ pub fn in_file(file: &Parsed<'_>) -> Vec<Issue> {
         issues.retain(|it| it.weight != judge::ONLY_A_NAME);
     }
     issues
+}
+
+pub(super) fn is_from_request(issue: &Issue) -> bool {
+    issue.weight == judge::FROM_REQUEST
 }
 
 pub fn is_template(path: &Path) -> bool {

@@ -31,6 +31,14 @@ const MADE: &[&str] = &[
     "tojson", "bleach", "striptags", "linebreaks", "urlize", "urlencode", "escapejs", "include",
     "render", "help", "form", "csrf", "i18n", "t", "h", "yield", "url",
 ];
+/// Whoever runs the site sets what these hold.
+const SETTINGS: &[&str] = &["site", "settings", "config", "theme", "instance", "announcement"];
+/// These filters keep a value's markup. One that is not known may sanitise it.
+#[rustfmt::skip]
+const PLAIN_FILTERS: &[&str] = &[
+    "default", "lower", "upper", "title", "capitalize", "capfirst", "trim", "truncate", "truncatechars",
+    "truncatewords", "join", "first", "last", "replace", "string", "markdown", "nl2br",
+];
 
 pub(super) fn is_template(path: &Path) -> bool {
     FORMS.iter().any(|it| it.0.contains(&ending(path)))
@@ -62,8 +70,8 @@ pub(super) fn issues(path: &Path, text: &str) -> Vec<Issue> {
             let is_markup = markup_start.is_some_and(|it| it < inner.start) || *close == "%>";
             // A bare name, such as `content`, is mostly a part of the page.
             let is_data = is_component || value.contains(['.', '[', '{']) || says(value, TYPED);
-            if is_markup && is_data && is_variable(value, text) && !comments.iter().any(is_comment)
-            {
+            let is_unsafe = is_data && is_variable(value, text) && !is_meant_as_markup(value);
+            if is_markup && is_unsafe && !comments.iter().any(is_comment) {
                 let range = TextRange::new(inner.start - open.len(), inner.end + close.len());
                 let message = format!(
                     "{}, which is not constant, reaches `{name}` unescaped",
@@ -101,11 +109,27 @@ fn unescaped(code: &str) -> Option<(&'static str, &str)> {
     Some((name, value.trim()))
 }
 
+/// A setting, a field that is called `html`, or the result of a filter of the project's own.
+fn is_meant_as_markup(value: &str) -> bool {
+    let mut parts = value.split('|').map(str::trim);
+    let path = parts.next().unwrap_or_default().trim_start_matches(['@', '$', '{']);
+    let is_own = |filter: &str| {
+        let name = filter.split([':', '(']).next().unwrap_or(filter).trim();
+        !PLAIN_FILTERS.contains(&name)
+    };
+    let (holder, field) = path.rsplit_once('.').unwrap_or(("", path));
+    let root = holder.split('.').next().unwrap_or_default();
+    SETTINGS.contains(&root)
+        || !holder.is_empty() && (field == "html" || field.ends_with("_html"))
+        || !value.contains("||") && parts.any(is_own)
+}
+
 /// Data, as against a literal, a message of the program's own, or what a function made of it.
 fn is_variable(value: &str, text: &str) -> bool {
     let name = value.trim_start_matches("${").trim_end_matches('}');
     let is_literal = name.starts_with(['"', '\'']) && !name.contains("#{");
-    let is_made = name.contains('(') && !name.starts_with("marked") && !name.starts_with('"');
+    let is_call = name.split('|').next().is_some_and(|it| it.contains('('));
+    let is_made = is_call && !name.starts_with("marked") && !name.starts_with('"');
     // In a component, the script may have made it safe.
     let is_defined_safely = || {
         text.split(&format!("{name} = ")).nth(1).is_some_and(|rest| {

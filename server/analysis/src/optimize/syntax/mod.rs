@@ -106,6 +106,12 @@ pub(super) fn is_test_item(file: &Parsed<'_>, node: Node<'_>) -> bool {
             .any(|it| ["cfg(test", "[test]", "::test"].iter().any(|mark| it.contains(mark)))
 }
 
+/// An editor or a library writes these for a Java class, field by field.
+pub(super) fn is_boilerplate(file: &Parsed<'_>, node: Node<'_>) -> bool {
+    node.kind() == "method_declaration"
+        && field(node, "name").is_some_and(|it| matches!(file.text_of(it), "equals" | "hashCode"))
+}
+
 pub(super) fn location(file: &Parsed<'_>, range: TextRange) -> Location {
     Location { path: file.path.into(), range }
 }

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use crate::optimize::Issue;
 use crate::optimize::rules::COMPLEX_FUNCTION;
 use crate::optimize::syntax::{
-    Step, head, is_field, is_function, is_ruby_block, is_test_item, location, walk,
+    Step, head, is_boilerplate, is_field, is_function, is_ruby_block, is_test_item, location, walk,
 };
 
 /// The least score that is reported.
@@ -36,7 +36,7 @@ pub(in crate::optimize) fn find(file: &Parsed<'_>) -> Vec<Issue> {
         while let Some(done) = open.pop_if(|it| it.node.end_byte() <= node.start_byte()) {
             closed.extend(done.issue(file));
         }
-        if is_test_item(file, node) {
+        if is_test_item(file, node) || is_boilerplate(file, node) {
             return Step::Over;
         }
         if is_function(node) {

@@ -1,6 +1,6 @@
 //! Runs of whole statements that stand in several places, alike but for the names of variables.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::path::Path;
@@ -12,13 +12,17 @@ use tree_sitter::Node;
 
 use crate::optimize::Issue;
 use crate::optimize::rules::DUPLICATE_CODE;
-use crate::optimize::syntax::{Step, is_block, is_function, is_string, is_test_item, walk};
+use crate::optimize::syntax::{
+    Step, is_block, is_boilerplate, is_function, is_string, is_test_item, walk,
+};
 
 const LEAST_TOKENS: usize = 70;
 const LEAST_LINES: usize = 8;
 /// Nested ones too. With fewer it is one long call, a table of data, or markup.
 const LEAST_STATEMENTS: usize = 4;
 const MOST_NOTES: usize = 5;
+/// More than this in the same files is one fault: a file was copied, or is written from a pattern.
+const MOST_IN_SAME_FILES: usize = 3;
 
 /// One file's tokens, and the statements of its functions.
 pub(in crate::optimize) struct Shapes {
@@ -109,7 +113,7 @@ impl Shapes {
         };
         let (mut blocks, mut function_end) = (Vec::<Vec<Statement>>::new(), 0);
         walk(file.tree.root_node(), |node, _| {
-            if is_test_item(file, node) || node.is_error() {
+            if is_test_item(file, node) || is_boilerplate(file, node) || node.is_error() {
                 return Step::Over;
             }
             if is_function(node) {
@@ -203,7 +207,7 @@ pub(in crate::optimize) fn find(files: &[&Shapes]) -> Vec<Issue> {
         (std::cmp::Reverse(it[0].span().len()), &it[0].file.path, it[0].span().start)
     });
     let mut told: HashMap<&Path, Vec<Range<usize>>> = HashMap::new();
-    let mut issues = Vec::new();
+    let mut by_files: BTreeMap<Vec<&Path>, Vec<Issue>> = BTreeMap::new();
     for group in groups {
         let overlaps = |a: &Range<usize>, b: &Range<usize>| a.start < b.end && b.start < a.end;
         let mut copies: Vec<Run<'_>> = Vec::new();
@@ -217,8 +221,21 @@ pub(in crate::optimize) fn find(files: &[&Shapes]) -> Vec<Issue> {
         }
         if copies.len() > 1 {
             copies.iter().for_each(|it| told.entry(&it.file.path).or_default().push(it.span()));
-            issues.push(issue(&copies));
+            let mut paths: Vec<&Path> = copies.iter().map(|it| &*it.file.path).collect();
+            paths.dedup();
+            by_files.entry(paths).or_default().push(issue(&copies));
         }
+    }
+    by_files.into_values().flat_map(folded).collect()
+}
+
+/// `issues` are in the same files, the longest first.
+fn folded(mut issues: Vec<Issue>) -> Vec<Issue> {
+    if issues.len() > MOST_IN_SAME_FILES {
+        let rest = issues.split_off(1);
+        issues[0].reason +=
+            &format!(", and {} more stretches are duplicated in the same files", rest.len());
+        issues[0].weight += rest.iter().map(|it| it.weight).sum::<usize>();
     }
     issues
 }

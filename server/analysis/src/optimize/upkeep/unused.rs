@@ -129,6 +129,15 @@ fn is_plain_export(file: &File, it: &Definition) -> bool {
         && !CONVENTIONS.has(&it.name)
         && !["default", "declare", "extern"].iter().any(|word| has_name(before, word))
         && !is_decorated(file, it)
+        && !is_argument(file, it)
+}
+
+/// Ruby's `def` gives the method's name, which a call such as `register def …` can take.
+fn is_argument(file: &File, it: &Definition) -> bool {
+    let before = file.text[..it.range.start].trim_end_matches([' ', '\t']);
+    file.grammar == Grammar::Ruby
+        && (!before.is_empty() && !before.ends_with(['\n', '\r'])
+            || before.trim_end().ends_with([',', '\\', '(']))
 }
 
 /// A decorator, an annotation or an attribute may register it. A comment may keep it on purpose.

@@ -49,7 +49,10 @@ pub(super) fn find(
             ));
         }
         issues.extend(catalog.bare_keys().into_iter().map(bare_key));
-        issues.extend(catalog.spare_indexes().into_iter().map(spare_index));
+        let is_chosen = |it: &SpareIndex| {
+            it.is_duplicate || track.history.django.is_none() || !is_named_by_django(&it.spare)
+        };
+        issues.extend(catalog.spare_indexes().into_iter().filter(is_chosen).map(spare_index));
         let indexed =
             |Searchable { table, served, flags, at }| (table, Indexed { served, flags, at });
         let tables: HashMap<_, _> = catalog.searchable_tables().into_iter().map(indexed).collect();
@@ -64,6 +67,12 @@ pub(super) fn find(
         notes.extend(unread.filter(|it| !notes.contains(it)));
     }
     Ok((issues, notes))
+}
+
+/// Django indexes every foreign key by itself, also in tables that no model declares.
+fn is_named_by_django(index: &NamedIndex) -> bool {
+    let digest = index.name.as_deref().and_then(|it| it.rsplit('_').next()).unwrap_or_default();
+    digest.len() == 8 && digest.bytes().all(|it| it.is_ascii_hexdigit())
 }
 
 fn bare_key(BareKey { table, columns, parent, at }: BareKey) -> Issue {

@@ -2,12 +2,13 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use forewarn_analysis::optimize::rules::{Category, Class};
 use forewarn_analysis::optimize::{Issue, Scan, is_product, unused_exports};
 use forewarn_analysis::{Codebase, Skipped};
 use forewarn_base::Snapshot;
+use forewarn_host::Repository;
 
 use super::report::Found;
 use super::{indexes, security};
@@ -23,23 +24,29 @@ const MOST_NAMED: usize = 5;
 pub(super) struct Phases<'a> {
     survey: &'a Survey<'a>,
     scan: OnceCell<Scan>,
+    foreign: OnceCell<HashSet<PathBuf>>,
 }
 
 /// Which files findings may be in.
 pub(super) struct Blame<'a> {
     code: &'a Codebase,
     migrations: HashSet<&'a Path>,
+    foreign: &'a HashSet<PathBuf>,
 }
 
 impl Blame<'_> {
     pub(super) fn holds(&self, path: &Path) -> bool {
-        is_product(&self.code.index, path) && !self.migrations.contains(path)
+        // A link would be a duplicate of its target, and repeat its findings.
+        is_product(&self.code.index, path)
+            && !self.migrations.contains(path)
+            && !self.foreign.contains(path)
+            && !path.is_symlink()
     }
 }
 
 impl<'a> Phases<'a> {
     pub(super) fn new(survey: &'a Survey<'a>) -> Self {
-        Self { survey, scan: OnceCell::new() }
+        Self { survey, scan: OnceCell::new(), foreign: OnceCell::new() }
     }
 
     pub(super) fn security(&self) -> Result<Found, Error> {
@@ -74,9 +81,14 @@ impl<'a> Phases<'a> {
         self.survey.options.depth == Depth::Quick
     }
 
-    fn blame(&self) -> Result<Blame<'a>, Error> {
+    fn blame(&self) -> Result<Blame<'_>, Error> {
         let migrations = migration_files(self.survey.schemas().iter().map(|it| &it.0));
-        Ok(Blame { code: self.survey.code()?, migrations })
+        let foreign = self.foreign.get_or_init(|| {
+            let marked =
+                Repository::holding(self.survey.root()).and_then(|it| it.marked_as_foreign());
+            marked.into_iter().flatten().collect()
+        });
+        Ok(Blame { code: self.survey.code()?, migrations, foreign })
     }
 
     fn scan(&self) -> Result<&Scan, Error> {

@@ -1,0 +1,66 @@
+//! Scripts that a tool wrote or that were copied in, and that have no header which says so.
+
+use std::path::Path;
+
+use forewarn_code::{File, Grammar};
+
+use crate::data::sql::words::Words;
+
+static SERVED_FOLDERS: Words =
+    Words::new("static public assets webapp wwwroot javascripts resources");
+static LIBRARY_FOLDERS: Words = Words::new("lib libs library libraries external bower_components");
+/// Names that webpack, esbuild, Emscripten and Swagger's generators put into what they write.
+const SIGNATURES: [&str; 5] = [
+    "__webpack_require__(",
+    "var __commonJS =",
+    "_emscripten_",
+    "domainOrOptions",
+    "swagger-codegen",
+];
+/// No person writes a line of code this long with so few spaces.
+const MINIFIED_LINE: usize = 300;
+
+/// `path` is the file's, from the project's top.
+pub(super) fn is_copied(file: &File, path: &Path) -> bool {
+    let text = &*file.text;
+    let head = &text[..text.floor_char_boundary(600)];
+    let is_exempt = head.contains("/* eslint-disable */") && head.contains("@ts-nocheck");
+    match file.grammar {
+        Grammar::JavaScript => {
+            is_exempt
+                || has_library_banner(head)
+                || is_served_library(path)
+                || is_mostly_minified(text)
+                || SIGNATURES.iter().any(|it| text.contains(it))
+        }
+        grammar => grammar.family() == Grammar::JavaScript && is_exempt,
+    }
+}
+
+/// One that minifiers keep, or a licence beside a release's number. A project's own files may
+/// have the licence, but not the number.
+fn has_library_banner(head: &str) -> bool {
+    let Some(comment) = head.trim_start().strip_prefix("/*") else { return false };
+    let comment = comment.split("*/").next().unwrap_or(comment);
+    let is_release = |word: &str| {
+        let parts: Vec<&str> = word.trim_matches(['v', ',', '(', ')']).split('.').collect();
+        parts.len() == 3 && parts.iter().all(|it| it.parse::<u32>().is_ok())
+    };
+    comment.starts_with('!')
+        || comment.to_lowercase().contains("licen") && comment.split_whitespace().any(is_release)
+}
+
+fn is_served_library(path: &Path) -> bool {
+    let folders = || path.parent().into_iter().flatten().filter_map(|it| it.to_str());
+    folders().any(|it| it == "dist")
+        || folders().skip_while(|it| !SERVED_FOLDERS.has(it)).any(|it| LIBRARY_FOLDERS.has(it))
+}
+
+fn is_mostly_minified(text: &str) -> bool {
+    let is_minified = |line: &&str| {
+        line.len() > MINIFIED_LINE
+            && line.matches(' ').count() * 12 < line.len()
+            && line.contains("){")
+    };
+    text.lines().map(str::trim).filter(is_minified).map(str::len).sum::<usize>() * 3 > text.len()
+}
