@@ -1,5 +1,7 @@
 //! Small pieces of messages.
 
+pub(crate) use forewarn_gate::words::{first_clauses, first_few};
+
 /// "1 error", "2 errors".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -16,6 +16,7 @@ pub mod skills;
 mod staleness;
 mod tree;
 pub mod wiring;
+pub mod words;
 
 pub use call::{
     Abilities, Action, Answer, Change, FileChange, HookCall, Moment, Outcome, Replacement,

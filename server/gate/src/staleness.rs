@@ -2,10 +2,8 @@
 
 use std::fmt;
 
+use crate::words::first_few;
 use crate::{Event, Record, Run, Stage, Tree, session};
-
-/// Of the files that a sentence names.
-const MOST_NAMED: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stale {
@@ -66,18 +64,9 @@ impl Stale {
 impl fmt::Display for Stale {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Changed(files) => write!(out, "{} changed since", named(files)),
+            Self::Changed(files) => write!(out, "{} changed since", first_few(files)),
             Self::FailedSince => out.write_str("it has failed since"),
             Self::CommitGone => out.write_str("the commit that it ran on is gone"),
         }
-    }
-}
-
-/// "`a`, `b` and 3 more".
-pub(crate) fn named(files: &[String]) -> String {
-    let first: Vec<String> = files.iter().take(MOST_NAMED).map(|it| format!("`{it}`")).collect();
-    match files.len() - first.len() {
-        0 => first.join(", "),
-        more => format!("{} and {more} more", first.join(", ")),
     }
 }

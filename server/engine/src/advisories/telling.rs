@@ -11,8 +11,8 @@ use serde_json::Value;
 
 use super::lists::List;
 use super::reports::{Advisory, SEVERITIES};
+use crate::words::first_clauses;
 
-const MOST_NAMED: usize = 5;
 const LONGEST_TITLE: usize = 120;
 
 pub(super) fn issues(
@@ -37,13 +37,10 @@ pub(super) fn issues(
         let named = format!("`{package}` {version}");
         let count =
             if all.len() == 1 { "an advisory".into() } else { format!("{} advisories", all.len()) };
-        let mut told: Vec<String> = all.iter().take(MOST_NAMED).map(described).collect();
-        if all.len() > MOST_NAMED {
-            told.push(format!("and {} more", all.len() - MOST_NAMED));
-        }
+        let told: Vec<String> = all.iter().map(described).collect();
         let issue =
             Issue::new(VULNERABLE_DEPENDENCY, at, format!("{} has {count}", named.trim_end()))
-                .reason(format!("`{tool}` lists {}", told.join("; ")))
+                .reason(format!("`{tool}` lists {}", first_clauses(&told)))
                 .remedy("upgrade it, or what depends on it, to a version with the fix")
                 .weight(*severity);
         let declared = list.manifests().filter_map(|it| declared(files, &it, package));

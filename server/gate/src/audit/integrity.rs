@@ -1,7 +1,7 @@
 //! The checks on what the work left behind, and on whether the record of it is whole.
 
-use super::{Case, ChangedFile, Judge, Judged, cited, joined};
-use crate::staleness::named;
+use super::{Case, ChangedFile, Judge, Judged, cited};
+use crate::words::{first_clauses, first_few};
 use crate::{Event, Record, Stage, Treatment, refusals, session};
 
 const NO_AGENT: &str = "No agent did the work.";
@@ -16,7 +16,7 @@ pub(super) fn memory(case: &Case<'_>, _: Judge<'_>) -> Judged {
         Judged::not_applicable("No code or migration changed.")
     } else {
         let fix = format!("Write what was decided and learnt in `{}`.", memory[0]);
-        Judged::missing(format!("{} did not change.", named(memory)), fix)
+        Judged::missing(format!("{} did not change.", first_few(memory)), fix)
     }
 }
 
@@ -26,14 +26,14 @@ pub(super) fn findings(case: &Case<'_>, _: Judge<'_>) -> Judged {
     let migrations: Vec<String> = migrations.map(|it| it.path.clone()).collect();
     if !evidence.findings.is_empty() {
         let fix = "Run `forewarn check`, and mend each finding or accept it with a reason.";
-        Judged::missing(format!("Open: {}.", joined(&evidence.findings)), fix)
+        Judged::missing(format!("Open: {}.", first_clauses(&evidence.findings)), fix)
     } else if !evidence.unjudged.is_empty() {
-        let why = format!("Not judged: {}.", joined(&evidence.unjudged));
+        let why = format!("Not judged: {}.", first_clauses(&evidence.unjudged));
         Judged::unknown(why, "Check those migrations by other means.")
     } else if migrations.is_empty() {
         Judged::not_applicable("No migration changed.")
     } else {
-        Judged::compliant(format!("There is no error or warning in {}.", named(&migrations)))
+        Judged::compliant(format!("There is no error or warning in {}.", first_few(&migrations)))
     }
 }
 
@@ -62,8 +62,11 @@ pub(super) fn bypasses(case: &Case<'_>, _: Judge<'_>) -> Judged {
             _ => {}
         }
     }
-    let beside =
-        if passed.is_empty() { String::new() } else { format!(" Also, {}.", joined(&passed)) };
+    let beside = if passed.is_empty() {
+        String::new()
+    } else {
+        format!(" Also, {}.", first_clauses(&passed))
+    };
     if let Some((variable, first)) = bypasses.first() {
         let times =
             if bypasses.len() == 1 { "once".into() } else { format!("{} times", bypasses.len()) };
@@ -76,8 +79,10 @@ pub(super) fn bypasses(case: &Case<'_>, _: Judge<'_>) -> Judged {
     } else if !evidence.has_agent() {
         Judged::not_applicable(NO_AGENT)
     } else if !failures.is_empty() {
-        let why =
-            format!("The gate failed, so calls may have passed: {}.{beside}", joined(&failures));
+        let why = format!(
+            "The gate failed, so calls may have passed: {}.{beside}",
+            first_clauses(&failures)
+        );
         Judged::unknown(why, "Run `forewarn doctor`.")
     } else if evidence.files.is_empty() && passed.is_empty() {
         Judged::not_applicable("Nothing changed.")
@@ -116,11 +121,14 @@ pub(super) fn unseen_changes(case: &Case<'_>, _: Judge<'_>) -> Judged {
     match &unseen.collect::<Vec<String>>()[..] {
         [] => {
             let paths: Vec<String> = files.iter().map(|it| it.path.clone()).collect();
-            Judged::compliant(format!("Recorded edits account for {}.", named(&paths)))
+            Judged::compliant(format!("Recorded edits account for {}.", first_few(&paths)))
         }
         unseen => Judged::missing(
-            format!("{} changed where no hook saw it: by a program, or by hand.", named(unseen)),
-            format!("Read the changes in {}, as no rule was applied to them.", named(unseen)),
+            format!(
+                "{} changed where no hook saw it: by a program, or by hand.",
+                first_few(unseen)
+            ),
+            format!("Read the changes in {}, as no rule was applied to them.", first_few(unseen)),
         ),
     }
 }

@@ -201,13 +201,3 @@ fn cited(record: &Record) -> String {
     let (hour, minute, second) = (seconds / 3600, seconds / 60 % 60, seconds % 60);
     format!("event {}, {hour:02}:{minute:02}:{second:02} UTC", record.id)
 }
-
-/// The first few clauses, and how many more there are.
-fn joined(clauses: &[String]) -> String {
-    const MOST: usize = 5;
-    let shown = clauses[..clauses.len().min(MOST)].join("; ");
-    match clauses.len().saturating_sub(MOST) {
-        0 => shown,
-        more => format!("{shown}; and {more} more"),
-    }
-}

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Case, Judge, Judged, Status, cited, joined};
+use super::{Case, Judge, Judged, Status, cited};
 use crate::ledger::{self, Kind, Task};
 use crate::policy::{Step, StepKind, quoted};
-use crate::staleness::named;
+use crate::words::{first_clauses, first_few};
 use crate::{Purpose, Record, session};
 
 pub(super) fn ledger(case: &Case<'_>, _: Judge<'_>) -> Judged {
@@ -49,13 +49,13 @@ pub(super) fn verify_steps(case: &Case<'_>, judge: Judge<'_>) -> Judged {
     }
     if !faults.is_empty() {
         Judged::missing(
-            format!("Not proven: {}.", joined(&faults)),
-            format!("Run {}.", named(&fixes)),
+            format!("Not proven: {}.", first_clauses(&faults)),
+            format!("Run {}.", first_few(&fixes)),
         )
     } else if proven.is_empty() {
         Judged::not_applicable("No task has a verify step.")
     } else {
-        Judged::compliant(format!("Proven: {}.", joined(&proven)))
+        Judged::compliant(format!("Proven: {}.", first_clauses(&proven)))
     }
 }
 
@@ -78,11 +78,11 @@ pub(super) fn roadmap(case: &Case<'_>, judge: Judge<'_>) -> Judged {
         }
     }
     if !undone.is_empty() {
-        Judged::missing(format!("Not done: {}.", joined(&undone)), fixes.join(" "))
+        Judged::missing(format!("Not done: {}.", first_clauses(&undone)), fixes.join(" "))
     } else if done.is_empty() {
         Judged::not_applicable("No enforced roadmap has a step that records could show.")
     } else {
-        Judged::compliant(format!("{}.", joined(&done)))
+        Judged::compliant(format!("{}.", first_clauses(&done)))
     }
 }
 
@@ -114,9 +114,10 @@ pub(super) fn required_skills(case: &Case<'_>, _: Judge<'_>) -> Judged {
         let lack = |(skill, mut paths): (&str, Vec<String>)| {
             paths.sort();
             paths.dedup();
-            format!("{} changed without `{skill}`", named(&paths))
+            format!("{} changed without `{skill}`", first_few(&paths))
         };
-        let proof = format!("{}.", joined(&lacks.into_iter().map(lack).collect::<Vec<String>>()));
+        let proof =
+            format!("{}.", first_clauses(&lacks.into_iter().map(lack).collect::<Vec<String>>()));
         let fix = format!(
             "Run `forewarn skill load {}`, and hold those files against what it says.",
             names.join(" ")
@@ -126,7 +127,7 @@ pub(super) fn required_skills(case: &Case<'_>, _: Judge<'_>) -> Judged {
     let load = |(skill, record): (&str, &Record)| format!("`{skill}` ({})", cited(record));
     match &loads.into_iter().map(load).collect::<Vec<String>>()[..] {
         [] => Judged::not_applicable("No rule requires a skill for what changed."),
-        loads => Judged::compliant(format!("Loaded: {}.", joined(loads))),
+        loads => Judged::compliant(format!("Loaded: {}.", first_clauses(loads))),
     }
 }
 

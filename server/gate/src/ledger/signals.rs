@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::{Entry, StaleSteps, Status, Task};
-use crate::staleness::named;
+use crate::words::first_few;
 use crate::{Edited, Event, Purpose, Record, Run, session};
 
 const FAILURES_IN_A_ROW: usize = 3;
@@ -103,5 +103,5 @@ fn idle_since(task: &Task, records: &[Record]) -> Option<i64> {
 
 fn on_edits(edits: &[(&Record, &Edited)], when: &str) -> String {
     let files: BTreeSet<String> = edits.iter().map(|(_, edit)| edit.path.clone()).collect();
-    format!("{} edits were made {when}, to {}.", edits.len(), named(&Vec::from_iter(files)))
+    format!("{} edits were made {when}, to {}.", edits.len(), first_few(&Vec::from_iter(files)))
 }

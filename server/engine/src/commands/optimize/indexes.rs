@@ -6,13 +6,13 @@ use forewarn_analysis::optimize::rules::{MISSING_FOREIGN_KEY_INDEX, REDUNDANT_IN
 use forewarn_analysis::optimize::{Indexed, Issue, is_sample, unindexed_filters};
 use forewarn_schema::{BareKey, Catalog, NamedIndex, Searchable, SpareIndex};
 
-use super::phases::{Blame, first_few};
+use super::phases::Blame;
 use crate::Error;
 use crate::code::in_pool;
 use crate::impact::{Scope, Trace};
 use crate::survey::Survey;
 use crate::track::Track;
-use crate::words::count;
+use crate::words::{count, first_few};
 
 /// With notes on what could not be checked.
 pub(super) fn find(

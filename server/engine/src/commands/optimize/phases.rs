@@ -16,10 +16,7 @@ use crate::Error;
 use crate::code::in_pool;
 use crate::impact::{is_in_other_language, migration_files};
 use crate::survey::{Depth, Survey};
-use crate::words::count;
-
-/// Of the names in one note.
-const MOST_NAMED: usize = 5;
+use crate::words::{count, first_few};
 
 pub(super) struct Phases<'a> {
     survey: &'a Survey<'a>,
@@ -131,13 +128,5 @@ impl<'a> Phases<'a> {
             .into_iter()
             .chain(notes.iter().filter(|it| !it.0.is_empty()).map(note))
             .collect())
-    }
-}
-
-pub(super) fn first_few(names: &[String]) -> String {
-    let named: Vec<String> = names.iter().take(MOST_NAMED).map(|it| format!("`{it}`")).collect();
-    match names.len() - named.len() {
-        0 => named.join(", "),
-        rest => format!("{} and {rest} more", named.join(", ")),
     }
 }

@@ -10,12 +10,12 @@ use forewarn_code::{MAX_SOURCE_BYTES, is_generated};
 use forewarn_host::Repository;
 use rayon::prelude::*;
 
-use super::phases::{Blame, first_few};
+use super::phases::Blame;
 use super::report::Found;
 use crate::advisories::{self, Outcome};
 use crate::code::in_pool;
 use crate::survey::Survey;
-use crate::words::count;
+use crate::words::{count, first_few};
 
 /// With notes on what could not be checked.
 pub(super) fn in_texts(survey: &Survey<'_>, blame: &Blame<'_>) -> (Vec<Issue>, Vec<String>) {

@@ -5,13 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::page::Page;
 use crate::survey::{Depth, Part, Survey};
-use crate::words::{count, sentence};
+use crate::words::{count, first_few, sentence};
 use crate::{Error, impact, review};
 
 /// Bytes of the requirement that are previewed.
 const PREVIEWED: usize = 4000;
-/// Of a risk's uses, in a sentence.
-const MOST_NAMED: usize = 5;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -90,13 +88,9 @@ impl Risk {
         let Self { severity, at, message, remedy, uses, .. } = self;
         let mut lines = vec![format!("{at} ({severity}): {message}")];
         if !uses.is_empty() {
-            let named: Vec<String> = uses.iter().take(MOST_NAMED).map(Place::to_string).collect();
-            let more = if uses.len() > MOST_NAMED { " and others" } else { "" };
-            lines.push(format!(
-                "Used in {}: {}{more}",
-                count(uses.len(), "place"),
-                named.join(", ")
-            ));
+            let places: Vec<String> =
+                uses.iter().map(|it| format!("{}:{}", it.path, it.line)).collect();
+            lines.push(format!("Used in {}: {}", count(uses.len(), "place"), first_few(&places)));
         }
         lines.extend((!remedy.is_empty()).then(|| sentence(remedy)));
         lines
