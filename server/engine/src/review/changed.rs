@@ -1,16 +1,17 @@
 //! Reviews the working tree against a base.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use forewarn_analysis::Codebase;
 use forewarn_base::{Finding, Snapshot};
+use forewarn_code::File;
 use forewarn_code::manifests::{is_manifest, is_well_formed};
 use forewarn_host::{Base, GitError, Repository, relative};
+use rayon::prelude::*;
 
 use super::{Review, grading};
-use crate::code::{Earlier, FileChanges, api_finding, breaches, bump_finding, graded};
+use crate::code::{Earlier, FileChanges, api_finding, breaches, bump_finding, graded, in_pool};
 use crate::commands::{Places, unread};
 use crate::config::Config;
 use crate::engine::Session;
@@ -66,11 +67,28 @@ impl<'a> WorkingTree<'a> {
 
     /// If it is cancelled, it gives what it has.
     pub(crate) fn code(&self, session: &Session<'_>, monitor: &dyn Monitor) -> Review {
-        let mut review = Review::default();
+        let (mut review, now) = (Review::default(), self.scope.code);
         let migrations: HashSet<&Path> = migration_files(self.scope.tracks.iter());
-        let others = self.changed.iter().filter(|it| !migrations.contains(it.as_path()));
-        for path in others.take_while(|_| !monitor.is_cancelled()) {
-            review.add_file(session, self.scope.code, &self.earlier, path, self.cwd);
+        let others: Vec<&PathBuf> =
+            self.changed.iter().filter(|it| !migrations.contains(it.as_path())).collect();
+        let (files, earlier) = (&session.code.files(&session.files.buffers), &*self.earlier);
+        let compare = |path: &&PathBuf| {
+            // A new file has taken nothing away.
+            let may_break = earlier.baseline.index.file(path).is_some() || is_manifest(path);
+            match may_break && !monitor.is_cancelled() {
+                true => FileChanges::of(earlier, now, files, path),
+                false => FileChanges::default(),
+            }
+        };
+        let all: Vec<FileChanges> = in_pool(|| others.par_iter().map(compare).collect());
+        let (mut places, mut configs) = (Places::new(files, self.cwd), HashMap::new());
+        for (path, changes) in others.into_iter().zip(all).take_while(|_| !monitor.is_cancelled()) {
+            let dir = path.parent().unwrap_or(path);
+            let config = &*configs.entry(dir).or_insert_with(|| Config::nearest(files, dir));
+            let versions = [earlier.baseline.index.file(path), now.index.file(path)];
+            review.sources.extend(versions[1].map(|it| it.path.clone()));
+            review.gaps.extend(gap(files, path, versions, self.cwd));
+            review.add_breaks(&changes, versions, (files, config), &mut places);
         }
         review
     }
@@ -93,48 +111,43 @@ fn no_base(cause: GitError) -> Error {
     ))
 }
 
+/// Why a file's change could not be judged. It is given as it was, and as it is.
+fn gap(
+    files: &dyn Snapshot,
+    path: &Path,
+    versions: [Option<&File>; 2],
+    cwd: &Path,
+) -> Option<String> {
+    let [before, now] = versions.map(|it| it.map_or(0, |it| it.facts.errors.len()));
+    let why = if now > before {
+        "has syntax that could not be read"
+    } else if is_manifest(path) && files.text(path).is_ok_and(|it| !is_well_formed(path, &it)) {
+        "is not well formed, so its dependencies were not compared"
+    } else {
+        return None;
+    };
+    Some(format!("`{}` {why}.", relative(cwd, path)))
+}
+
 impl Review {
-    fn add_file(
+    fn add_breaks(
         &mut self,
-        session: &Session<'_>,
-        code: &Codebase,
-        earlier: &Earlier,
-        path: &Path,
-        cwd: &Path,
+        FileChanges { api, bumps }: &FileChanges,
+        versions: [Option<&File>; 2],
+        (files, config): (&dyn Snapshot, &Config),
+        places: &mut Places<'_>,
     ) {
-        let (before, now) = (earlier.baseline.index.file(path), code.index.file(path));
-        self.sources.extend(now.map(|_| Arc::from(path)));
-        if now
-            .is_some_and(|it| it.facts.errors.len() > before.map_or(0, |it| it.facts.errors.len()))
-        {
-            self.gaps.push(format!("`{}` has syntax that could not be read.", relative(cwd, path)));
-        }
-        let files = &session.code.files(&session.files.buffers);
-        if is_manifest(path) && files.text(path).is_ok_and(|it| !is_well_formed(path, &it)) {
-            let name = relative(cwd, path);
-            self.gaps.push(format!(
-                "`{name}` is not well formed, so its dependencies were not compared."
-            ));
-        }
-        let changes = FileChanges::of(earlier, code, files, path);
-        let config = std::cell::LazyCell::new(|| Config::nearest(files, path));
-        let mut places = Places::new(files, cwd);
         let mut keep = |finding: Finding| {
-            let finding = graded(files, &config, finding)?;
+            let finding = graded(files, config, finding)?;
             self.findings.push(places.report(finding.clone(), Vec::new()));
             Some(finding)
         };
+        self.breaks
+            .extend(api.iter().filter_map(|it| Some(grading::of_api(it, &keep(api_finding(it))?))));
         self.breaks.extend(
-            changes.api.iter().filter_map(|it| Some(grading::of_api(it, &keep(api_finding(it))?))),
+            bumps.iter().filter_map(|it| Some(grading::of_bump(it, &keep(bump_finding(it))?))),
         );
-        self.breaks.extend(
-            changes
-                .bumps
-                .iter()
-                .filter_map(|it| Some(grading::of_bump(it, &keep(bump_finding(it))?))),
-        );
-        let [old, new] =
-            [before, now].map(|it| it.map(|it| breaches(&config, it)).unwrap_or_default());
+        let [old, new] = versions.map(|it| it.map(|it| breaches(config, it)).unwrap_or_default());
         let new = new.into_iter().filter(|it| old.iter().all(|old| old.message != it.message));
         self.breaks.extend(new.filter_map(keep).map(|it| grading::of_breach(&it)));
     }
