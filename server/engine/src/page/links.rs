@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use forewarn_host::{absolute, relative};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -18,7 +19,7 @@ pub(crate) struct Links {
     /// The working folder, under the project's top.
     inside: PathBuf,
     /// As a report spells them.
-    files: HashSet<String>,
+    files: Arc<HashSet<String>>,
 }
 
 impl Links {
@@ -27,12 +28,12 @@ impl Links {
             base.trim_end_matches('/').replace(' ', "%20").replace('(', "%28").replace(')', "%29")
         };
         let inside = cwd.strip_prefix(root).unwrap_or(Path::new("")).to_owned();
-        Self { base: base.map(safe), inside, files: HashSet::new() }
+        Self { base: base.map(safe), inside, files: Arc::default() }
     }
 
     /// The files that `name` makes links to.
-    pub(crate) fn only_to(self, files: impl IntoIterator<Item = String>) -> Self {
-        Self { files: files.into_iter().collect(), ..self }
+    pub(crate) fn only_to(self, files: Arc<HashSet<String>>) -> Self {
+        Self { files, ..self }
     }
 
     /// A name from between backticks: a link if it is a file's `path` or `path:line`.

@@ -44,7 +44,7 @@ impl Survey<'_> {
     /// Runs their phases.
     pub(crate) fn shared_sections(&self) -> Result<Shared, Error> {
         let names = ("boundaries", "Checking the import boundaries");
-        let boundary_breaches = self.phase(names, Reads::Anything, || self.boundary_breaches())?;
+        let boundary_breaches = self.phase(names, Reads::Code, || self.boundary_breaches())?;
         Ok(Shared { boundary_breaches, hot_spots: self.hot_spots_if_deep()? })
     }
 

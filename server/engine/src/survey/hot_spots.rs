@@ -40,8 +40,7 @@ impl Survey<'_> {
     /// As a phase of their own.
     pub(crate) fn hot_spots_if_deep(&self) -> Result<Option<HotSpots>, Error> {
         let names = ("hot-spots", "Reading git's history");
-        let reads = Reads::Only(|path| path.extension().is_none_or(|it| it != "md"));
-        let phase = || self.phase(names, reads, || self.hot_spots());
+        let phase = || self.phase(names, Reads::Code, || self.hot_spots());
         (self.options.depth == Depth::Deep).then(phase).transpose()
     }
 

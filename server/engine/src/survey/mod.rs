@@ -6,7 +6,9 @@ mod run;
 mod stamp;
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 pub(crate) use breaches::Shared;
 use clap::{Args, ValueEnum};
@@ -76,7 +78,7 @@ pub(crate) struct Survey<'a> {
     pub(crate) monitor: &'a dyn Monitor,
     run: RefCell<Run>,
     /// Of all its files, as a report spells them.
-    paths: OnceCell<Vec<String>>,
+    paths: OnceCell<Arc<HashSet<String>>>,
     code: OnceCell<Codebase>,
     schemas: OnceCell<Vec<(Track, Catalog)>>,
     commits: OnceCell<Result<Vec<LoggedCommit>, GitError>>,
@@ -197,13 +199,14 @@ impl<'a> Survey<'a> {
     /// Saves the whole report, and gives it. A `path` or `path:line` in backticks becomes a link.
     pub(crate) fn finish(&self, report: &impl Serialize, page: Page) -> Rendered {
         let (data, page) = (run::masked(report), page.masked().linked(self.saved_links()));
-        self.save_report(&data, &page.markdown());
+        self.run.borrow_mut().finish(&data, &page.markdown(), self.monitor);
         let base = self.options.link_base.as_deref();
         let mut report = Rendered::new(&data, &page.linked(self.links(base)));
         report.message = self.saved_report().map(|it| format!("The report is in {it}"));
         report
     }
 
+    /// For a report that is no `Page`.
     pub(crate) fn save_report(&self, report: &impl Serialize, markdown: &str) {
         self.run.borrow_mut().finish(&run::masked(report), &mask(markdown), self.monitor);
     }
@@ -230,8 +233,10 @@ impl<'a> Survey<'a> {
     }
 
     pub(crate) fn links(&self, base: Option<&str>) -> Links {
-        let list =
-            || self.files().files_under(self.root()).iter().map(|it| self.spell(it)).collect();
+        let list = || {
+            let paths = self.files().files_under(self.root());
+            Arc::new(paths.iter().map(|it| self.spell(it)).collect())
+        };
         Links::new(base, self.root(), self.cwd).only_to(self.paths.get_or_init(list).clone())
     }
 }

@@ -62,7 +62,11 @@ pub(crate) fn saved_runs(root: &Path) -> Vec<(RunFolder, Result<Manifest, String
         }
         serde_json::from_value(value).map_err(damaged)
     };
-    RunFolder::all(root).into_iter().map(|it| (read(&it), it)).map(|(a, b)| (b, a)).collect()
+    let with_manifest = |folder| {
+        let manifest = read(&folder);
+        (folder, manifest)
+    };
+    RunFolder::all(root).into_iter().map(with_manifest).collect()
 }
 
 impl Run {

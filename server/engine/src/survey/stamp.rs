@@ -7,12 +7,15 @@ use forewarn_host::{Overlay, relative, tree_now};
 
 use crate::digest::short_digest;
 
+const NOT_CODE: [&str; 10] =
+    ["adoc", "gif", "ico", "jpeg", "jpg", "md", "pdf", "png", "rst", "webp"];
+
 /// The files that a phase depends on. A new commit always counts.
 #[derive(Clone, Copy)]
 pub(crate) enum Reads {
     Anything,
-    /// By its path from the project's top.
-    Only(fn(&Path) -> bool),
+    /// All but prose and pictures. Any other file may be a config that the index or a tool reads.
+    Code,
 }
 
 /// The project as a run found it.
@@ -35,9 +38,9 @@ impl Stamp {
 
     pub(super) fn of(&self, reads: Reads) -> String {
         let is_read = |path: &str| match reads {
-            // A crowded folder stands for all that is in it.
-            Reads::Only(is_read) if !path.ends_with('/') => is_read(Path::new(path)),
-            _ => true,
+            Reads::Anything => true,
+            // A crowded folder ends in a slash, and so counts.
+            Reads::Code => path.rsplit_once('.').is_none_or(|it| !NOT_CODE.contains(&it.1)),
         };
         let read = self.changed.iter().filter(|it| is_read(it.0));
         let parts =

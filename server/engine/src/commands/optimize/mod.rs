@@ -42,8 +42,9 @@ impl OptimizeArgs {
             survey.phase(("performance", "Performance"), all, || phases.performance())?,
             survey.phase(("indexes", "Indexes"), all, || phases.indexes())?,
             survey.phase(("upkeep", "Upkeep"), all, || phases.upkeep())?,
-            survey
-                .phase(("advisories", "Advisories"), all, || Ok(security::advisories(&survey)))?,
+            survey.phase(("advisories", "Advisories"), Reads::Code, || {
+                Ok(security::advisories(&survey))
+            })?,
         ];
         let shared = survey.shared_sections()?;
         let report = OptimizeReport { shared, ..OptimizeReport::new(parts, self.options.depth) };

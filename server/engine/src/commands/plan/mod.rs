@@ -92,15 +92,15 @@ impl PlanArgs {
         }
         let saved = Self { requirement: Some(text.clone()), file: None, ..self.clone() };
         let survey = Survey::begin(("plan", &saved), &self.options, engine, cwd, monitor)?;
-        let (text, all) = (&visible(&text), Reads::Anything);
+        let (text, all, code) = (&visible(&text), Reads::Anything, Reads::Code);
         let files =
             survey.phase(("files", "Ranking the files"), all, || Files::of(&survey, text))?;
         let risks =
-            survey.phase(("risks", "Previewing the risks"), all, || Risks::of(&survey, text))?;
+            survey.phase(("risks", "Previewing the risks"), code, || Risks::of(&survey, text))?;
         let context = survey.phase(("context", "Reading the project's ways"), all, || {
             Context::of(&survey, text, &files)
         })?;
-        let tasks = survey.phase(("tasks", "Writing the tasks"), all, || {
+        let tasks = survey.phase(("tasks", "Writing the tasks"), code, || {
             Tasks::of(&survey, text, &files, &risks, &context)
         })?;
         let shared = (self.options.depth > Depth::Quick).then(|| survey.shared_sections());

@@ -49,7 +49,7 @@ impl ReviewArgs {
             None => self.of_working_tree(&survey)?,
         };
         let depth = self.options.depth;
-        let scope = survey.phase(("scope", "Following the dependents"), Reads::Anything, || {
+        let scope = survey.phase(("scope", "Following the dependents"), Reads::Code, || {
             let path = |it: &String| absolute(cwd, Path::new(it)).into();
             let touched = [
                 found.files.iter().map(path).collect(),
@@ -74,18 +74,19 @@ impl ReviewArgs {
             survey.monitor.progress("Reading the base revision");
             WorkingTree::new(&survey.engine.session(), scope, since, cwd)
         });
-        let phase = |names, work: &dyn Fn(&WorkingTree<'_>) -> Result<Review, Error>| {
-            survey.phase(names, Reads::Anything, || {
+        let phase = |names, reads, work: &dyn Fn(&WorkingTree<'_>) -> Result<Review, Error>| {
+            survey.phase(names, reads, || {
                 let tree = tree.as_ref().map_err(|it| Error(it.0.clone()))?;
                 Ok(Portion::of(work(tree)?, false, &survey.files(), cwd))
             })
         };
         let session = || survey.engine.session();
-        let mut found = phase(INDEX, &|it| Ok(it.outline()))?;
-        found.add(phase(("migrations", "Judging the migrations"), &|it| {
+        // It lists every changed file, so a new one has the later phases redone.
+        let mut found = phase(INDEX, Reads::Anything, &|it| Ok(it.outline()))?;
+        found.add(phase(("migrations", "Judging the migrations"), Reads::Code, &|it| {
             it.migrations(&mut session())
         })?);
-        found.add(phase(("code", "Comparing the code"), &|it| {
+        found.add(phase(("code", "Comparing the code"), Reads::Code, &|it| {
             Ok(it.code(&session(), survey.monitor))
         })?);
         Ok(found)
@@ -93,11 +94,11 @@ impl ReviewArgs {
 
     fn preview(&self, survey: &Survey<'_>, requirement: &str) -> Result<Portion, Error> {
         let cwd = survey.cwd;
-        let mut found = survey.phase(INDEX, Reads::Anything, || {
+        let mut found = survey.phase(INDEX, Reads::Code, || {
             Ok(Portion { notes: unread(survey.code()?, cwd), ..Portion::default() })
         })?;
         let mut planned =
-            survey.phase(("requirement", "Previewing the requirement"), Reads::Anything, || {
+            survey.phase(("requirement", "Previewing the requirement"), Reads::Code, || {
                 let (code, session) = (survey.code()?, &mut survey.engine.session());
                 let tracks = impact::tracks(&session.files, survey.root());
                 // As it is saved, so that a resumed run reads the same words.

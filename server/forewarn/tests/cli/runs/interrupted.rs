@@ -91,7 +91,9 @@ fn cancelled_at_each_step_it_resumes_without_redoing_what_was_saved() {
 
 #[test]
 fn after_a_change_it_gives_what_a_fresh_run_gives() {
-    let changes: [&dyn Fn(&Project); 4] = [
+    let changes: [&dyn Fn(&Project); 6] = [
+        &|it| it.write("AGENTS.md", "- Show the notes of orders as text.\n"),
+        &|it| it.write("AGENTS.md", "- Keep each page short.\n"),
         &|it| it.write("app/queries.py", format!("import os\n\n\n{QUERIES}")),
         &|it| it.write("db/2.sql", "CREATE TABLE notes (order_id integer REFERENCES orders);"),
         &|it| std::fs::remove_file(it.path("app/views.py")).unwrap(),
@@ -169,4 +171,24 @@ fn ctrl_c_says_how_to_resume() {
     assert_eq!(run.status, 2);
     assert_has(&run.stderr, &format!("`forewarn resume {}`", only_run(&project)));
     assert_has(&project.run("resume").stdout, ", interrupted");
+}
+
+#[test]
+fn an_edit_to_prose_does_not_have_the_code_read_again() {
+    let project = shop();
+    for (report, spared) in [
+        (REPORTS[0], "Comparing the code"),
+        (REPORTS[1], "Indexing the code"),
+        (REPORTS[3], "Advisories"),
+        (REPORTS[4], "Previewing the risks"),
+    ] {
+        project.write("README.md", "One.");
+        assert!(run(&project, deep(report), usize::MAX).1.contains(&spared.into()));
+        project.write("README.md", "Two.");
+        let (resumed, redone) = resume(&project);
+        assert!(!redone.contains(&spared.into()), "{report:?}: {redone:?}");
+        forget_runs(&project);
+        assert_eq!(resumed, run(&project, deep(report), usize::MAX).0, "{report:?}");
+        forget_runs(&project);
+    }
 }
