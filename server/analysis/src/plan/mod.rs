@@ -14,7 +14,7 @@ mod words;
 
 pub use corpus::{Corpus, Document};
 pub use history::PastCommit;
-pub use rank::{Candidate, Ranked, Sources, candidates, rank};
+pub use rank::{Candidate, Ranked, Sources, candidates, rank, rank_without};
 pub use role::Role;
 pub use screen::{Suspicion, screen, visible};
 pub use signals::{Knowledge, Signal, Signals};

@@ -70,8 +70,20 @@ pub fn rank(
     most: usize,
     spell: &dyn Fn(&Document) -> String,
 ) -> Vec<Ranked> {
+    rank_without(&|_| false, requirement, sources, most, spell)
+}
+
+/// A file that `is_frozen` is listed only if the requirement names it. It still leads to others.
+pub fn rank_without(
+    is_frozen: &dyn Fn(&Document) -> bool,
+    requirement: &str,
+    sources: Sources<'_>,
+    most: usize,
+    spell: &dyn Fn(&Document) -> String,
+) -> Vec<Ranked> {
     let knowledge = sources.knowledge();
     let all = candidates(requirement, sources).into_iter();
+    let all = all.filter(|it| it.signals[Signal::NamedFile] > 0.0 || !is_frozen(it.document));
     let mut all: Vec<_> = all.map(|it| (it.signals.score(knowledge), it)).collect();
     // It is stable, so equals stay in the order of their paths.
     all.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -205,3 +205,29 @@ fn the_tasks_are_opened_in_the_ledger_once() {
     assert_eq!(resumed["ledgerTask"], 1);
     assert_has(&project.error("task status --task 2"), "no such task");
 }
+
+#[test]
+fn an_old_migration_is_listed_only_by_name_and_a_schema_task_has_its_folder() {
+    let project = shop();
+    project.write("db/2.sql", "CREATE INDEX users_email ON users (email);");
+    project.write("db/AGENTS.md", "- Name each constraint.\n");
+    for depth in ["quick", "standard"] {
+        let report = plan(&project, &["Add a phone column to users", "--depth", depth]);
+        let paths = each(&report["files"], "path");
+        assert!(paths.iter().all(|it| !it.ends_with(".sql")), "{paths:?}");
+        assert_eq!(json!([paths[0], report["files"][0]["tier"]]), json!(["shop/mail.py", 1]));
+        assert_eq!(report["tasks"][0]["files"], json!(["db"]));
+        let prompt = report["tasks"][0]["prompt"].as_str().unwrap();
+        assert_has(prompt, "Follow the style of `db/2.sql`, and do not edit it");
+        assert_has(prompt, "Name each constraint.");
+    }
+    assert_has(&run(&project, &["Drop users.email"]).stdout, "add a migration in `db`");
+    assert_eq!(plan(&project, &["Comment on db/2.sql"])["files"][0]["path"], "db/2.sql");
+}
+
+#[test]
+fn a_schema_file_that_is_edited_in_place_is_listed() {
+    let project = Project::new(&[("forewarn.toml", CONFIG), ("db/schema.sql", USERS)]);
+    let report = plan(&project, &["Add a phone column to users"]);
+    assert_eq!(report["files"][0]["path"], "db/schema.sql");
+}

@@ -60,7 +60,10 @@ impl Context {
         let paths: Vec<&str> = files.likely().map(|it| it.path.as_str()).collect();
         let subject = format!("{requirement} {} test", paths.join(" "));
         let mut guidelines = Vec::new();
-        for guide in guidelines::guides(&disk, survey.root(), &likely) {
+        let new_migration = |dir: &str| absolute(survey.cwd, &Path::new(dir).join("new"));
+        let near: Vec<PathBuf> =
+            files.histories().into_iter().map(new_migration).chain(likely.clone()).collect();
+        for guide in guidelines::guides(&disk, survey.root(), &near) {
             let rule = |line: usize, text: String| Rule {
                 text,
                 path: survey.spell(&guide.path),

@@ -1,13 +1,15 @@
 //! The files that a requirement is likely to change.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use forewarn_analysis::Codebase;
 use forewarn_analysis::data::Usage;
 use forewarn_analysis::plan::{
-    Corpus, NamedData, PastCommit, Ranked, Role, Sources, named_data, rank,
+    Corpus, Document, NamedData, PastCommit, Ranked, Role, Sources, named_data, rank_without,
 };
 use forewarn_base::{LineIndex, Snapshot};
+use forewarn_gate::policy::quoted;
 use forewarn_host::{absolute, relative};
 use serde::{Deserialize, Serialize};
 
@@ -76,14 +78,15 @@ impl Files {
             named(survey, code, requirement).into_iter().unzip();
         let (disk, root, cwd, monitor) =
             (survey.files(), survey.root(), survey.cwd, survey.monitor);
+        let is_frozen = past_migrations(survey);
         let ranked = in_pool(|| {
             let corpus = Corpus::build(&disk, root, None, &|| monitor.is_cancelled())?;
             let corpus = corpus.without_copy_of(requirement);
             let index = code.map(|it| &it.index);
             let sources = Sources { corpus: &corpus, index, data: &named, history: &history };
-            Some(rank(requirement, sources, [8, 15, 30][depth as usize], &|it| {
-                relative(cwd, &it.path)
-            }))
+            let (most, spell) =
+                ([8, 15, 30][depth as usize], |it: &Document| relative(cwd, &it.path));
+            Some(rank_without(&is_frozen, requirement, sources, most, &spell))
         });
         let files = ranked.into_iter().flatten().map(|it| File::new(survey, &disk, it)).collect();
         let data = named.into_iter().zip(histories).map(|(it, history)| Data {
@@ -100,8 +103,28 @@ impl Files {
         self.files.iter().filter(|it| it.tier <= 2)
     }
 
+    /// The folders of the migrations that make the named tables.
+    pub(super) fn histories(&self) -> BTreeSet<&str> {
+        self.data.iter().map(|it| it.history.as_str()).collect()
+    }
+
     pub(super) fn likely_paths(&self, cwd: &Path) -> Vec<PathBuf> {
         self.likely().map(|it| absolute(cwd, Path::new(&it.path))).collect()
+    }
+}
+
+/// Tells the migrations, and their tool's side files. A `schema.sql` with no version is none, as it
+/// is edited in place.
+fn past_migrations<'a>(survey: &'a Survey<'_>) -> impl Fn(&Document) -> bool + Sync + use<'a> {
+    let tracks = survey.schemas().iter().map(|it| &it.0);
+    let dirs: Vec<&Path> = tracks.clone().map(|it| it.history.dir.as_path()).collect();
+    let migrations = impact::migration_files(tracks);
+    move |file| {
+        let mut inside = dirs.iter().filter_map(|dir| file.path.strip_prefix(dir).ok());
+        inside.any(|name| {
+            let has_version = name.as_os_str().as_encoded_bytes().iter().any(u8::is_ascii_digit);
+            has_version && (file.role == Role::Migration || migrations.contains(&*file.path))
+        })
     }
 }
 
@@ -143,7 +166,7 @@ impl File {
 impl Part for Files {
     fn write(&self, page: &mut Page) {
         page.heading("Files to change");
-        if self.files.is_empty() {
+        if self.files.is_empty() && self.data.is_empty() {
             page.paragraph(
                 "No file matches the requirement. Name something as the code does: a function, a \
                  route, a table or a file.",
@@ -154,5 +177,11 @@ impl Part for Files {
             let line = it.symbols.first().map(|it| format!(":{}", it.line)).unwrap_or_default();
             format!("`{}{line}` (tier {}): {}", it.path, it.tier, it.reason)
         }));
+        if !self.data.is_empty() {
+            page.paragraph(format!(
+                "To change a table, add a migration in {}, and edit none that has run.",
+                quoted(self.histories())
+            ));
+        }
     }
 }

@@ -37,9 +37,10 @@ pub(super) fn open(
         return Ok(task.id);
     }
     let edits = tasks.tasks.iter().map(|task| {
-        let named = &task.files[..task.files.len().min(MOST_NAMED)];
-        let is_named = !named.is_empty() && task.kind != super::tasks::Kind::Schema;
-        let named = if is_named { format!(": {}", named.join(", ")) } else { String::new() };
+        let named = match task.files_to_name() {
+            [] => String::new(),
+            files => format!(": {}", files[..files.len().min(MOST_NAMED)].join(", ")),
+        };
         let (title, acceptance) = (format!("{}{named}", task.title), task.acceptance[..1].to_vec());
         Plan { title, acceptance, depends_on: task.depends_on.clone(), ..Plan::default() }
     });

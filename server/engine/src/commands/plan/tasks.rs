@@ -85,9 +85,9 @@ impl Tasks {
     }
 
     pub(super) fn write_outline(&self, page: &mut Page) {
-        page.heading("Tasks").list(self.tasks.iter().map(|it| match it.files.is_empty() {
-            true => format!("Task {}: {}", it.id, it.title),
-            false => format!("Task {}: {}: `{}`", it.id, it.title, it.files.join("`, `")),
+        page.heading("Tasks").list(self.tasks.iter().map(|it| match it.files_to_name() {
+            [] => format!("Task {}: {}", it.id, it.title),
+            files => format!("Task {}: {}: `{}`", it.id, it.title, files.join("`, `")),
         }));
     }
 
@@ -95,6 +95,13 @@ impl Tasks {
         for task in &self.tasks {
             page.heading(format!("Prompt for task {}", task.id)).code("markdown", &task.prompt);
         }
+    }
+}
+
+impl Task {
+    /// After its title, which for a migration has the folder already.
+    pub(super) fn files_to_name(&self) -> &[String] {
+        if self.kind == Kind::Schema { &[] } else { &self.files }
     }
 }
 
@@ -182,15 +189,19 @@ impl Planner<'_, '_> {
         let (survey, mut chosen) = (self.survey, Chosen::default());
         let all = survey.schemas().iter().map(|it| &it.0.history);
         let mut histories: Vec<_> = all.clone().collect();
-        histories.retain(|it| self.files.data.iter().any(|of| of.history == survey.spell(&it.dir)));
+        histories.retain(|it| self.files.histories().contains(&*survey.spell(&it.dir)));
         if histories.is_empty() {
             histories.extend(all.take(1));
         }
         if histories.is_empty() || !schema::is_changed(requirement, self.files, self.risks) {
             return None;
         }
-        for last in histories.iter().filter_map(|it| it.migrations.last()) {
-            chosen.add(&survey.spell(&last.up), "the newest migration, to follow and not to edit");
+        for history in &histories {
+            let newest = history.migrations.last().map(|it| survey.spell(&it.up));
+            let model =
+                newest.map(|it| format!(". Follow the style of `{it}`, and do not edit it"));
+            let why = format!("the new migration goes here{}", model.unwrap_or_default());
+            chosen.add(&survey.spell(&history.dir), why);
         }
         let dirs: Vec<String> = histories.iter().map(|it| survey.spell(&it.dir)).collect();
         Some((Kind::Schema, format!("Write a migration in `{}`", dirs.join("`, `")), chosen))
