@@ -17,3 +17,4 @@ pub(crate) mod wording;
 pub(crate) use policy::bypass;
 pub(crate) use recording::Recording;
 pub(crate) use site::Site;
+pub(crate) use skills::has_changed;

@@ -3,13 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use forewarn_base::Snapshot;
-use forewarn_gate::policy::{Places, Policy};
+use forewarn_gate::policy::{BYPASSES, Places, Policy, is_bypass};
 
 use super::Site;
 use crate::config::{CONFIG_FILE, Config};
-
-const BYPASSES: [&str; 2] = ["FOREWARN_GATE", "NOVAHIZ_GATE"];
-const OFF: [&str; 5] = ["off", "0", "false", "no", "disabled"];
 
 impl Site {
     /// Its `judge` also applies the configs that lie between a file and the project's top.
@@ -38,6 +35,5 @@ impl Site {
 
 /// The variable that switches the gate off, if one does.
 pub(crate) fn bypass() -> Option<&'static str> {
-    let is_off = |value: String| OFF.iter().any(|it| it.eq_ignore_ascii_case(value.trim()));
-    BYPASSES.into_iter().find(|name| std::env::var(name).is_ok_and(is_off))
+    BYPASSES.into_iter().find(|name| std::env::var(name).is_ok_and(|it| is_bypass(name, &it)))
 }

@@ -27,9 +27,6 @@ impl Recording {
     /// `run` has the command's name, its purpose and its exit status, if it is proof of anything.
     pub(crate) fn end(self, run: Option<(&str, Purpose, u8)>) {
         let Self { site, store, before } = self;
-        if before.is_none() && run.is_none() {
-            return;
-        }
         let now = tree_now(&site.root, before.as_ref());
         let edits = before.iter().flat_map(|it| it.changed_in(&now)).map(|path| {
             let (path, digest) = (path.to_owned(), file_digest(&site.root.join(path)));

@@ -52,7 +52,16 @@ impl Policy<'_> {
         skills: &Skills<'_>,
         loaded: &BTreeSet<String>,
     ) -> Target {
-        let mut target = self.demands(subject);
+        self.settle(self.demands(subject), skills, loaded)
+    }
+
+    /// What is left of a file's `demands`, given the skills that there are and those that are loaded.
+    pub fn settle(
+        &self,
+        mut target: Target,
+        skills: &Skills<'_>,
+        loaded: &BTreeSet<String>,
+    ) -> Target {
         let is_loaded = |skill: &String| {
             loaded.contains(skill) || {
                 let wanted = skills.canonical(skill);
@@ -84,7 +93,7 @@ impl Policy<'_> {
     }
 
     /// As if every skill were installed, and none loaded.
-    pub(super) fn demands(&self, subject: &Subject<'_>) -> Target {
+    pub fn demands(&self, subject: &Subject<'_>) -> Target {
         let file = File::new(subject.path, &self.places.root);
         let mut target = Target { file_class: file.class, ..Target::default() };
         let configs = self.settings_for(subject.path, &mut target.mistakes);

@@ -1,6 +1,7 @@
 //! What a project asks of an agent: its rules, its categories of work and their roadmaps.
 
 mod builtin;
+mod bypass;
 mod catalog;
 mod category;
 mod classify;
@@ -19,6 +20,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use bypass::{BYPASSES, is_bypass};
 pub use catalog::{Catalog, Semantics};
 pub use category::{Category, CategoryChange, FALLBACK, Keyword, Roadmap, Step, StepKind};
 pub use content::Content;

@@ -40,9 +40,18 @@ pub struct Reading {
     pub loads: Vec<String>,
     /// The arguments of each `forewarn` call.
     pub ours: Vec<Vec<String>>,
+    /// Those of them that write a migration, whose name is not known yet.
+    pub scaffolds: Vec<Scaffolding>,
     pub invocations: Vec<Invocation>,
     /// The command is too long or too deeply nested, so a part of it was not read.
     pub is_cut_short: bool,
+}
+
+/// Where `forewarn new-migration` or `propose` is run, and the folder that it is given.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scaffolding {
+    pub from: PathBuf,
+    pub dir: Option<PathBuf>,
 }
 
 /// A program that does more than look around.

@@ -2,17 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use forewarn_base::Finding;
 use forewarn_gate::policy::{Reach, Subject};
-use forewarn_gate::skills::Skills;
 use forewarn_gate::{Ground, Objection};
-use forewarn_host::{Disk, was_written_since};
+use forewarn_host::Disk;
 
 use super::added::Baseline;
 use super::journal::Journal;
 use super::{Gate, Remark, Remedy};
+use crate::agents::has_changed;
 use crate::rules::gate::MISSING_SKILL;
 use crate::rules::on_file;
 
@@ -82,14 +81,4 @@ fn judge(
     let mut objections = gate.site.policy(disk).judge(&subject, &skills, &loaded).objections;
     objections.retain(|it| it.ground == Ground::MissingSkill);
     objections
-}
-
-/// A person does not forget as an agent does, so only a new text ends their load.
-fn has_changed(skills: &Skills<'_>, name: &str, loaded_at: i64) -> bool {
-    // A record's time is rounded down.
-    let at = SystemTime::UNIX_EPOCH + Duration::from_millis(loaded_at.unsigned_abs() + 1);
-    // No load could ever follow a file that is dated in the future.
-    let is_newer =
-        |it: PathBuf| was_written_since(&it, at) && !was_written_since(&it, SystemTime::now());
-    skills.find(name).and_then(|it| it.path).is_some_and(is_newer)
 }

@@ -1,5 +1,7 @@
 //! Before a tool call: every objection to it, and what becomes of them.
 
+use std::path::PathBuf;
+
 use forewarn_base::Snapshot;
 use forewarn_gate::change::lines_changed;
 use forewarn_gate::policy::Mode;
@@ -113,6 +115,11 @@ impl Hook<'_> {
         };
         for (path, _) in &reading.reads {
             add(path, self.target(tool, path, None, true)?.objections);
+        }
+        let scaffolded: Vec<PathBuf> =
+            reading.scaffolds.iter().filter_map(|it| self.new_migration(it)).collect();
+        for path in &scaffolded {
+            add(path, self.target(tool, path, None, false)?.objections);
         }
         for change in &reading.changes {
             let path = &change.path;

@@ -1,20 +1,14 @@
-//! What a tool call does, whichever tool does it, and what the rules say of that.
+//! What a tool call does, whichever tool does it.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use forewarn_base::Snapshot;
-use forewarn_gate::policy::{Subject, Target};
-use forewarn_gate::shell::{self, Reading, Surroundings};
-use forewarn_gate::{Action, Event, Load, ToolCall, Topic, session};
+use forewarn_gate::Action;
+use forewarn_gate::shell::{self, Reading, Scaffolding, Surroundings};
 use forewarn_host::{absolute, real_path};
 use serde_json::Value;
 
 use super::Hook;
-use crate::Error;
-
-/// Of a session's newest records, among which its last prompt usually is.
-const FEW: u32 = 8;
 
 impl Hook<'_> {
     /// Every tool's call is put in the terms of a shell command, which can do all that they can.
@@ -49,6 +43,14 @@ impl Hook<'_> {
                     let batches = [arguments, &arguments["batch"], &filed];
                     reading.objections.extend(batches.into_iter().find_map(shell::losing_batch));
                 }
+                let is_proposed = command == "propose" && is_written && arguments["dryRun"] != true;
+                if is_proposed || command == "new-migration" {
+                    let path = |key: &str| {
+                        arguments[key].as_str().map(|it| absolute(&self.call.cwd, Path::new(it)))
+                    };
+                    let from = path("near").unwrap_or_else(|| self.call.cwd.clone());
+                    reading.scaffolds.push(Scaffolding { from, dir: path("dir") });
+                }
                 reading.ours.push(words);
             }
             Action::Skill(_) | Action::Other => {}
@@ -61,7 +63,7 @@ impl Hook<'_> {
     }
 
     /// The path under the project's top, however `..` and links spell it.
-    fn in_project(&self, path: &Path) -> PathBuf {
+    pub(super) fn in_project(&self, path: &Path) -> PathBuf {
         let path = absolute(&self.call.cwd, path);
         // Only its folder is resolved: replacing or deleting a link leaves its target alone.
         let real = match (path.parent(), path.file_name()) {
@@ -70,50 +72,6 @@ impl Hook<'_> {
         };
         let inside = real.strip_prefix(real_path(&self.site.root));
         inside.map_or(path, |inside| self.site.root.join(inside))
-    }
-
-    /// What the rules say of reading a file, or of a change that adds `new_text` to it.
-    pub(super) fn target(
-        &self,
-        tool: &ToolCall,
-        path: &Path,
-        new_text: Option<&str>,
-        is_read: bool,
-    ) -> Result<Target, Error> {
-        let (policy, skills) = (self.policy(), self.skills());
-        let session = &self.call.actor.session;
-        let mut latest = self.store.recent(session, Topic::Context, FEW)?;
-        if latest.len() == FEW as usize && session::categories(&latest, session).is_empty() {
-            latest = self.records(&[Topic::Context])?;
-        }
-        let subject = Subject {
-            path,
-            new_text,
-            categories: session::categories(&latest, session),
-            agent_name: self.call.agent_name.as_deref(),
-            tool: &tool.tool,
-            is_read,
-            is_agent: true,
-        };
-        // Most files require no skill, and then the session's loads are not read.
-        let unaided = policy.judge(&subject, &skills, &BTreeSet::new());
-        if unaided.required.is_empty() && unaided.not_installed.is_empty() {
-            return Ok(unaided);
-        }
-        let records = self.records(&[Topic::Context])?;
-        let mut loaded = session::loaded(&records, &self.call.actor);
-        let target = policy.judge(&subject, &skills, &loaded);
-        let agent = self.call.agent_name.as_ref().filter(|_| !target.missing.is_empty());
-        let listed = agent.into_iter().flat_map(|it| skills.preloaded_by(it));
-        let listed: BTreeSet<String> = listed.map(|it| skills.canonical(&it)).collect();
-        let was_compacted =
-            records.iter().any(|it| it.actor == self.call.actor && it.event == Event::Compacted);
-        if was_compacted || listed.is_subset(&loaded) {
-            return Ok(target);
-        }
-        listed.difference(&loaded).try_for_each(|it| self.credit(it, Load::Preloaded))?;
-        loaded.extend(listed);
-        Ok(policy.judge(&subject, &skills, &loaded))
     }
 }
 

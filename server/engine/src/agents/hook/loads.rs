@@ -1,6 +1,6 @@
 //! Noticing that a skill's text has reached the model, and handing over what the person loaded.
 
-use forewarn_gate::skills::{Skill, Skills};
+use forewarn_gate::skills::Skill;
 use forewarn_gate::{Actor, Event, Load, Record, Topic, offers};
 use forewarn_host::{Whose, now};
 
@@ -13,10 +13,6 @@ const MOST_DELIVERED: usize = 9000;
 const MOST_MENTIONS: usize = 16;
 
 impl Hook<'_> {
-    pub(super) fn skills(&self) -> Skills<'_> {
-        self.site.skills(self.files, &self.call.cwd).for_client(self.call.client)
-    }
-
     pub(super) fn credit(&self, name: &str, by: Load) -> Result<(), Error> {
         self.record(&Event::SkillLoaded { skill: self.skills().canonical(name), by }).map(drop)
     }

@@ -5,12 +5,14 @@ mod before;
 mod intent;
 mod loads;
 mod settings;
+mod targets;
 mod wording;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 
 use forewarn_gate::policy::{Mode, Policy};
+use forewarn_gate::skills::Skills;
 use forewarn_gate::{Actor, Answer, Event, HookCall, Load, Moment, Record, Topic, session};
 use forewarn_host::{Overlay, Store, Whose, tree_now};
 
@@ -29,6 +31,8 @@ struct Hook<'a> {
     store: &'a Store,
     call: &'a HookCall,
     policy: OnceCell<Policy<'a>>,
+    skills: OnceCell<Skills<'a>>,
+    context: RefCell<targets::Context>,
 }
 
 impl Engine {
@@ -62,8 +66,9 @@ impl Engine {
         let site = Site::around(&files, &call.cwd);
         let store = site.store()?;
         store.see(&call.actor.session, Some((call.client, &call.event)))?;
-        let policy = OnceCell::new();
-        let hook = Hook { engine: self, files: &files, site: &site, store: &store, call, policy };
+        let (policy, skills, context) = Default::default();
+        let (files, site, store) = (&files, &site, &store);
+        let hook = Hook { engine: self, files, site, store, call, policy, skills, context };
         hook.answer()
     }
 }
@@ -113,6 +118,11 @@ impl<'a> Hook<'a> {
 
     fn policy(&self) -> &Policy<'a> {
         self.policy.get_or_init(|| self.site.policy(self.files))
+    }
+
+    fn skills(&self) -> &Skills<'a> {
+        let find = || self.site.skills(self.files, &self.call.cwd).for_client(self.call.client);
+        self.skills.get_or_init(find)
     }
 
     /// In the mode `audit` the gate only records.

@@ -14,7 +14,7 @@ use report::GateReport;
 use serde::Deserialize;
 
 use super::{Reply, TargetArgs};
-use crate::agents::{Site, bypass};
+use crate::agents::{Site, bypass, has_changed};
 use crate::engine::Session;
 use crate::project::refuse;
 use crate::{CONFIG_FILE, Error, words};
@@ -64,18 +64,15 @@ impl GateArgs {
             let event = Event::Bypassed { variable: variable.into() };
             here.store()?.append(&Actor::of(self.session.as_deref()), &event)?;
         }
-        // A package of a monorepo, or another project, may have a config of its own.
+        // Another project has its own mode and records. In this one they are as the hook has them.
         let config_of = |path: &Path| {
             path.ancestors().skip(1).map(|dir| dir.join(CONFIG_FILE)).find(|it| files.exists(it))
         };
         for group in paths.chunk_by(|a, b| config_of(a) == config_of(b)) {
             let other = config_of(&group[0]).filter(|it| *it != here.config.path);
-            match other.as_deref().and_then(Path::parent) {
-                Some(dir) => {
-                    self.judge(group, &Site::around(files, dir), files, cwd, &mut report)?
-                }
-                None => self.judge(group, &here, files, cwd, &mut report)?,
-            }
+            let other = other.as_deref().and_then(Path::parent).map(|dir| Site::around(files, dir));
+            let other = other.filter(|it| it.root != here.root);
+            self.judge(group, other.as_ref().unwrap_or(&here), files, cwd, &mut report)?;
         }
         Ok(report.render().into())
     }
@@ -124,7 +121,13 @@ impl GateArgs {
         let store = site.existing_store()?;
         let records =
             store.map(|it| it.records(Whose::With(&actor.session), &topics)).transpose()?;
-        let records = records.unwrap_or_default();
+        let mut records = records.unwrap_or_default();
+        records.retain(|it| match &it.event {
+            Event::SkillLoaded { skill, .. } if it.actor.is_person() => {
+                !has_changed(&skills, skill, it.at)
+            }
+            _ => true,
+        });
         let categories = self.categories(&policy, &records, &actor)?;
         let mut loaded = session::loaded(&records, &actor);
         loaded.extend(self.loaded.iter().map(|it| it.trim().to_owned()));

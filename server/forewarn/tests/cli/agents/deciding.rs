@@ -232,3 +232,57 @@ fn the_store_keeps_no_prompt_content_or_secret() {
     assert_has(&stored, "pytest");
     assert!(!stored.contains("zanzibar"));
 }
+
+#[test]
+fn a_migration_that_our_own_command_writes_needs_the_skill_too() {
+    let project = gated("");
+    let agent = Agent::new(&project, "s");
+    let shell = |command: &str| ("Bash", json!({"command": command}));
+    let writing = [
+        ("mcp__forewarn__new_migration", json!({"description": "tags"})),
+        ("mcp__forewarn__propose", json!({"batch": {}, "write": true})),
+        ("mcp__forewarn__propose", json!({"batch": {}, "confirm": "a1", "dir": "db"})),
+        shell("forewarn --format json new-migration tags"),
+        shell("cd db && forewarn propose --write ../batch.json --dir ."),
+    ];
+    let others = [
+        ("mcp__forewarn__propose", json!({"batch": {}})),
+        shell("forewarn propose batch.json"),
+        shell("forewarn new-migration --help"),
+        shell("forewarn new-migration tags --dir \"$ELSEWHERE\""),
+    ];
+    for (tool, input) in writing.clone() {
+        assert_has(agent.before(tool, input).reason(), "requires the skill `house`");
+    }
+    let passes = |(tool, input): (&str, _)| assert_eq!(agent.before(tool, input).decision(), "");
+    others.into_iter().for_each(passes);
+    agent.load("house");
+    writing.into_iter().for_each(passes);
+    assert_eq!(project.list("db"), ["1.sql"]);
+}
+
+#[test]
+fn gate_takes_the_mode_from_the_working_folder_as_the_hook_does() {
+    let project = gated("");
+    project.write("db/inner/forewarn.toml", "[gate]\nmode = \"warn\"\n");
+    let mut agent = Agent::new(&project, "s");
+    assert_eq!(agent.write("db/inner/a.txt", "").decision(), "deny");
+    assert_eq!(project.run("gate db/inner/a.txt").status, 1);
+    agent.common["cwd"] = json!(project.path("db/inner"));
+    assert_eq!(agent.write("db/inner/a.txt", "").decision(), "");
+    assert_eq!(project.json_in("db/inner", "gate a.txt")["mode"], "warn");
+}
+
+#[test]
+fn for_gate_a_new_text_ends_the_persons_load_and_not_an_agents() {
+    let project = gated("");
+    project.run("skill load house --session s");
+    project.run("skill load house");
+    let statuses =
+        || ["", " --session s"].map(|it| project.run(&format!("gate db/2.sql{it}")).status);
+    assert_eq!(statuses(), [0, 0]);
+    let file =
+        std::fs::File::options().write(true).open(project.path(".claude/skills/house/SKILL.md"));
+    file.unwrap().set_modified(std::time::SystemTime::now()).unwrap();
+    assert_eq!(statuses(), [1, 0]);
+}

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::policy::is_bypass;
+use crate::shell::Scaffolding;
 use crate::shell::options::Options;
 use crate::shell::programs::Call;
 use crate::shell::text::{UNKNOWN, filled, is_among};
@@ -19,9 +21,7 @@ pub fn losing_batch(batch: &Value) -> Option<Objection> {
 }
 
 pub fn switches_gate_off(variable: &str, value: &str) -> Option<Objection> {
-    let is_off = is_among(variable, "FOREWARN_GATE NOVAHIZ_GATE")
-        && is_among(&value.trim().to_lowercase(), "off 0 false no disabled");
-    is_off.then(|| decision("Switching the gate off"))
+    is_bypass(variable, value).then(|| decision("Switching the gate off"))
 }
 
 fn decision(what: &str) -> Objection {
@@ -43,6 +43,8 @@ impl Walker<'_> {
         }
         let objection = self.objection_to(call, &options);
         self.object(objection);
+        let scaffolding = self.scaffolding(&options);
+        self.reading.scaffolds.extend(scaffolding);
         let purpose = match (&options.operands[..], command) {
             (["check", ..], _) => Purpose::Check,
             (["lint", ..], _) => Purpose::Lint,
@@ -68,6 +70,18 @@ impl Walker<'_> {
             _ => return Some(Done::unknown(Status::answer(None))),
         };
         Some(self.record(call, vec![purpose]))
+    }
+
+    fn scaffolding(&self, options: &Options<'_>) -> Option<Scaffolding> {
+        let dir = match (*options.operands.first()?, options.has("--confirm --write")) {
+            ("new-migration", _) | ("propose", true) => options.value("--dir"),
+            _ => return None,
+        };
+        let dir = match dir {
+            Some(dir) => Some(self.subject(dir)?),
+            None => None,
+        };
+        Some(Scaffolding { from: self.subject(".")?, dir })
     }
 
     fn objection_to(&mut self, call: &Call<'_>, options: &Options<'_>) -> Option<Objection> {
