@@ -7,6 +7,7 @@ mod declaration;
 mod endpoints;
 mod fit;
 mod hierarchy;
+mod prefixes;
 mod requests;
 mod results;
 mod routes;

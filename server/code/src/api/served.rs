@@ -8,7 +8,7 @@ use forewarn_base::TextRange;
 use smol_str::SmolStr;
 
 use super::hierarchy::lineage;
-use crate::facts::DefinitionKind::{Alias, Class, Enum, Variable};
+use crate::facts::DefinitionKind::{Alias, Class, Enum, Function, Method, Variable};
 use crate::facts::{Definition, Mount, Mounted, Route, as_unread};
 use crate::{File, Found, Grammar, Index, Symbol};
 
@@ -65,9 +65,7 @@ impl<'a> Site<'a> {
                 let mut pending = vec![Served { file, route, path: route.path.clone(), mounts }];
                 for next in 0..MOST_STEPS {
                     let Some(inner) = pending.get(next).cloned() else { break };
-                    let last =
-                        inner.mounts.last().map(|(file, it)| router(index, file, &it.router));
-                    match last.and_then(|it| holding.get(&it)) {
+                    match inner.routers(index).find_map(|it| holding.get(&it)) {
                         Some(outer) => pending.extend(outer.iter().map(|it| inner.under(*it))),
                         None => site.served.push(inner),
                     }
@@ -173,8 +171,29 @@ impl<'a> Guard<'a> {
 }
 
 impl<'a> Served<'a> {
+    /// What may stand for its outermost router: that itself and, if it is local, the functions that
+    /// make it or are given it, innermost first.
+    fn routers(&self, index: &'a Index) -> impl Iterator<Item = Router<'a>> + use<'a> {
+        let last = self.mounts.last().copied();
+        let (file, at) = match last {
+            Some((file, it)) if !it.range.is_empty() => (file, it.range),
+            _ => (self.file, self.route.range),
+        };
+        let is_local = matches!(file.grammar.family(), Grammar::JavaScript | Grammar::Python)
+            && last.is_none_or(|it| named(index, file, &it.1.router).symbols().next().is_none());
+        let definitions = if is_local { &file.facts.definitions[..] } else { &[] };
+        let around = definitions.iter().enumerate().rev().filter(move |(_, it)| {
+            matches!(it.kind, Function | Method | Variable) && it.range.contains(at)
+        });
+        let own = last.map(|(file, it)| router(index, file, &it.router));
+        own.into_iter().chain(around.map(move |it| (&*file.path, file.facts.names_of(it.0))))
+    }
+
     fn under(&self, mount: (&'a File, &'a Mount)) -> Self {
-        let path = Route::join([mount.1.prefix.as_str(), self.path.as_str()]);
+        let replaced = self.mounts.last().filter(|_| mount.1.replaces_prefix);
+        let replaced = Route::join(replaced.map(|it| it.1.own_prefix.as_str()));
+        let rest = self.path.strip_prefix(replaced.trim_end_matches('/')).unwrap_or(&self.path);
+        let path = Route::join([mount.1.prefix.as_str(), rest]);
         Self { path, mounts: [&self.mounts[..], &[mount]].concat(), ..*self }
     }
 }

@@ -30,6 +30,10 @@ pub struct Mount {
     pub router: Vec<SmolStr>,
     pub mounted: Mounted,
     pub prefix: SmolStr,
+    /// The start of the prefix, or of the route's path, that `router` was made with.
+    pub own_prefix: SmolStr,
+    /// Its prefix stands in the place of that which the mounted router was made with, as in Flask.
+    pub replaces_prefix: bool,
     pub guards: Vec<SmolStr>,
     pub range: TextRange,
 }
@@ -56,8 +60,8 @@ impl Route {
 
 impl Mount {
     pub(crate) fn new(router: Vec<SmolStr>, mounted: Mounted) -> Self {
-        let (prefix, guards, range) = Default::default();
-        Self { router, mounted, prefix, guards, range }
+        let (prefix, own_prefix, replaces_prefix, guards, range) = Default::default();
+        Self { router, mounted, prefix, own_prefix, replaces_prefix, guards, range }
     }
 }
 

@@ -53,6 +53,10 @@ impl<'a> Values<'a> {
             let Some(next) = pending.pop().map(|it| self.followed(it)) else { return all };
             let text = self.file.text_of(next);
             let is_sum = field(next, "operator").is_some_and(|it| it.kind() == "+");
+            if let Some(pieces) = self.joined(next) {
+                pending.extend(pieces.into_iter().rev());
+                continue;
+            }
             match next.kind() {
                 "string_start" | "string_end" => {}
                 "string_content" if next.named_child_count() > 0 => {
@@ -71,6 +75,19 @@ impl<'a> Values<'a> {
             }
         }
         all + UNKNOWN_PATH
+    }
+
+    /// The pieces of Rust's `[a, "/b"].concat()`, or of Go's `path.Join(a, "/b")` if it adds no slash.
+    fn joined(&self, call: Node<'a>) -> Option<Vec<Node<'a>>> {
+        let callee = field(call, "function")?;
+        if self.file.text_of(callee) == "path.Join" {
+            let pieces = parts(field(call, "arguments")?);
+            let is_parted =
+                |it: &Node<'a>| matches!(self.file.text_of(*it).get(..2), Some("\"/" | "\"\""));
+            return pieces.iter().skip(1).all(is_parted).then_some(pieces);
+        }
+        let list = field(callee, "value").filter(|it| it.kind() == "array_expression")?;
+        self.file.text_of(callee).ends_with(".concat").then(|| parts(list))
     }
 
     /// What lists hold, through their names and spreads. Anything else stands for itself.

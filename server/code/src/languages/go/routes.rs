@@ -86,7 +86,14 @@ pub(super) fn read<'a>(
     for &(capture, node) in captures {
         match capture {
             "function" if !routes.function.contains(range(node)) => routes.enter(node),
-            "binding" | "assignment" => routes.assignment(node),
+            "binding" | "assignment" => routes.assignment(node, ["left", "right"]),
+            "values" if routes.function.contains(range(node)) => {
+                let listed =
+                    |it| if Node::kind(&it) == "var_spec_list" { parts(it) } else { vec![it] };
+                for variable in parts(node).into_iter().flat_map(listed) {
+                    routes.assignment(variable, ["name", "value"]);
+                }
+            }
             "chain" if node.kind() == "call_expression" => {
                 routes.handed_on(node);
                 routes.chain(node);
@@ -152,8 +159,10 @@ impl<'a> Routes<'a> {
         });
     }
 
-    fn assignment(&mut self, node: Node<'a>) {
-        let [left, right] = ["left", "right"].map(|it| field(node, it)?.named_child(0));
+    fn assignment(&mut self, node: Node<'a>, sides: [&str; 2]) {
+        let first =
+            |it: Node<'a>| if it.kind() == "identifier" { Some(it) } else { it.named_child(0) };
+        let [left, right] = sides.map(|it| first(field(node, it)?));
         if let Some((left, right)) = left.zip(right.filter(|it| it.kind() == "call_expression"))
             && let Some(router) = self.chain(right)
         {

@@ -37,9 +37,31 @@ pub(super) struct Declared<'a> {
 impl<'a> Reader<'a> {
     /// `name = APIRouter(…)`
     pub(super) fn router(&mut self, name: Node<'a>, call: &Call<'a>) {
-        if ROUTERS.contains(&call.name) {
-            self.routing.prefixes.insert(self.file.text_of(name).into(), self.prefix(call));
-            self.guard_router(self.names(name), self.listed_guards(call), call.node);
+        let is_rest = || self.facts.imports.iter().any(|it| it.specifier.starts_with("flask_rest"));
+        let prefix = match call.name {
+            "Namespace" if is_rest() => {
+                let path = call.argument(2, "path").or(call.argument(0, "name"));
+                path.map(|it| self.path(it)).unwrap_or_default()
+            }
+            "Api" if is_rest() => {
+                let outer = call.argument(0, "app").map(|it| self.names(it)).unwrap_or_default();
+                self.mount(outer, self.names(name), String::new(), call);
+                self.prefix(call)
+            }
+            maker if ROUTERS.contains(&maker) => self.prefix(call),
+            _ => return,
+        };
+        self.routing.prefixes.insert(self.file.text_of(name).into(), prefix);
+        self.guard_router(self.names(name), self.listed_guards(call), call.node);
+    }
+
+    /// Mounts a router by its name, and by that of the function which makes it.
+    pub(super) fn include(&mut self, inner: Node<'a>, prefix: String, call: &Call<'a>) {
+        let router = call.receiver.map(|it| self.names(it)).unwrap_or_default();
+        let maker = self.values.followed(inner).child_by_field_name("function");
+        let maker = maker.filter(|it| !self.last_name(*it).starts_with(char::is_uppercase));
+        for names in [Some(inner), maker].into_iter().flatten() {
+            self.mount(router.clone(), self.names(names), prefix.clone(), call);
         }
     }
 
@@ -47,15 +69,15 @@ impl<'a> Reader<'a> {
         let Declared { node, router, methods, path, handler, guards } = declared;
         self.routing.around.retain(|it| it.0.contains(range(node)));
         let own = self.routing.prefixes.get(router.join(".").as_str());
+        let own_prefix = SmolStr::from(own.map_or("", String::as_str));
         let prefixes = self.routing.around.iter().map(|it| &it.1).chain(own);
         let path = Route::join(prefixes.chain([&path]).map(String::as_str));
         let guards: Vec<SmolStr> =
             self.routing.around.iter().flat_map(|it| it.2.clone()).chain(guards).collect();
         for method in methods {
             if !router.is_empty() {
-                self.facts
-                    .mounts
-                    .push(Mount::new(router.clone(), Mounted::Route(self.facts.routes.len())));
+                let mount = Mount::new(router.clone(), Mounted::Route(self.facts.routes.len()));
+                self.facts.mounts.push(Mount { own_prefix: own_prefix.clone(), ..mount });
             }
             let (path, handler, guards) = (path.clone(), handler.clone(), guards.clone());
             self.facts.routes.push(Route {
@@ -117,8 +139,11 @@ impl<'a> Reader<'a> {
             return;
         }
         let own = self.routing.prefixes.get(router.join(".").as_str()).map_or("", String::as_str);
+        let replaces_prefix =
+            matches!(call.name, "register_blueprint" | "add_namespace") && !prefix.is_empty();
         let (prefix, guards) = (Route::join([own, prefix.as_str()]), self.listed_guards(call));
         let mount = Mount::new(router, Mounted::Router(inner));
+        let mount = Mount { own_prefix: own.into(), replaces_prefix, ..mount };
         self.facts.mounts.push(Mount { prefix, guards, range: range(call.node), ..mount });
     }
 

@@ -68,10 +68,14 @@ impl<'a> Reader<'a> {
         let router = || call.receiver.map(|it| self.names(it)).unwrap_or_default();
         match (call.name, &call.positional[..]) {
             ("include_router" | "register_blueprint", [inner, ..]) => {
-                self.mount(router(), self.names(*inner), self.prefix(call), call)
+                self.include(*inner, self.prefix(call), call)
             }
-            ("mount" | "add_subapp", [path, inner]) => {
-                self.mount(router(), self.names(*inner), self.path(*path), call)
+            ("add_namespace", [inner, ..]) => {
+                let path = call.argument(1, "path").map(|it| self.path(it));
+                self.include(*inner, path.unwrap_or_default(), call)
+            }
+            ("mount" | "add_subapp" | "add_router", [path, inner]) => {
+                self.include(*inner, self.path(*path), call)
             }
             ("add_middleware", _) => self.guard_router(router(), self.guards(call.node), call.node),
             ("Mount", _) => self.enclose(call, call.keyword("routes").or(call.argument(1, "app"))),

@@ -53,6 +53,7 @@ pub(super) fn read<'a>(
             "call_expression" if has_routers && routers.is_router(node) => {
                 roots.push((owner, capture))
             }
+            "call_expression" if routers.is_gathered(node) => roots.push((owner, capture)),
             "macro_invocation" if name("macro").ends_with("routes") => roots.push((owner, capture)),
             _ => {}
         }
@@ -78,13 +79,8 @@ pub(super) fn read<'a>(
     for (owner, route) in all {
         if route.method.is_empty() {
             let Route { path: prefix, range, handler, guards, .. } = route;
-            mounts.push(Mount {
-                router: vec![owner.into()],
-                mounted: Mounted::Router(handler),
-                prefix,
-                guards,
-                range,
-            });
+            let mount = Mount::new(vec![owner.into()], Mounted::Router(handler));
+            mounts.push(Mount { prefix, guards, range, ..mount });
         } else if !route.path.is_empty() {
             mounts.push(Mount::new(vec![owner.into()], Mounted::Route(routes.len())));
             routes.push(route);
@@ -129,6 +125,16 @@ impl<'a> Routers<'a> {
                 Some(_)
             ))
         )
+    }
+
+    /// Whether it is the inner call of Rocket's `all.append(&mut users::routes())`.
+    fn is_gathered(&self, call: Node<'a>) -> bool {
+        let holder = || {
+            let mut around = std::iter::successors(call.parent(), Node::parent).take(3);
+            self.callee(around.find(|it| it.kind() == "call_expression")?)
+        };
+        self.callee(call).is_some_and(|it| it.0.ends_with("routes") && it.1.is_none())
+            && matches!(holder(), Some(("append" | "extend", Some(_))))
     }
 
     /// A layer, or what its variable holds.
@@ -287,6 +293,8 @@ impl<'a> Routers<'a> {
                 if it.kind() == "expression_statement" { it.named_child(0) } else { Some(it) }
             });
             routes = last.map(|it| self.routes(it, depth + 1)).unwrap_or_default();
+            // For those that its earlier statements add.
+            routes.extend(elsewhere(name, range(at)));
         }
         self.mounted.insert(function.node.id());
         routes

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::super::syntax::DEEPEST;
 use super::join;
-use crate::facts::{Facts, Mount, Mounted, Route};
+use crate::facts::{Facts, Import, Mount, Mounted, Route};
 
 /// Middleware, for the routes that are added after it and lie under its path.
 pub(super) struct Layer<'a> {
@@ -31,6 +31,8 @@ pub(super) struct Routers<'a> {
     pub mounts: HashMap<&'a str, Layer<'a>>,
     /// The routers of other files, each as a route whose handler it is.
     pub imported: Vec<(&'a str, Route)>,
+    /// The names for those among them that are loaded in place.
+    pub loaded: Vec<Import>,
     /// Fastify's, that are written in place, with their prefixes.
     pub plugins: Vec<(TextRange, String)>,
 }
@@ -39,6 +41,7 @@ impl<'a> Routers<'a> {
     /// Each route is left on its outermost router, which another file may mount.
     pub(super) fn finish(mut self, facts: &mut Facts) {
         let names = |router: &str| router.split('.').map(SmolStr::from).collect();
+        facts.imports.append(&mut self.loaded);
         self.routes.sort_by_key(|(_, it)| it.range.start);
         for (router, route) in &self.routes {
             let (router, route) = self.placed(router, route.clone());

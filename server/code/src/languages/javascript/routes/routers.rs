@@ -1,14 +1,14 @@
 //! Express, Fastify, Koa and Hono, which all add routes by calling a router's methods.
 
 use forewarn_base::TextRange;
-use smol_str::SmolStr;
+use smol_str::{SmolStr, format_smolstr};
 use tree_sitter::Node;
 
 use super::super::Reader;
 use super::super::syntax::{arguments, bare, callee, field, is_function};
 use super::layers::{Layer, Routers};
 use super::{join, method};
-use crate::facts::{Route, UNKNOWN_PATH};
+use crate::facts::{Binds, Import, Route, UNKNOWN_PATH};
 use crate::{parts, range};
 
 const MAKERS: [&str; 8] =
@@ -194,21 +194,12 @@ impl<'a> Reader<'a> {
                 if routers.made.contains_key(self.text(inner)) {
                     routers.mounts.insert(self.text(inner), layer(self.guards(middleware)));
                 } else if self.loaded(inner).is_some() {
-                    add("ANY", vec![path?], middleware, inner);
+                    add("ANY", vec![path.clone()?], middleware, inner);
+                    self.mount(inner, layer(self.guards(middleware)), at, routers);
                 } else {
                     // A name may be middleware, or a router of another file.
                     let is_router = verb == "route" || is_router_name(self.last_name(inner));
-                    let Layer { path, guards, .. } = layer(self.guards(middleware));
-                    let route = Route {
-                        method: "ANY".into(),
-                        path,
-                        range: at,
-                        handler: self.names(inner),
-                        guards,
-                    };
-                    routers
-                        .imported
-                        .extend((!route.handler.is_empty()).then_some((on.name, route)));
+                    self.mount(inner, layer(self.guards(middleware)), at, routers);
                     routers.layers.push(layer(self.guards(if is_router {
                         middleware
                     } else {
@@ -218,6 +209,12 @@ impl<'a> Reader<'a> {
             }
             ("register", [plugin, options]) if is_function(*plugin) => {
                 routers.plugins.push((range(*plugin), self.prefix(*options)?));
+            }
+            ("register", [plugin, options @ ..]) if !is_function(*plugin) => {
+                let prefix = options.first().and_then(|it| self.prefix(*it)).unwrap_or_default();
+                let (path, guards) = (join(&on.prefix, &prefix), Vec::new());
+                let layer = Layer { router: on.name, path, from: at.start, within, guards };
+                self.mount(*plugin, layer, at, routers);
             }
             ("prefix", [path]) => {
                 drop(routers.made.insert(on.name, self.values.string(*path).into()))
@@ -239,6 +236,24 @@ impl<'a> Reader<'a> {
             _ => {}
         }
         Some(())
+    }
+
+    /// A router that is named, loaded in place, or made by a function that is either.
+    fn mount(&self, inner: Node<'a>, place: Layer<'a>, at: TextRange, routers: &mut Routers<'a>) {
+        let value = bare(self.values.followed(inner));
+        let maker = callee(value).filter(|_| self.loaded(value).is_none());
+        for node in [Some(inner), maker].into_iter().flatten() {
+            let mut handler = self.names(node);
+            if let Some(import) = self.loaded(node).map(|it| it.import) {
+                let name = format_smolstr!("{}:{}", import.specifier, import.names.join("."));
+                let binds = Binds::Name(name.clone());
+                routers.loaded.push(Import { binds, is_lazy: true, is_implied: true, ..import });
+                handler = vec![name];
+            }
+            let (path, guards) = (place.path.clone(), place.guards.clone());
+            let route = Route { method: "ANY".into(), path, range: at, handler, guards };
+            routers.imported.extend((!route.handler.is_empty()).then_some((place.router, route)));
+        }
     }
 
     fn prefix(&self, options: Node<'a>) -> Option<String> {
