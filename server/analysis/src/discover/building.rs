@@ -96,6 +96,7 @@ pub fn build_files(tree: &Tree<'_>) -> Vec<BuildFile> {
         let is_source = is_among("md mdx png svg tsx py go rs rb java", extension_of(path));
         (!is_source || is_among("setup.py noxfile.py", name_of(path)))
             && !folder_of(path).ends_with(".devcontainer")
+            && !tree.is_namesake(path)
             && !is_static(tree.inside(path))
     };
     let mut all: Vec<(usize, &Path)> = (tree.own_paths().filter(may_build))
@@ -136,7 +137,7 @@ pub fn commands(tree: &Tree<'_>) -> Vec<Task> {
         let program = match name_of(path) {
             "Makefile" | "GNUmakefile" | "makefile" => "make",
             "justfile" | "Justfile" => "just",
-            "manage.py" => {
+            "manage.py" if !tree.is_namesake(path) => {
                 add(path, "", vec![("test", "python manage.py test".into(), 0)]);
                 continue;
             }

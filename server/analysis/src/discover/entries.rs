@@ -21,7 +21,7 @@ const RUNNABLE: &str = "runs as a program";
 const KINDS: [&str; 3] = ["program", "library", "script"];
 /// In a family of grammars: the start of a specifier that the file imports, what it then writes,
 /// and what that means.
-const STARTS: [(Grammar, &str, &str, &str); 21] = [
+const STARTS: [(Grammar, &str, &str, &str); 22] = [
     (Grammar::JavaScript, "@nestjs/core", "NestFactory.create", "creates the NestJS application"),
     (Grammar::JavaScript, "", "app.listen(", "starts a server"),
     (Grammar::JavaScript, "", "server.listen(", "starts a server"),
@@ -35,6 +35,7 @@ const STARTS: [(Grammar, &str, &str, &str); 21] = [
     (Grammar::JavaScript, "@angular/", "bootstrapApplication(", "starts the Angular application"),
     (Grammar::JavaScript, "@angular/", "bootstrapModule(", "starts the Angular application"),
     (Grammar::Python, "fastapi", "= FastAPI(", "creates the FastAPI application"),
+    (Grammar::Python, "flask", "Flask(__name__", "creates the Flask application"),
     (Grammar::Python, "flask", "= Flask(", "creates the Flask application"),
     (Grammar::Python, "starlette", "= Starlette(", "creates the Starlette application"),
     (Grammar::Python, "django", "get_wsgi_application()", "is the WSGI application"),
@@ -175,9 +176,9 @@ fn run_by(tree: &Tree<'_>, folder: &Path, command: &str) -> Option<PathBuf> {
     // What follows `--config` is a tool's settings.
     let own = command.split("--config").next().unwrap_or(command);
     let words = own.split([' ', '"', '\'', ',', '[', ']']);
-    words
-        .filter(|it| !it.is_empty() && !it.contains(".config."))
-        .find_map(|it| source(tree, folder, it))
+    let is_settings =
+        |it: &str| it.starts_with("config/") || it.contains(".config.") || it.ends_with("conf.py");
+    words.filter(|it| !it.is_empty() && !is_settings(it)).find_map(|it| source(tree, folder, it))
 }
 
 fn of_node_package(tree: &Tree<'_>, manifest: &Manifest) -> Vec<Start> {
@@ -203,7 +204,11 @@ fn of_node_package(tree: &Tree<'_>, manifest: &Manifest) -> Vec<Start> {
     let exported = root["exports"].get(".").unwrap_or(&root["exports"]);
     let named =
         [exported, &exported["import"], &exported["default"], &root["module"], &root["main"]];
-    let main = named.into_iter().find_map(find);
+    // A bundler's output need not be named as its source is.
+    let is_bundled = root.get("exports").or(root.get("module")).is_some();
+    let tops = ["src/index.js", "index.js"].into_iter().filter(|_| is_bundled);
+    let mut tops = tops.filter_map(|it| source(tree, folder, it));
+    let main = named.into_iter().find_map(find).or_else(|| tops.next());
     all.extend(main.map(|it| Start::library(&it, format!("is the main module of `{cited}`"))));
     all
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Tree;
-use super::roles::is_copy;
+use super::roles::{is_copy, is_test_data};
 use super::tree::{extension_of, is_among};
 
 /// Those that import nothing from the product, so that leaving them unindexed loses little.
@@ -95,6 +95,7 @@ pub fn languages(tree: &Tree<'_>) -> Vec<Share> {
         let (language, text) = (language_of(path)?, tree.files.text(path).ok()?);
         let is_written = text.len() <= MAX_SOURCE_BYTES
             && !is_generated(&text)
+            && !is_test_data(tree.inside(path))
             && !is_copy(tree.inside(path), &text);
         (is_written && !text.is_empty()).then(|| (language, text.len(), path.clone()))
     };

@@ -18,6 +18,8 @@ const BANNER_BYTES: usize = 1000;
 const TESTS: &str = "test tests __tests__ spec e2e cypress playwright androidTest integrationTest";
 const TEST_DATA: &str = "fixtures __fixtures__ testdata test-data __mocks__ __snapshots__";
 const EXAMPLES: &str = "example examples _examples sample samples demo demos benchmarks benches";
+/// Those that are often copied whole among a site's static files.
+const LIBRARIES: &str = "ckeditor codemirror fontawesome jquery mathjax select2 swagger-ui tinymce";
 /// Below these, a folder's name is a namespace's, as in `com/example`.
 const NAMESPACES: &str = "java kotlin scala com org";
 /// Below these, `examples` is a feature of the product.
@@ -63,12 +65,22 @@ pub(super) fn is_copy(path: &Path, text: &str) -> bool {
         || ["/*!", "@license", "MIT license", "MIT License"].iter().any(|it| head.contains(it));
     stem_of(path).ends_with("_pb")
         || path.iter().any(|it| it == "generated")
-        || is_among("js css", extension_of(path)) && is_static(path) && has_banner()
+        || is_among("js css", extension_of(path))
+            && (is_static(path) || is_in("javascripts stylesheets", path))
+            && (has_banner() || is_in(LIBRARIES, path))
+}
+
+pub(super) fn is_test_data(path: &Path) -> bool {
+    is_in(TEST_DATA, path)
+}
+
+fn is_in(folders: &str, path: &Path) -> bool {
+    path.iter().filter_map(|it| it.to_str()).any(|it| is_among(folders, it))
 }
 
 /// Whether it is served as it is.
 pub(super) fn is_static(path: &Path) -> bool {
-    path.iter().filter_map(|it| it.to_str()).any(|it| is_among("static public assets wwwroot", it))
+    is_in("static public assets wwwroot", path)
 }
 
 /// Whether it helps to build or look after the product, and is no part of what runs.

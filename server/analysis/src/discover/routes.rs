@@ -1,13 +1,24 @@
 //! The routes that the product serves.
 
+use std::path::Path;
+
 use forewarn_code::api::{Endpoint, endpoints};
 use forewarn_code::facts::UNKNOWN_PATH;
 use forewarn_code::{File, Grammar};
 use serde::{Deserialize, Serialize};
 
 use super::roles::Role;
+use super::tree::{folder_of, in_code};
 use super::{Place, Tree};
 use crate::Codebase;
+
+/// In a family of grammars: what sets a prefix, and what a file says whose routes get it.
+const SHARED_PREFIXES: [(Grammar, &str, &str); 4] = [
+    (Grammar::JavaScript, ".setGlobalPrefix(", "@Controller"),
+    (Grammar::Java, "@ApplicationPath(", ".ws.rs."),
+    (Grammar::Java, "new ServletContainer(", ".ws.rs."),
+    (Grammar::Java, "jersey().setUrlPattern(", ".ws.rs."),
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Route {
@@ -32,7 +43,44 @@ pub(super) fn served<'c>(tree: &Tree<'_>, code: &'c Codebase) -> Vec<Endpoint<'c
     for endpoint in all.iter_mut().filter(lacks_prefix) {
         endpoint.path = format!("/{UNKNOWN_PATH}{}", endpoint.path.trim_end_matches('/')).into();
     }
+    for (folder, mark, prefix) in shared_prefixes(tree, code) {
+        let is_under = |it: &&mut Endpoint<'_>| {
+            it.file.path.starts_with(folder) && it.file.text.contains(mark)
+        };
+        for endpoint in all.iter_mut().filter(is_under) {
+            endpoint.path = format!("/{prefix}{}", endpoint.path.trim_end_matches('/')).into();
+        }
+    }
     all
+}
+
+/// The prefixes that an application gives all its routes at once. Each has its package's folder,
+/// and what the files of those routes say. A package with several is left alone.
+fn shared_prefixes<'c>(
+    tree: &Tree<'_>,
+    code: &'c Codebase,
+) -> Vec<(&'c Path, &'static str, &'c str)> {
+    let mut all = Vec::new();
+    for file in tree.product(code) {
+        let manifest = file.surroundings.package.as_ref().map(|it| folder_of(&it.manifest));
+        let Some(folder) = manifest.or(tree.folders_over(&file.path).last()) else { continue };
+        for (_, setter, mark) in SHARED_PREFIXES.iter().filter(|it| it.0 == file.grammar.family()) {
+            let lines = in_code(&file.text, setter).filter_map(|at| file.text[at..].lines().next());
+            let prefixes = lines.map(|it| given(&it[setter.len()..]).unwrap_or(UNKNOWN_PATH));
+            all.extend(prefixes.map(|it| (folder, *mark, it.trim_matches(['/', '*']))));
+        }
+    }
+    all.sort();
+    all.dedup();
+    let alike = all.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
+    alike.filter(|it| it.len() == 1 && !it[0].2.is_empty()).map(|it| it[0]).collect()
+}
+
+/// The string that a call's arguments start with, or a servlet's pattern further on.
+fn given(arguments: &str) -> Option<&str> {
+    let mut pieces = arguments.split(['"', '\'']);
+    let (before, string) = pieces.next().zip(pieces.next())?;
+    (before.is_empty() || string.ends_with("/*")).then_some(string)
 }
 
 /// Rocket serves nothing that is not mounted, so a route with no prefix then has one that was missed.

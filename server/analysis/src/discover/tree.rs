@@ -91,6 +91,24 @@ impl<'a> Tree<'a> {
         if is_copy(path, &file.text) { Role::Copy } else { role(path, Some(file.facts.is_test)) }
     }
 
+    /// The files whose paths end so, outside tests and examples.
+    pub fn own_named(&self, end: &str) -> impl Iterator<Item = &Path> {
+        self.paths
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(move |it| it.ends_with(end) && !self.is_aside(it))
+    }
+
+    /// Whether it only has the name of a packaging script, or of Django's.
+    pub(super) fn is_namesake(&self, path: &Path) -> bool {
+        let lacks = |word| !self.text(path).contains(word);
+        match name_of(path) {
+            "setup.py" => self.has(&path.with_file_name("__init__.py")) && lacks("setuptools"),
+            "manage.py" => lacks("django"),
+            _ => false,
+        }
+    }
+
     pub(super) fn own_paths(&self) -> impl Iterator<Item = &Path> {
         self.paths.iter().map(PathBuf::as_path).filter(|it| self.role(it) == Role::Product)
     }

@@ -133,3 +133,16 @@ fn only_the_products_own_file_is_too_large() {
     let code = Codebase::build(&files, root, None, &|| false).unwrap();
     assert_eq!(answer("risks", &Tree::new(&files, root, root), &code), ["large-file big.py:1"]);
 }
+
+#[test]
+fn a_folder_that_holds_most_files_is_divided_however_many_parts_it_has() {
+    let (mut files, root) = (MemorySnapshot::default(), Path::new(ROOT));
+    let parts = (0..30).map(|it| format!("internal/part{it}/a.py"));
+    for name in parts.chain(["a/a.py", "b/a.py", "c/a.py", "internal/part9/b.py"].map(Into::into)) {
+        files.insert(root.join(name), "a = 1\n");
+    }
+    let code = Codebase::build(&files, root, None, &|| false).unwrap();
+    let modules = Modules::of(&Tree::new(&files, root, root), &code).modules;
+    let size = |name| modules.iter().find(|it| it.name == name).map(|it| it.files);
+    assert_eq!((size("internal/part9"), size("internal")), (Some(2), Some(11)));
+}

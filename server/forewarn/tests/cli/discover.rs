@@ -95,3 +95,79 @@ fn a_rocket_route_whose_mount_is_not_followed_has_an_unknown_prefix() {
     let report = Project::new(&[("src/main.rs", main)]).json("discover");
     assert_eq!(each(&report["routes"], "route"), ["/…/sync"]);
 }
+
+/// Each table's name, columns, references and line.
+fn outline(report: &serde_json::Value) -> serde_json::Value {
+    let tables = report["schema"]["tables"].as_array().unwrap().iter();
+    tables.map(|it| json!([it["name"], it["columns"], it["references"], it["line"]])).collect()
+}
+
+#[test]
+fn the_dump_of_rails_stands_for_migrations_that_start_midway() {
+    let dump = r#"ActiveRecord::Schema[7.1].define(version: 2) do
+  create_table "users", force: :cascade do |t|
+    t.string "email", default: "none"
+    t.index ["email"], name: "by_email"
+  end
+  create_table "votes", id: false do |t|
+    t.bigint "user_id"
+  end
+  add_foreign_key "votes", "users"
+end
+"#;
+    let migration = "class AddEmail < ActiveRecord::Migration[7.1]\n  def change\n    \
+        add_column :users, :email, :string\n  end\nend\n";
+    let expected = json!([["users", ["id", "email"], [], 2], ["votes", ["user_id"], ["users"], 6]]);
+    let project = Project::new(&[("db/schema.rb", dump)]);
+    assert_eq!(outline(&project.json("discover")), expected);
+    project.write("db/migrate/20240101000000_add_email.rb", migration);
+    let report = project.json("discover");
+    assert_eq!(outline(&report), expected);
+    assert_eq!(each(&report["schema"]["histories"], "dir"), ["db/migrate"]);
+}
+
+#[test]
+fn the_changelogs_of_liquibase_are_read_in_the_order_of_their_numbers() {
+    let first = r#"<databaseChangeLog><changeSet id="1">
+<createTable tableName="users"><column name="id"/><column name="mail"/><column name="age"/></createTable>
+<createTable tableName="old"><column name="id"/></createTable>
+<!-- <createTable tableName="never"/> -->
+<rollback><dropTable tableName="users"/></rollback>
+</changeSet></databaseChangeLog>"#;
+    let second = r#"<databaseChangeLog><changeSet id="2">
+<renameColumn tableName="users" oldColumnName="mail" newColumnName="email"/>
+<dropColumn tableName="users" columnName="age"/><dropTable tableName="old"/>
+<addColumn tableName="users"><column name="boss"><constraints references="users(id)"/></column></addColumn>
+<createIndex tableName="users"><column name="lower(email)"/></createIndex>
+</changeSet></databaseChangeLog>"#;
+    let report = Project::new(&[("log/4.9.xml", first), ("log/4.10.xml", second)]).json("discover");
+    assert_eq!(outline(&report), json!([["users", ["id", "email", "boss"], ["users"], 2]]));
+    assert_eq!(report["schema"]["supposedFrom"], "liquibase");
+}
+
+#[test]
+fn a_program_that_runs_its_own_statements_has_their_tables() {
+    let setup = "// \"CREATE TABLE never (id int)\"\n\
+        db.exec(`\n  CREATE TABLE orders (id int);\n  CREATE TABLE old (a json DEFAULT '{}');\n`);\n\
+        db.exec('ALTER TABLE orders ADD COLUMN note text; DROP TABLE old');\n\
+        db.exec(`CREATE TABLE part_${n} (id int)`);\n";
+    let files = [("src/app.js", APP), ("src/db/orders.js", QUERIES), ("src/db/setup.js", setup)];
+    let report = Project::new(&files).json("discover");
+    assert_eq!(outline(&report), json!([["orders", ["id", "note"], [], 3]]));
+    assert_eq!(each(&report["paths"], "table"), ["orders"]);
+}
+
+#[test]
+fn the_main_group_of_dependencies_is_not_for_development() {
+    let groups = "[dependency-groups]\nmain = [\n  \"Django==5.2\",\n]\ndev = [\"pytest==9.0\"]\n";
+    let report = Project::new(&[("pyproject.toml", groups)]).json("discover");
+    assert_eq!([0, 1].map(|it| &report["frameworks"][it]["dev"]), [false, true]);
+}
+
+#[test]
+fn a_lock_file_counts_though_git_is_told_to_ignore_it() {
+    let project = shop();
+    project.write(".gitignore", "yarn.lock\n");
+    project.write("yarn.lock", "express@^4.18.0:\n  version \"4.19.2\"\n");
+    assert_eq!(each(&project.json("discover")["frameworks"], "version"), ["4.19.2"]);
+}

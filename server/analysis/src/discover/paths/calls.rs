@@ -1,17 +1,13 @@
 //! What a stretch of code calls.
 
-use std::collections::HashMap;
-use std::path::Path;
-
 use forewarn_base::TextRange;
 use forewarn_code::api::Endpoint;
-use forewarn_code::facts::DefinitionKind::{
-    Class, Constructor, Field, Function, Interface, Method, Variable,
-};
+use forewarn_code::facts::DefinitionKind::{Class, Constructor, Field, Function, Method, Variable};
 use forewarn_code::facts::{Segment, Then, is_guard};
 use forewarn_code::{File, Found, Grammar, Index, Symbol};
 
 use super::Hop;
+use super::interfaces::Interfaces;
 use crate::discover::Tree;
 
 /// The members of a class-based view that serve each method.
@@ -56,27 +52,12 @@ impl<'c> Body<'c> {
 
 pub(super) struct Calls<'c> {
     index: &'c Index,
-    /// The classes that say that they implement an interface.
-    implementers: HashMap<(&'c Path, usize), Vec<Symbol<'c>>>,
+    interfaces: Interfaces<'c>,
 }
 
 impl<'c> Calls<'c> {
     pub(super) fn new(index: &'c Index, files: Vec<&'c File>) -> Self {
-        let mut implementers: HashMap<_, Vec<Symbol<'c>>> = HashMap::new();
-        for file in files {
-            let all = (0..file.facts.definitions.len()).map(|index| Symbol { file, index });
-            for class in all.filter(|it| it.definition().kind == Class) {
-                let bases = index.bases(class);
-                for base in bases
-                    .iter()
-                    .flat_map(Found::symbols)
-                    .filter(|it| it.definition().kind == Interface)
-                {
-                    implementers.entry(base.id()).or_default().push(class);
-                }
-            }
-        }
-        Self { index, implementers }
+        Self { index, interfaces: Interfaces::new(index, &files) }
     }
 
     pub(super) fn serving(&self, endpoint: &Endpoint<'c>) -> Vec<Body<'c>> {
@@ -127,12 +108,19 @@ impl<'c> Calls<'c> {
             for (found, segment) in
                 self.index.follow(first, reference).iter().zip(&reference.segments)
             {
-                let callee = self
-                    .callee(found, segment)
+                let is_typed = !found.meanings.is_empty() || file.grammar == Grammar::Rust;
+                let callee = is_typed
+                    .then(|| self.callee(found, segment))
+                    .flatten()
                     .filter(|_| is_inside(segment) && !is_guard(&segment.name));
-                all.extend(callee.map(|(kind, it)| {
-                    (segment.range, Body::of(kind, it, file, segment.range.start))
-                }));
+                let Some((kind, callee)) = callee else { continue };
+                let (kind, run) = match self.interfaces.implementations(callee) {
+                    [] => (kind, std::slice::from_ref(&callee)),
+                    one @ [_] => (kind, one),
+                    several => ("implementation", several),
+                };
+                let body = |it: &Symbol<'c>| Body::of(kind, *it, file, segment.range.start);
+                all.extend(run.iter().map(|it| (segment.range, body(it))));
             }
         }
         all.sort_by_key(|it| it.0);
@@ -148,13 +136,14 @@ impl<'c> Calls<'c> {
                     signatures.iter().any(|it| it.parameters.len() == given.positional.len())
                 })
         };
+        if found.meanings.is_empty() && segment.arguments().is_some() {
+            return Some(("call", self.interfaces.only_of_a_trait(&segment.name)?));
+        }
         let [symbol] = found.symbols().filter(fits).collect::<Vec<_>>()[..] else { return None };
         let (definition, is_called) = (symbol.definition(), matches!(segment.then, Then::Call(_)));
         let text = symbol.file.text.get(definition.range.start..definition.range.end)?;
         match definition.kind {
-            Method if is_called || symbol.file.grammar == Grammar::Ruby => {
-                Some(("call", self.implemented(symbol)))
-            }
+            Method if is_called || symbol.file.grammar == Grammar::Ruby => Some(("call", symbol)),
             Function | Constructor | Variable | Field if is_called => Some(("call", symbol)),
             Variable | Field
                 if !["=>", "func", "lambda", "{"].iter().any(|it| text.contains(it)) =>
@@ -163,16 +152,5 @@ impl<'c> Calls<'c> {
             }
             _ => None,
         }
-    }
-
-    /// An interface's method stands for that of the only class that implements it.
-    fn implemented(&self, method: Symbol<'c>) -> Symbol<'c> {
-        let owner = method.definition().parent.map(|it| (&*method.file.path, it));
-        let Some([class]) = owner.and_then(|it| self.implementers.get(&it)).map(Vec::as_slice)
-        else {
-            return method;
-        };
-        let own = self.index.member(&Found::of(*class), &method.definition().name);
-        if let [own] = own.symbols().collect::<Vec<_>>()[..] { own } else { method }
     }
 }

@@ -1,6 +1,7 @@
 //! Ways from a route, through calls that the index resolves, to a certain use of a table.
 
 mod calls;
+mod interfaces;
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use self::calls::{Body, Calls};
 use super::routes::served;
+use super::tree::is_among;
 use super::{Place, Tree};
 use crate::Codebase;
 use crate::data::{Through, Usage};
@@ -38,7 +40,8 @@ pub struct DataPath {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hop {
-    /// `route`, `handler`, `call`, `query` for a constant that holds one, or `table`.
+    /// `route`, `handler`, `call`, `implementation` for one of several that a call may run, `query`
+    /// for a constant that holds one, or `table`.
     pub kind: String,
     pub name: String,
     /// Where the route or handler is declared, the call is made, or the table is used.
@@ -108,8 +111,9 @@ fn touches<'u>(code: &Codebase, usage: &'u Usage) -> Touches<'u> {
         let is_sql = through == Through::Query;
         let text = code.index.file(&at.path).map_or("", |it| &*it.text);
         let is_model = matches!(through, Through::Model(_));
-        if is_sql || !is_model && asks(text, at.range) && !(is_column && is_of_row(text, at.range))
-        {
+        let is_asked =
+            || asks(text, at.range, is_column) && !(is_column && is_of_row(text, at.range));
+        if is_sql || !is_model && is_asked() {
             all.entry(&at.path).or_default().push(Touch { range: at.range, table, is_sql });
         }
     }
@@ -117,13 +121,22 @@ fn touches<'u>(code: &Codebase, usage: &'u Usage) -> Touches<'u> {
 }
 
 /// Whether its line has a word of a query. A model's name as a type asks the database nothing.
-fn asks(text: &str, range: TextRange) -> bool {
-    const WORDS: &str = "select where find filter query objects insert update delete create upsert \
-        from( join first save count order .all session. ::table db. exists pluck destroy";
+fn asks(text: &str, range: TextRange, is_column: bool) -> bool {
+    const WORDS: &str = "select where find filter query objects insert update updates delete create \
+        upsert join joins first save count order exists pluck destroy";
+    const MARKS: [&str; 5] = ["from(", ".all", "session.", "::table", "db."];
     let (before, after) = text.split_at(text.floor_char_boundary(range.start));
-    let line = [before.rsplit('\n').next(), after.lines().next()];
-    let line = String::from_iter(line.into_iter().flatten()).to_lowercase();
-    WORDS.split(' ').any(|it| line.contains(it))
+    // A column may be called `first_name`.
+    let after = after.get(range.len()..).filter(|_| is_column).unwrap_or(after);
+    let line = [before.rsplit('\n').next(), Some(" ").filter(|_| is_column), after.lines().next()];
+    let (mut spaced, mut is_after_lower) = (String::new(), false);
+    for letter in line.into_iter().flatten().flat_map(str::chars) {
+        spaced.extend((is_after_lower && letter.is_uppercase()).then_some(' '));
+        spaced.push(letter.to_ascii_lowercase());
+        is_after_lower = letter.is_lowercase();
+    }
+    MARKS.iter().any(|it| spaced.contains(it))
+        || spaced.split(|it: char| !it.is_alphabetic()).any(|it| is_among(WORDS, it))
 }
 
 /// `user.email` reads a row that is loaded already, while `User.email` is part of a query.

@@ -8,7 +8,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::locks::outline;
-use crate::discover::tree::{extension_of, name_of, offset_in};
+use crate::discover::tree::{extension_of, is_among, name_of, offset_in};
 
 pub(in crate::discover) struct Declared {
     pub name: String,
@@ -37,6 +37,7 @@ pub(super) fn read(path: &Path, text: &str) -> Option<Vec<Declared>> {
         ("mix.exs", _) => Some(mix(text)),
         ("pubspec.yaml", _) => Some(pubspec(text)),
         (_, "csproj" | "fsproj" | "props") => Some(msbuild(text)),
+        (name, "gradle") if name != "build.gradle" => Some(coordinates(text)),
         (name, _) => {
             let own = manifests::is_well_formed(path, text).then(|| common(path, text))?;
             let is_gradle = name.starts_with("build.gradle") || name.ends_with(".versions.toml");
@@ -54,9 +55,31 @@ fn common(path: &Path, text: &str) -> Vec<Declared> {
             let artifact = it.name.split_once(':').map(|it| it.1);
             let spellings = artifact.map(|name| [format!(">{name}<"), it.name.to_string()]);
             let named = spellings.iter().flatten().find_map(|it| text.find(it));
-            Declared::new(&it.name, &it.version, named.unwrap_or(it.range.start), it.is_dev)
+            let is_dev = it.is_dev && !is_in_main_group(text, it.range.start);
+            Declared::new(&it.name, &it.version, named.unwrap_or(it.range.start), is_dev)
         })
         .collect()
+}
+
+/// An application that is no package may list what it runs with among its `[dependency-groups]`.
+fn is_in_main_group(text: &str, offset: usize) -> bool {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let group = before.lines().rev().find_map(|it| it.split_once(" = ["));
+    text.contains("[dependency-groups]")
+        && group.is_some_and(|it| is_among("main prod production runtime", it.0))
+}
+
+/// Each `"group:artifact:version"` of a Gradle script that others apply.
+fn coordinates(text: &str) -> Vec<Declared> {
+    static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"(?m)^[^/\n]*?["']([a-z][\w.-]+:[\w.-]+)(?::([^"':@\n]+))?["']"#)
+    });
+    let declared = |found: regex::Captures<'_>| {
+        let (name, version) = (found.get(1)?, found.get(2).map_or("", |it| it.as_str()));
+        let is_dev = found[0].trim_start().starts_with("test");
+        Some(Declared::new(name.as_str(), version, name.start(), is_dev))
+    };
+    QUOTED.captures_iter(text).filter_map(declared).collect()
 }
 
 /// Each as `id:plugin`. In a catalog, the version is that which `version.ref` names.

@@ -47,7 +47,8 @@ pub struct Manifests<'a> {
 impl<'a> Manifests<'a> {
     pub fn of(tree: &'a Tree<'a>) -> Self {
         let read = |path: &PathBuf| {
-            let registry = Registry::of(path).filter(|_| !tree.is_aside(path))?;
+            let registry =
+                Registry::of(path).filter(|_| !tree.is_aside(path) && !tree.is_namesake(path))?;
             let text = tree.text(path);
             let declared = declared::read(path, &text);
             let (is_well_formed, declared) = (declared.is_some(), declared.unwrap_or_default());
@@ -62,7 +63,9 @@ impl<'a> Manifests<'a> {
     pub(super) fn lock_of(&self, manifest: &Manifest) -> Option<PathBuf> {
         let names = manifest.registry.lock_files();
         let folders = self.tree.folders_over(&manifest.path);
-        folders.flat_map(|dir| names.iter().map(|it| dir.join(it))).find(|it| self.tree.has(it))
+        // One may be committed though `.gitignore` names it.
+        let mut paths = folders.flat_map(|dir| names.iter().map(|it| dir.join(it)));
+        paths.find(|it| self.tree.files.exists(it))
     }
 
     /// Those that a manifest may inherit from, itself included, nearest first.
@@ -98,7 +101,8 @@ impl Registry {
             ("go.mod", _) => Self::Go,
             ("Cargo.toml", _) => Self::Cargo,
             ("Gemfile" | "gems.rb", _) | (_, "gemspec") => Self::Gems,
-            ("pom.xml" | "build.gradle" | "build.gradle.kts", _) => Self::Maven,
+            ("pom.xml" | "build.gradle.kts", _) => Self::Maven,
+            (name, "gradle") if name != "settings.gradle" => Self::Maven,
             ("composer.json", _) => Self::Composer,
             ("Directory.Packages.props", _) | (_, "csproj" | "fsproj") => Self::NuGet,
             ("mix.exs", _) => Self::Hex,

@@ -56,7 +56,8 @@ impl Manifest {
             "Cargo.toml" => self.text.contains("[package]"),
             "pyproject.toml" => self.own_name().is_some(),
             "setup.cfg" => self.text.contains("[metadata]"),
-            _ => !matches!(extension_of(&self.path), "props" | "toml"),
+            "build.gradle" => true,
+            _ => !matches!(extension_of(&self.path), "gradle" | "props" | "toml"),
         }
     }
 

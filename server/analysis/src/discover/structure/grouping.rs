@@ -1,5 +1,6 @@
 //! Shares files out between modules: folders, at the depth where the code branches.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,7 @@ use forewarn_code::File;
 
 use crate::discover::tree::{folder_of, is_among, name_of};
 
-/// A folder is not divided if that would make more.
+/// A folder is not divided if that would make more, unless it holds most of the files.
 const MOST_MODULES: usize = 40;
 /// A folder with fewer files is divided only if it holds nearly everything.
 const MANY_FILES: usize = 12;
@@ -29,8 +30,12 @@ pub(super) fn group(root: &Path, files: &[&File]) -> BTreeMap<PathBuf, Vec<usize
             || size >= MANY_FILES && size * 3 > whole
             || is_among(HOLDERS, name_of(&folder)) && size * 5 > whole;
         let others = done.len() + pending.len();
-        let has_room =
-            parts.len() <= MOST_MODULES / 2 && others + parts.len() <= MOST_MODULES || others < 3;
+        if size * 2 > files.len() && parts.len() > MOST_MODULES / 2 && others >= 3 {
+            keep_largest(&folder, &mut parts, &packages);
+        }
+        let has_room = parts.len() <= MOST_MODULES / 2 && others + parts.len() <= MOST_MODULES
+            || size * 2 > files.len()
+            || others < 3;
         let holds_packages = packages.iter().any(|it| it.starts_with(&folder) && **it != folder);
         let is_passage = parts.len() == 1 && !packages.contains(&*folder);
         if is_passage || holds_packages || is_large && has_room {
@@ -49,6 +54,22 @@ pub(super) fn group(root: &Path, files: &[&File]) -> BTreeMap<PathBuf, Vec<usize
             .collect();
     }
     done
+}
+
+/// Leaves the files of the smaller subfolders to the folder itself, but for packages.
+fn keep_largest(
+    folder: &Path,
+    parts: &mut BTreeMap<PathBuf, Vec<usize>>,
+    packages: &BTreeSet<&Path>,
+) {
+    let is_plain = |part: &Path| !packages.iter().any(|it| it.starts_with(part));
+    let mut sizes = Vec::from_iter(parts.iter().map(|it| (Reverse(it.1.len()), it.0.clone())));
+    sizes.retain(|it| it.1 != folder && is_plain(&it.1));
+    sizes.sort();
+    for (_, small) in sizes.into_iter().skip(MOST_MODULES / 2 - 1) {
+        let members = parts.remove(&small).unwrap_or_default();
+        parts.entry(folder.to_owned()).or_default().extend(members);
+    }
 }
 
 /// The files in each subfolder, and under the folder's own path those in none.

@@ -85,7 +85,7 @@ impl Data {
         ordered.sort_by_cached_key(|it| Reverse((pointers(it), it.columns.len())));
         // A project may keep one schema for several engines.
         let mut seen = HashSet::new();
-        ordered.retain(|it| seen.insert(&it.name));
+        ordered.retain(|it| seen.insert(it.name.to_lowercase()));
         let table = |it: &Table| {
             let refers = if it.references.is_empty() { "" } else { ", refers to " };
             let (columns, parents) =
@@ -102,6 +102,7 @@ fn path(path: &DataPath) -> Vec<String> {
         "route" => format!("`{name}` to `{}`: `{place}`", path.table),
         "handler" => format!("is served by `{name}`: `{place}`"),
         "call" => format!("calls `{name}`: `{place}`"),
+        "implementation" => format!("calls `{name}`, or another implementation: `{place}`"),
         "query" => format!("takes the query `{name}`: `{place}`"),
         _ => format!("uses the table `{name}`: `{place}`"),
     };

@@ -1,6 +1,7 @@
 //! `discover`: a guide to a repository, for someone who is new to it.
 
 mod data;
+mod fallbacks;
 mod habits;
 mod listing;
 mod risks;

@@ -3,7 +3,7 @@
 use forewarn_analysis::discover::{self, Gap, Level, Manifests, Place, Risk, Tree};
 use serde::{Deserialize, Serialize};
 
-use super::schema::{History, Schema};
+use super::schema::{History, Schema, Source};
 use super::{Data, Listing, Stack, Structure};
 use crate::Error;
 use crate::code::in_pool;
@@ -134,6 +134,17 @@ fn absent(structure: &Structure, data: &Data, depth: Depth) -> Vec<Gap> {
     let (is_quick, histories) = (depth == Depth::Quick, &data.schema.histories);
     let is_pathless =
         !is_quick && has_routes && !data.schema.tables.is_empty() && data.paths.is_empty();
+    let supposed = data.schema.supposed_from.map(|it| match it {
+        Source::Liquibase => {
+            "the tables are those of Liquibase's XML, without what any SQL in it does to them"
+        }
+        Source::Models => {
+            "no migration makes the tables, so they are those that the models stand for by default"
+        }
+        Source::Strings => {
+            "the tables are those that SQL in the code's strings makes, if run in the order of the text"
+        }
+    });
     let cases = [
         (
             is_quick,
@@ -151,11 +162,7 @@ fn absent(structure: &Structure, data: &Data, depth: Depth) -> Vec<Gap> {
             "schema",
             "no table was found in migrations or models, so there is no path to one either",
         ),
-        (
-            data.schema.tables.iter().any(|it| it.history.is_none()),
-            "schema",
-            "no migration makes the tables, so they are those that the models stand for by default",
-        ),
+        (supposed.is_some(), "schema", supposed.unwrap_or_default()),
         (
             is_pathless,
             "paths",

@@ -1,16 +1,14 @@
-//! The tables: of the migrations, or else of a SQL file that makes them, or else of the models.
+//! The tables: of the migrations, or else of a file that makes them, or else as the code suggests.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use forewarn_analysis::data::supposed_tables;
 use forewarn_analysis::discover::{Place, Tree};
 use forewarn_base::{Dialect, Snapshot};
 use forewarn_migrations::Settings;
 use forewarn_schema::{Catalog, DataName, Fate};
 use serde::{Deserialize, Serialize};
 
-use crate::code::in_pool;
 use crate::survey::Survey;
 use crate::track::Track;
 use crate::{Error, subject};
@@ -18,11 +16,22 @@ use crate::{Error, subject};
 const SCHEMA_FILES: [&str; 4] = ["schema.sql", "structure.sql", "init.sql", "LATEST.sql"];
 const MOST_SCHEMA_FILES: usize = 4;
 
+/// What shows the tables of a project that has no history to replay.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Source {
+    Liquibase,
+    Models,
+    Strings,
+}
+
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Schema {
     pub(super) histories: Vec<History>,
     /// Views too.
     pub(super) tables: Vec<Table>,
+    pub(super) supposed_from: Option<Source>,
     /// If all the histories have the same.
     #[serde(skip)]
     pub(super) dialect: Option<Dialect>,
@@ -50,7 +59,7 @@ pub(super) struct Table {
     /// The tables that its foreign keys point at.
     pub(super) references: Vec<String>,
     pub(super) certain: bool,
-    /// Its history's `dir`. Nothing if only a model shows it.
+    /// Its history's `dir`. Nothing if it is only supposed.
     pub(super) history: Option<String>,
     /// Where it was made.
     #[serde(flatten)]
@@ -82,20 +91,15 @@ impl Schema {
         let mut dialects = own.iter().map(|it| it.0.history.target.map(|it| it.dialect));
         let dialect =
             dialects.next().flatten().filter(|first| dialects.all(|it| it == Some(*first)));
-        let mut tables = Vec::from_iter(own.iter().flat_map(|it| tables(tree, &it.0, &it.1)));
-        if tables.is_empty() {
-            let code = survey.code()?;
-            let supposed = in_pool(|| supposed_tables(code, is_code));
-            tables.extend(supposed.into_iter().map(|(table, at)| Table {
-                name: table.name.into(),
-                columns: table.columns.into_iter().map(Into::into).collect(),
-                references: Vec::new(),
-                certain: false,
-                history: None,
-                place: tree.locate(&at),
-            }));
+        let tables = own.iter().flat_map(|it| tables(tree, Some(&it.0), &it.1)).collect();
+        let mut schema = Self { histories, tables, supposed_from: None, dialect };
+        for dump in tree.own_named("db/schema.rb") {
+            schema.add_rails_dump(tree, dump);
         }
-        Ok(Self { histories, tables, dialect })
+        if schema.tables.is_empty() {
+            schema.suppose(tree, survey.code()?, is_code);
+        }
+        Ok(schema)
     }
 }
 
@@ -129,7 +133,7 @@ impl History {
 }
 
 /// Those that its migrations make: not a tool's own, nor a platform's.
-fn tables(tree: &Tree<'_>, track: &Track, catalog: &Catalog) -> Vec<Table> {
+pub(super) fn tables(tree: &Tree<'_>, track: Option<&Track>, catalog: &Catalog) -> Vec<Table> {
     let table = |name: DataName| {
         let (outline, made) =
             (catalog.table_outline(&name.table)?, catalog.planned(&name, Fate::Dropped)?);
@@ -140,7 +144,7 @@ fn tables(tree: &Tree<'_>, track: &Track, catalog: &Catalog) -> Vec<Table> {
             columns: outline.columns.into_iter().map(|it| it.name).collect(),
             references: parents.into_iter().collect(),
             certain: outline.is_certain,
-            history: Some(tree.spell(&track.history.dir)),
+            history: track.map(|it| tree.spell(&it.history.dir)),
             place: tree.locate(&made.location),
         })
     };

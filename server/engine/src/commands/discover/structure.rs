@@ -52,7 +52,9 @@ impl Structure {
     }
 
     pub(super) fn list(&self, listing: &mut Listing<'_>) {
-        let entries = self.entry_points.iter().map(|it| format!("`{}` {}", it.place, it.reason));
+        let has_more = self.entry_points.iter().any(|it| it.kind != "script");
+        let entries = self.entry_points.iter().filter(|it| it.kind != "script" || !has_more);
+        let entries = entries.map(|it| format!("`{}` {}", it.place, it.reason));
         listing.section("Entry points", 8, entries);
         self.list_routes(listing);
         self.list_modules(listing);
