@@ -1,5 +1,6 @@
 //! Chores for Forewarn's developers: `cargo xtask --help`.
 
+mod bench;
 mod generate;
 #[cfg(test)]
 mod layers;
@@ -18,14 +19,19 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Measure speed and memory, beside squawk
+    Bench(bench::BenchArgs),
 }
 
 fn main() -> ExitCode {
-    let Task::Generate { check } = Task::parse();
-    match generate::run(check) {
+    let result = match Task::parse() {
+        Task::Generate { check } => generate::run(check).map_err(anyhow::Error::msg),
+        Task::Bench(args) => bench::run(&args),
+    };
+    match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
-            eprintln!("error: {message}");
+            eprintln!("error: {message:#}");
             ExitCode::FAILURE
         }
     }

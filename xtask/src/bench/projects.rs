@@ -1,0 +1,187 @@
+//! The projects that are measured: generated ones, and those that are given.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+const CONFIG: &str =
+    "[[migrations]]\ndir = \"migrations\"\ndialect = \"postgresql\"\ndb-version = \"17\"\n";
+const COLUMNS: &str = "    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    owner_id bigint NOT NULL,
+    name text NOT NULL,
+    slug varchar(120) NOT NULL,
+    description text,
+    status text NOT NULL DEFAULT 'new',
+    amount numeric(12, 2) NOT NULL DEFAULT 0,
+    quantity integer,
+    is_active boolean NOT NULL DEFAULT true,
+    token uuid,
+    settings jsonb,
+    due_on date,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    updated_at timestamptz";
+const SOURCE_ENDINGS: [&str; 7] = ["ts", "js", "py", "go", "rs", "rb", "java"];
+
+pub struct Project {
+    pub title: String,
+    pub dir: PathBuf,
+    /// The folder of its longest history for PostgreSQL, the only engine that squawk reads.
+    pub history: PathBuf,
+    /// That history's files, oldest first, with rollbacks before the migration that they undo.
+    pub migrations: Vec<PathBuf>,
+    /// One of its source files.
+    pub source: Option<PathBuf>,
+    is_generated: bool,
+}
+
+impl Project {
+    pub fn of(forewarn: &Path, dir: &Path) -> Result<Self> {
+        let dir = dir.canonicalize().with_context(|| format!("there is no `{}`", dir.display()))?;
+        let check = ["check", "--all", "--format", "json"];
+        let output = Command::new(forewarn).args(check).current_dir(&dir).output()?;
+        let report: Value = serde_json::from_slice(&output.stdout)
+            .with_context(|| String::from_utf8_lossy(&output.stderr).into_owned())?;
+        let histories = report["histories"].as_array().into_iter().flatten();
+        let history = histories
+            .filter(|it| it["dialect"] == "postgresql")
+            .max_by_key(|it| it["migrations"].as_u64())
+            .with_context(|| format!("`{}` has no migrations for PostgreSQL", dir.display()))?;
+        let judged = history["judged"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let mut migrations: Vec<PathBuf> =
+            judged.filter(|it| it.ends_with(".sql")).map(|it| dir.join(it)).collect();
+        migrations.sort_by_key(|it| !it.to_string_lossy().ends_with("down.sql"));
+        ensure!(!migrations.is_empty(), "the migrations of `{}` are not SQL", dir.display());
+        let name = dir.file_name().unwrap_or_default().display();
+        Ok(Self {
+            title: format!("{name}, {} migrations", history["migrations"]),
+            history: dir.join(history["dir"].as_str().unwrap_or_default()),
+            migrations,
+            source: tracked_source(&dir),
+            dir,
+            is_generated: false,
+        })
+    }
+
+    /// Each file creates a table of 14 columns and an index, and alters an older table.
+    pub fn with_history(scratch: &Path, length: usize) -> Result<Self> {
+        let migration = |at: usize| {
+            format!(
+                "{}CREATE INDEX items_{at}_owner_id_idx ON items_{at} (owner_id);\n\n\
+                 ALTER TABLE items_{} ADD COLUMN extra_{at} text;\n",
+                table(&format!("items_{at}")),
+                at.div_ceil(2),
+            )
+        };
+        Self::generated(scratch, &format!("{length} migrations"), (1..=length).map(migration))
+    }
+
+    /// Modules that import each other and query a table, one of whose columns is renamed.
+    pub fn with_code(scratch: &Path, files: usize) -> Result<Self> {
+        let migrations = [table("items"), "ALTER TABLE items RENAME due_on TO due;\n".into()];
+        let project = Self::generated(scratch, &format!("{files} source files"), migrations)?;
+        for at in 0..files {
+            let folder = project.dir.join(format!("src/part_{}", at / 50));
+            fs::create_dir_all(&folder)?;
+            fs::write(folder.join(format!("module_{at}.ts")), module(at))?;
+        }
+        Ok(project)
+    }
+
+    /// The three ways in which a data migration is written.
+    pub fn with_rows(scratch: &Path, count: usize) -> Result<Vec<Self>> {
+        const TARGET: &str = "items (owner_id, name, slug)";
+        let rows = |row: &dyn Fn(usize) -> String, joint| {
+            (0..count).map(row).collect::<Vec<_>>().join(joint)
+        };
+        let values = |at| format!("({at}, 'Item {at}', 'item-{at}')");
+        let forms = [
+            ("in one INSERT", format!("INSERT INTO {TARGET} VALUES\n{};\n", rows(&values, ",\n"))),
+            (
+                "with an INSERT each",
+                rows(&|at| format!("INSERT INTO {TARGET} VALUES {};", values(at)), "\n"),
+            ),
+            (
+                "in a COPY",
+                format!(
+                    "COPY {TARGET} FROM stdin;\n{}\n\\.\n",
+                    rows(&|at| format!("{at}\tItem\titem-{at}"), "\n")
+                ),
+            ),
+        ];
+        let project = |(form, sql)| {
+            Self::generated(scratch, &format!("{count} rows {form}"), [table("items"), sql])
+        };
+        forms.into_iter().map(project).collect()
+    }
+
+    /// So that each run reads every file. A given project keeps what it has.
+    pub fn forget_cache(&self) -> Result<()> {
+        let state = self.dir.join(".forewarn");
+        if self.is_generated && state.exists() {
+            fs::remove_dir_all(state)?;
+        }
+        Ok(())
+    }
+
+    fn generated(
+        scratch: &Path,
+        title: &str,
+        texts: impl IntoIterator<Item = String>,
+    ) -> Result<Self> {
+        let dir = scratch.join(title.replace(' ', "-"));
+        let (history, mut migrations) = (dir.join("migrations"), Vec::new());
+        fs::create_dir_all(&history)?;
+        fs::write(dir.join("forewarn.toml"), CONFIG)?;
+        for (text, number) in texts.into_iter().zip(1..) {
+            let path = history.join(format!("{number:05}_step.up.sql"));
+            fs::write(&path, text)?;
+            migrations.push(path);
+        }
+        Ok(Self { title: title.into(), dir, history, migrations, source: None, is_generated: true })
+    }
+}
+
+fn table(name: &str) -> String {
+    format!("CREATE TABLE {name} (\n{COLUMNS}\n);\n\n")
+}
+
+fn module(at: usize) -> String {
+    let (parent, column) = (at / 2, if at.is_multiple_of(100) { "due_on" } else { "name" });
+    let import =
+        format!("import {{ load{parent} }} from \"../part_{}/module_{parent}\";\n", parent / 50);
+    let function = |step: usize| {
+        format!(
+            "export function total{at}x{step}(rows: Row{at}[], limit: number): number {{
+  let sum = {at};
+  for (const row of rows) {{
+    if (row.amount > limit * {step}) sum += row.amount / {at};
+  }}
+  return sum;
+}}
+"
+        )
+    };
+    format!(
+        "{}export interface Row{at} {{ id: number; amount: number }}
+
+export async function load{at}(db: any, id: number): Promise<Row{at}[]> {{
+  if (id < 0) return load{parent}(db, -id);
+  return db.query(\"SELECT id, amount, {column} FROM items WHERE id = $1\", [id]);
+}}
+{}",
+        if at == 0 { "" } else { &import },
+        (0..8).map(function).collect::<String>()
+    )
+}
+
+fn tracked_source(dir: &Path) -> Option<PathBuf> {
+    let output = Command::new("git").args(["ls-files", "-z"]).current_dir(dir).output().ok()?;
+    let names = String::from_utf8_lossy(&output.stdout);
+    let is_source =
+        |name: &&str| name.rsplit('.').next().is_some_and(|it| SOURCE_ENDINGS.contains(&it));
+    let sources: Vec<&str> = names.split('\0').filter(is_source).collect();
+    sources.get(sources.len() / 2).map(|it| dir.join(it))
+}
