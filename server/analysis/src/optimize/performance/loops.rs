@@ -83,7 +83,9 @@ impl<'t> Loops<'_, 't> {
     fn callback_of(&self, node: Node<'t>, above: &[Node<'t>]) -> Option<Node<'t>> {
         match *above {
             [.., call] if is_ruby_block(node, call) => Some(call),
-            [.., call, _] if is_closure(node) && is_call(call) => Some(call),
+            [.., call, _] if is_closure(node) || node.kind() == "method_reference" => {
+                is_call(call).then_some(call)
+            }
             _ => None,
         }
     }
@@ -119,6 +121,7 @@ impl<'t> Loops<'_, 't> {
         };
         match node.kind() {
             _ if is_named_function(node) || is_closure(node) => Turns::Unknown,
+            "method_reference" => Turns::Unknown,
             "class_body" | "catch_clause" | "except_clause" | "rescue" => Turns::Unknown,
             "list_comprehension"
             | "set_comprehension"

@@ -51,17 +51,20 @@ impl Repeats {
                 return Step::Over;
             }
             // The inner calls of a chain start where it does.
-            if !is_call(node) || last_start == Some(node.start_byte()) {
+            let is_reference = node.kind() == "method_reference";
+            if !is_call(node) && !is_reference || last_start == Some(node.start_byte()) {
                 return Step::Into;
             }
             let access = queries.run_by(node, ancestors);
             if let Some(access) = access {
                 last_start = Some(node.start_byte());
-                if let Some(name) = always_run_by(file, node, ancestors) {
+                if let Some(name) = always_run_by(file, node, ancestors).filter(|_| !is_reference) {
                     found.querying.entry(name).or_insert((head(file, node), access));
                 }
             }
-            if let Some(around) = loops.around(node, ancestors) {
+            // `store::find` is both a closure and the call in it.
+            let with_itself = is_reference.then(|| [ancestors, &[node]].concat());
+            if let Some(around) = loops.around(node, with_itself.as_deref().unwrap_or(ancestors)) {
                 let chain = Chain::of(file, node);
                 let end = field(node, "block").map_or(node.end_byte(), |_| chain.last().range.end);
                 let at = location(file, TextRange { end, ..range(node) });

@@ -27,7 +27,7 @@ const KEEP_ARGUMENTS: &[&str] = &[
     "str", "String", "string", "decodeURIComponent", "decodeURI", "unquote", "dedent", "TrimSpace",
     "ToLower", "ToUpper", "Split", "from", "Some", "valueOf", "StringBuilder", "StringBuffer",
     "URLSearchParams", "URL", "marked", "markdown", "basename", "list", "sorted", "entries", "of",
-    "asList", "loads",
+    "asList", "loads", "keys", "values",
 ];
 const JOINERS: &[&str] = &["join", "Join", "concat", "append", "Sprint"];
 const REPLACERS: &[&str] = &["replace", "replaceAll", "gsub", "sub", "Replace", "ReplaceAll"];

@@ -188,19 +188,30 @@ impl<'t> Flow<'t> {
             Some(_) if name != "input" => Value::input(Origin::Elsewhere, holds, at),
             // As `success` among the options of a request.
             None if is_option => Value::input(Origin::Elsewhere, holds, at),
-            _ if self.is_given_constants(function, (index, is_field), name) => Value::default(),
-            _ => Value::input(origin, holds, at),
+            _ => match self.harmless_arguments(function, (index, is_field), name) {
+                Some(all) if all.iter().all(|it| is_written_out(self.file, *it)) => {
+                    Value::default()
+                }
+                // They are no text of anyone's choice, but their fields may be.
+                Some(_) => Value::input(Origin::Elsewhere, Holds::Other, at),
+                None => Value::input(origin, holds, at),
+            },
         }
     }
 
-    /// Only this file calls the function, and never with an input for this parameter.
-    fn is_given_constants(&self, function: Node<'t>, place: (usize, bool), name: &str) -> bool {
+    /// What this parameter is given, if only this file calls the function, and never with an input.
+    fn harmless_arguments(
+        &self,
+        function: Node<'t>,
+        place: (usize, bool),
+        name: &str,
+    ) -> Option<Vec<Node<'t>>> {
         let file = self.file;
         let named = std::iter::successors(Some(function), Node::parent).take(2);
-        let Some(own) = named.filter_map(|it| field(it, "name")).next() else { return false };
+        let own = named.filter_map(|it| field(it, "name")).next()?;
         let line = file.text[..own.start_byte()].rsplit('\n').next().unwrap_or_default();
         let own = file.text_of(own);
-        let Some(calls) = self.scopes().calls.get(own) else { return false };
+        let calls = self.scopes().calls.get(own)?;
         let is_own_call = |it: &&Call<'t>| matches!(it.receiver_text(file), "" | "self" | "this");
         let is_private = match file.grammar {
             Grammar::Go => own.starts_with(char::is_lowercase),
@@ -209,16 +220,17 @@ impl<'t> Flow<'t> {
             Grammar::Python | Grammar::Ruby => calls.iter().any(|it| is_own_call(&it)),
             _ => !says(line, &["export", "exports"]) && calls.iter().any(|it| is_own_call(&it)),
         };
-        is_private
-            && calls.iter().all(|call| {
-                let by_name = call.option(file, &[name]);
-                let by_place = call.args().get(place.0).copied();
-                let is_other = |it: &Node<'t>| {
-                    it.kind() == "keyword_argument"
-                        || place.1 && it.kind() == "object" && entry(file, *it, &[name]).is_none()
-                };
-                self.any(by_name.or(by_place.filter(|it| !is_other(it)))).is_safe()
-            })
+        let given = |call: &Call<'t>| {
+            let by_name = call.option(file, &[name]);
+            let by_place = call.args().get(place.0).copied();
+            let is_other = |it: &Node<'t>| {
+                it.kind() == "keyword_argument"
+                    || place.1 && it.kind() == "object" && entry(file, *it, &[name]).is_none()
+            };
+            by_name.or(by_place.filter(|it| !is_other(it)))
+        };
+        let all: Vec<Node<'t>> = calls.iter().filter_map(given).collect();
+        (is_private && self.any(all.iter().copied()).is_safe()).then_some(all)
     }
 
     fn field_holds(&self, name: &str, otherwise: Holds) -> Holds {
@@ -244,6 +256,12 @@ impl<'t> Flow<'t> {
         if PLAIN_FIELDS.contains(&name) || is_constant || says(name, MADE_SAFE) {
             return Value::default();
         }
+        let is_enum = self.file.grammar == Grammar::Python
+            && name == "value"
+            && !self.scopes().fields.contains_key(name);
+        value
+            .inputs
+            .retain(|it| !is_enum || it.holds != Holds::Other || it.origin == Origin::Elsewhere);
         for input in value.whole() {
             let is_untyped = input.origin == Origin::Request && input.holds == Holds::Text;
             input.holds =
@@ -252,4 +270,11 @@ impl<'t> Flow<'t> {
         }
         value
     }
+}
+
+/// A literal, or a name in capitals.
+fn is_written_out(file: &Parsed<'_>, node: Node<'_>) -> bool {
+    matches!(node.kind(), "object" | "dictionary" | "hash")
+        || matches!(shape(file, node), Shape::Literal(_) | Shape::Plain | Shape::Any(_))
+        || !file.text_of(node).contains(char::is_lowercase)
 }

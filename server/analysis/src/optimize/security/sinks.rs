@@ -53,16 +53,32 @@ const ONLY_HANDLES: &[&str] =
 const DATABASES: &[&str] =
     &["db", "cursor", "cur", "conn", "connection", "pool", "knex", "sequelize"];
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "cmd", "cmd.exe", "powershell", "pwsh"];
+/// With these, a text that a handler returns is sent as HTML.
+const MARKUP_BY_DEFAULT: &[&str] = &[
+    "flask",
+    "bottle",
+    "class=HTMLResponse",
+    "sinatra",
+    "Sinatra",
+    "@RestController",
+    "@ResponseBody",
+];
 
 pub(super) fn all<'t>(file: &'t Parsed<'t>) -> Vec<Sink<'t>> {
     let (mut sinks, mut tests) = (Vec::new(), TextRange::new(0, 0));
     let spawns = ["child_process", "shelljs", "execa"].iter().any(|it| file.text.contains(it));
+    let returns_markup = MARKUP_BY_DEFAULT.iter().any(|it| file.text.contains(it));
     walk(file.tree.root_node(), |node, around| {
         let mut add = |takes, name, range, text| sinks.push(Sink { takes, name, range, text });
         match node.kind() {
             _ if node.start_byte() < tests.end => {}
             "mod_item" if field(node, "name").is_some_and(|it| file.text_of(it) == "tests") => {
                 tests = range(node);
+            }
+            "return_statement" | "do_block" if returns_markup => {
+                if let Some(text) = returned(file, node, around) {
+                    add(Takes::Response, "return", range(text), text);
+                }
             }
             "subshell" => add(Takes::Shell, "`…`", range(node), node),
             "jsx_attribute" | "assignment_expression" | "augmented_assignment_expression" => {
@@ -82,6 +98,29 @@ pub(super) fn all<'t>(file: &'t Parsed<'t>) -> Vec<Sink<'t>> {
         }
     });
     sinks
+}
+
+/// What a `return` gives, or the block of one of Sinatra's routes ends in, unless that is data.
+fn returned<'t>(file: &Parsed<'_>, node: Node<'t>, around: &[Node<'t>]) -> Option<Node<'t>> {
+    let value = if node.kind() == "do_block" {
+        let verb = file.text_of(field(*around.last()?, "method")?);
+        let body = field(node, "body").filter(|_| matches!(verb, "get" | "post" | "put"))?;
+        parts(body).pop()?
+    } else {
+        node.named_child(0)?
+    };
+    // Flask takes a status after the text.
+    let value = if value.kind() == "expression_list" { value.named_child(0)? } else { value };
+    (!matches!(value.kind(), "dictionary" | "list" | "hash" | "array")).then_some(value)
+}
+
+/// As in `const run = promisify(exec)`.
+fn is_promised_exec(text: &str, name: &str) -> bool {
+    text.match_indices("promisify(").any(|(at, call)| {
+        let wrapped = text[at + call.len()..].split(')').next().unwrap_or_default();
+        let line = text[..at].rsplit('\n').next().unwrap_or_default();
+        wrapped.ends_with("exec") && line.contains(&format!(" {name} = "))
+    })
 }
 
 fn markup_property<'t>(
@@ -190,6 +229,7 @@ fn shell<'t>(file: &'t Parsed<'t>, call: &Call<'t>, spawns: bool) -> Option<Node
         | (Grammar::Python, "run" | "call" | "check_call" | "check_output" | "Popen") => {
             asks_for_shell()
         }
+        (Grammar::JavaScript, _) if spawns && is_promised_exec(file.text, name) => true,
         (Grammar::Python, "system" | "popen") => matches!(receiver, "os" | ""),
         (Grammar::Python, "getoutput" | "getstatusoutput" | "create_subprocess_shell") => true,
         (Grammar::Ruby, "system" | "exec" | "spawn" | "popen" | "popen3" | "popen2e")

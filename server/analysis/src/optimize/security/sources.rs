@@ -67,7 +67,9 @@ pub(super) fn parameter(
         ["int", "float", "uuid"].iter().any(|it| route.contains(&format!("<{it}:{name}>")))
     });
     let default = field(node, "value").or_else(|| field(node, "right")).map(|it| it.kind());
+    let is_validated = ["pattern=", "regex=", "@Pattern"].iter().any(|it| text.contains(it));
     let holds = match field(node, "type") {
+        _ if is_validated => Holds::Other,
         Some(declared) => holds(file.text_of(declared)),
         None if is_converted => Holds::Other,
         None if !is_sent && matches!(default, Some("integer" | "number")) => Holds::Other,

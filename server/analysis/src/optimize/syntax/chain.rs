@@ -71,6 +71,10 @@ impl<'t> Chain<'t> {
                     call = Some(at("arguments"));
                     (at("name"), at("object"))
                 }
+                "method_reference" => {
+                    call = Some(None);
+                    (parts(node).pop(), node.named_child(0))
+                }
                 "member_expression" => (at("property"), at("object")),
                 "attribute" => (at("attribute"), at("object")),
                 "selector_expression" => (at("field"), at("operand")),

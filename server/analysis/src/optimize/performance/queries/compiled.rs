@@ -33,7 +33,9 @@ impl<'t> Queries<'_, 't> {
         }
         let built = before.iter().rev().take_while(|it| GORM_BUILDERS.has(it.name)).count();
         let owner = before[..before.len() - built].last()?;
-        let is_gorm = is_handle(owner) && (built > 0 || self.file.text.contains("gorm"));
+        let fills = last.name != "Scan"
+            && last.given().first().is_some_and(|it| self.file.text_of(*it).starts_with('&'));
+        let is_gorm = is_handle(owner) && (built > 0 || fills || self.file.text.contains("gorm"));
         // sqlc's methods are generated, so they are known by their receiver.
         let is_sqlc = owner.name.eq_ignore_ascii_case("queries")
             && last.given().first().is_some_and(|it| self.file.text_of(*it) == "ctx");
