@@ -139,9 +139,23 @@ impl Engine {
         Session { files: Overlay { disk: &self.disk, buffers }, caches, code: &self.code }
     }
 
-    /// One with the same buffers and index, but its own caches, for work that takes long.
+    /// One with the same buffers and index, but its own caches, for work that takes long. They
+    /// start with what has been parsed and replayed here, so call it with no session held.
     pub(crate) fn twin(&self) -> Self {
-        Self { buffers: self.buffers().clone().into(), code: self.code.clone(), ..Self::default() }
+        let lent = |(dir, timeline): (&PathBuf, &Timeline)| (dir.clone(), timeline.lend());
+        let timelines = self.session().caches.timelines.iter().map(lent).collect();
+        let (buffers, caches) = (self.buffers().clone(), Caches { timelines, ..Caches::default() });
+        Self {
+            buffers: buffers.into(),
+            caches: caches.into(),
+            code: self.code.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Frees it on another thread, as a long history's parses take a while. Failing that, on this.
+    pub(crate) fn discard(self) {
+        drop(std::thread::Builder::new().stack_size(crate::STACK_BYTES).spawn(|| drop(self)));
     }
 
     pub(crate) fn buffers(&self) -> MutexGuard<'_, Buffers> {
@@ -161,7 +175,7 @@ impl Session<'_> {
     pub(crate) fn replay<'a>(&'a mut self, track: &'a Track) -> Replay<'a> {
         let epoch = self.caches.epoch;
         let timeline = self.caches.timelines.entry(track.history.dir.clone()).or_default();
-        Replay::new(&self.files, track, timeline, epoch)
+        Replay::over(&self.files, track, timeline, epoch)
     }
 
     pub(crate) fn catch_up(&mut self) {

@@ -1,13 +1,15 @@
 //! Replaying a history, with a checkpoint after each migration so that an edit costs one file.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use forewarn_base::{Direction, Finding, Kind, Sifted, Snapshot};
+use forewarn_base::{Direction, Finding, Kind, Sifted, Snapshot, Target};
+use forewarn_host::{Buffers, Overlay};
 use forewarn_migrations::History;
 use forewarn_schema::{Catalog, Environment, NameChange, Outcome, Replayed};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::error::guard;
 use crate::ignore::Sieve;
@@ -15,23 +17,29 @@ use crate::source::{Gap, Part, Source};
 use crate::track::{Start, Track};
 
 /// What is kept of one history between requests.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Timeline {
     /// What `sources` were split under: a side file or another tool can move their sections.
     split_under: Option<(u64, History)>,
-    sources: HashMap<PathBuf, Arc<Source>>,
+    sources: FxHashMap<OsString, Arc<Source>>,
     /// Sources from before the last such change, whose parse may still serve.
-    spares: HashMap<PathBuf, Arc<Source>>,
+    spares: FxHashMap<OsString, Arc<Source>>,
     origin: Option<Origin>,
     checkpoints: Vec<Checkpoint>,
+    /// How many checkpoints are known to match the files.
+    current: usize,
+    /// The editor's texts that they match, if they were last compared with an overlay.
+    buffers: Option<Buffers>,
 }
 
+#[derive(Clone)]
 struct Origin {
     inputs: (Environment, Start, Option<Arc<str>>),
     catalog: Catalog,
     gap: Option<Gap>,
 }
 
+#[derive(Clone)]
 struct Checkpoint {
     source: Arc<Source>,
     after: Catalog,
@@ -70,8 +78,8 @@ pub(crate) struct Replay<'a> {
     track: &'a Track,
     timeline: &'a mut Timeline,
     origin: Catalog,
-    /// How many checkpoints are known to match the snapshot.
-    current: usize,
+    /// How many migrations it has been asked to pass.
+    reached: usize,
 }
 
 impl<'a> Replay<'a> {
@@ -82,26 +90,56 @@ impl<'a> Replay<'a> {
         timeline: &'a mut Timeline,
         epoch: u64,
     ) -> Self {
+        (timeline.current, timeline.buffers) = (0, None);
+        Self::going_on(files, track, timeline, epoch)
+    }
+
+    /// Within an epoch only buffers change, so no checkpoint before the first edited one is compared.
+    pub(crate) fn over(
+        files: &'a Overlay<'_>,
+        track: &'a Track,
+        timeline: &'a mut Timeline,
+        epoch: u64,
+    ) -> Self {
+        let (now, before) = (&files.buffers, timeline.buffers.replace(files.buffers.clone()));
+        let first_edited = before.map_or(Some(0), |before| {
+            let edited =
+                now.keys().chain(before.keys()).filter(|it| now.get(*it) != before.get(*it));
+            edited.filter_map(|it| track.history.position(it)).min()
+        });
+        timeline.current = timeline.current.min(first_edited.unwrap_or(usize::MAX));
+        Self::going_on(files, track, timeline, epoch)
+    }
+
+    fn going_on(
+        files: &'a dyn Snapshot,
+        track: &'a Track,
+        timeline: &'a mut Timeline,
+        epoch: u64,
+    ) -> Self {
         if !timeline.split_under.as_ref().is_some_and(|it| it.0 == epoch && it.1 == track.history) {
             timeline.split_under = Some((epoch, track.history.clone()));
             timeline.spares.extend(timeline.sources.drain());
-            timeline.spares.retain(|path, _| files.exists(path));
+            timeline.spares.retain(|path, _| files.exists(Path::new(path)));
+            timeline.current = 0;
         }
         let origin = timeline.start(files, track);
-        Self { files, track, timeline, origin, current: 0 }
+        Self { files, track, timeline, origin, reached: 0 }
     }
 
     /// The catalog before the migration at `index`; past the last one, the final catalog.
     pub(crate) fn before(&mut self, index: usize) -> Catalog {
-        let pending: Vec<Arc<Source>> = (self.current..index).map(|at| self.up(at)).collect();
-        parse_in_parallel(pending.iter().map(|source| (source, Direction::Up)));
+        let pending: Vec<Arc<Source>> =
+            (self.timeline.current..index).map(|at| self.up(at)).collect();
+        prepare_in_parallel(pending.iter().map(|source| (source, Direction::Up, None)));
         for source in pending {
-            if self.is_checkpointed(self.current, &source) {
-                self.current += 1;
+            if self.is_checkpointed(self.timeline.current, &source) {
+                self.timeline.current += 1;
             } else {
-                self.run(self.current, false);
+                self.run(self.timeline.current, false);
             }
         }
+        self.reached = self.reached.max(index);
         let last = index.checked_sub(1).map(|last| &self.timeline.checkpoints[last].after);
         last.unwrap_or(&self.origin).clone()
     }
@@ -110,14 +148,19 @@ impl<'a> Replay<'a> {
         self.before(self.track.history.migrations.len())
     }
 
-    /// Parses at once all that running these migrations will need, both ways if `with_down`.
+    /// Prepares at once all that judging these migrations will need, both ways if `with_down`.
     pub(crate) fn prepare(&mut self, indexes: &[usize], with_down: bool) {
         let count = indexes.last().map_or(0, |last| last + 1);
-        let mut parts: Vec<_> = (0..count).map(|at| (self.up(at), Direction::Up)).collect();
+        let target = self.track.history.target;
+        let judged_for = |at| target.filter(|_| indexes.binary_search(&at).is_ok());
+        let mut parts: Vec<_> =
+            (0..count).map(|at| (self.up(at), Direction::Up, judged_for(at))).collect();
         if with_down {
-            parts.extend(indexes.iter().map(|&at| (self.down(at), Direction::Down)));
+            parts.extend(indexes.iter().map(|&at| (self.down(at), Direction::Down, target)));
         }
-        parse_in_parallel(parts.iter().map(|(source, direction)| (source, *direction)));
+        prepare_in_parallel(
+            parts.iter().map(|(source, direction, target)| (source, *direction, *target)),
+        );
     }
 
     pub(crate) fn run_up(&mut self, index: usize) -> Ran {
@@ -133,6 +176,7 @@ impl<'a> Replay<'a> {
         if !self.is_checkpointed(index, &source) {
             let gap = result.as_ref().err().cloned();
             self.timeline.checkpoints.truncate(index);
+            self.timeline.current = index;
             self.timeline.checkpoints.push(Checkpoint {
                 source: source.clone(),
                 after: catalog,
@@ -140,7 +184,8 @@ impl<'a> Replay<'a> {
                 name_changes: None,
             });
         }
-        self.current = self.current.max(index + 1);
+        self.timeline.current = self.timeline.current.max(index + 1);
+        self.reached = self.reached.max(index + 1);
         let ran = Ran { source, result };
         if judged {
             let changes = || ran.read(|it| it.name_changes(&before)).unwrap_or_default();
@@ -225,7 +270,7 @@ impl<'a> Replay<'a> {
             (Start::Dump(path), Some(Origin { gap: Some(gap), .. })) => Some((path.as_path(), gap)),
             _ => None,
         };
-        let passed = self.timeline.checkpoints[..self.current].iter();
+        let passed = self.timeline.checkpoints[..self.reached].iter();
         let passed = passed.filter_map(|it| Some((&*it.source.path, it.gap.as_ref()?)));
         dump.into_iter().chain(passed).collect()
     }
@@ -242,14 +287,15 @@ impl<'a> Replay<'a> {
     /// A file of the migration at `index`. It is the same `Arc` for as long as it reads the same.
     pub(crate) fn source(&mut self, index: usize, path: &Path) -> Arc<Source> {
         let text = self.files.text(path);
-        let known = self.timeline.sources.get(path);
+        let known = self.timeline.sources.get(path.as_os_str());
         if let Some(known) = known.filter(|known| known.has_text(text.as_ref().ok())) {
             return known.clone();
         }
         let fresh = Source::of(self.files, self.track, index, path);
-        let spare = self.timeline.spares.remove(path).filter(|spare| spare.is_like(&fresh));
+        let spare =
+            self.timeline.spares.remove(path.as_os_str()).filter(|spare| spare.is_like(&fresh));
         let source = spare.unwrap_or_else(|| Arc::new(fresh));
-        self.timeline.sources.insert(path.to_owned(), source.clone());
+        self.timeline.sources.insert(path.into(), source.clone());
         source
     }
 
@@ -259,6 +305,11 @@ impl<'a> Replay<'a> {
 }
 
 impl Timeline {
+    /// For another view of the disk. It shares each parse and checkpoint that holds there too.
+    pub(crate) fn lend(&self) -> Self {
+        Self { split_under: None, ..self.clone() }
+    }
+
     /// The catalog before the first migration. If that has changed, no checkpoint holds.
     fn start(&mut self, files: &dyn Snapshot, track: &Track) -> Catalog {
         let dump = match &track.start {
@@ -275,7 +326,7 @@ impl Timeline {
             catalog.pass_opaque(&track.history.dir.as_path().into(), None);
         }
         let gap = dump.and_then(|source| apply(&mut catalog, &source, Direction::Up, false).err());
-        self.checkpoints.clear();
+        (self.checkpoints, self.current) = (Vec::new(), 0);
         self.origin = Some(Origin { inputs, catalog: catalog.clone(), gap });
         catalog
     }
@@ -291,7 +342,7 @@ pub(crate) fn apply(
     let mut next = catalog.clone();
     let mut run = |part: Part<'_>| {
         if judged {
-            Some(next.replay(part.step()))
+            Some(next.replay_with(part.step(), source.misfits(direction)))
         } else {
             next.advance(part.step());
             None
@@ -309,15 +360,19 @@ pub(crate) fn apply(
     result
 }
 
-fn parse_in_parallel<'a>(parts: impl Iterator<Item = (&'a Arc<Source>, Direction)>) {
+fn prepare_in_parallel<'a>(
+    parts: impl Iterator<Item = (&'a Arc<Source>, Direction, Option<Target>)>,
+) {
     static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
         rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_BYTES).build().ok()
     });
-    let unparsed: Vec<_> = parts.filter(|(source, part)| source.awaits_parsing(*part)).collect();
+    let unparsed: Vec<_> = parts.filter(|(source, part, _)| source.awaits_parsing(*part)).collect();
     // One file is parsed when it is needed, which starts no thread.
     if unparsed.len() > 1
         && let Some(pool) = &*POOL
     {
-        pool.install(|| unparsed.par_iter().for_each(|(source, part)| drop(source.step(*part))));
+        pool.install(|| {
+            unparsed.par_iter().for_each(|(source, part, target)| source.prepare(*part, *target))
+        });
     }
 }

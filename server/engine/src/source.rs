@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use forewarn_base::{
-    Dialect, Direction, Execution, Finding, LineIndex, ReadError, Snapshot, TextRange,
+    Dialect, Direction, Execution, Finding, LineIndex, ReadError, Snapshot, Target, TextRange,
 };
 use forewarn_code::{Language, Program};
 use forewarn_migrations::{self as migrations, Section, Sections, Tool};
 use forewarn_orm::CodeMigration;
-use forewarn_schema::{Catalog, Step, Translation};
+use forewarn_schema::{Catalog, Misfits, Step, Translation};
 use forewarn_sql::Script;
 
 use crate::error::guard;
@@ -34,6 +34,8 @@ pub(crate) struct Source {
     dialect: Option<Dialect>,
     up: OnceLock<Result<Script, Gap>>,
     down: OnceLock<Result<Script, Gap>>,
+    /// Of `up` and of `down`, if they were prepared.
+    misfits: [OnceLock<Arc<Misfits>>; 2],
     /// A migration of Alembic, Django, Rails or Knex, which has no sections.
     code: Option<CodeMigration>,
 }
@@ -65,8 +67,17 @@ impl Source {
             Ok(text) => guard(|| split(text)).map_err(Gap::Panic).flatten(),
             Err(cause) => Err(Gap::Unreadable(cause.clone())),
         };
-        let (up, down) = (OnceLock::new(), OnceLock::new());
-        Self { path: path.into(), text: text.ok(), sections, dialect, up, down, code: None }
+        let (up, down, misfits) = Default::default();
+        Self {
+            path: path.into(),
+            text: text.ok(),
+            sections,
+            dialect,
+            up,
+            down,
+            misfits,
+            code: None,
+        }
     }
 
     /// The file `path` of the migration at `index`.
@@ -156,6 +167,20 @@ impl Source {
 
     pub(crate) fn awaits_parsing(&self, direction: Direction) -> bool {
         self.section(direction).is_some() && self.script(direction).get().is_none()
+    }
+
+    /// Does the work that needs no catalog. A part that will be judged comes with its target.
+    pub(crate) fn prepare(&self, direction: Direction, judged_for: Option<Target>) {
+        // A panic recurs in the replay, which reports it.
+        if let (Ok(Some(step)), Some(target)) = (self.step(direction), judged_for)
+            && let Ok(misfits) = guard(|| Misfits::of(step.script, target))
+        {
+            self.misfits[direction as usize].get_or_init(|| misfits.into());
+        }
+    }
+
+    pub(crate) fn misfits(&self, direction: Direction) -> Option<Arc<Misfits>> {
+        self.misfits[direction as usize].get().cloned()
     }
 
     /// The part of a SQL file that runs in one direction, if it has one. For any file, see `part`.

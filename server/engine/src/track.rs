@@ -67,7 +67,7 @@ impl Track {
     ) -> Self {
         let squawk = Arc::new(adopt_squawk(files, project, &mut folder));
         folder.dir = path.to_owned();
-        folder.migrations = vec![lone_migration(path)];
+        folder.migrations = vec![lone_migration(path)].into();
         folder.skipped.retain(|it| it.path == path);
         folder.flaws.clear();
         let config = project.config_for(path).clone();

@@ -1,10 +1,12 @@
 //! Remembering what was read, and noticing by `stat` when it is out of date.
 
-use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
+
+use rustc_hash::FxHashMap;
 
 /// The coarsest clock of a common file system. A write within one tick leaves no trace in `stat`.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
@@ -60,7 +62,8 @@ impl Sources {
     }
 }
 
-type Entries<T> = HashMap<PathBuf, (T, Sources)>;
+/// By the spelling of a path, which is far quicker to hash than its components.
+type Entries<T> = FxHashMap<OsString, (T, Sources)>;
 
 /// The answers to one kind of question about paths.
 pub(crate) struct Memo<T> {
@@ -75,12 +78,12 @@ impl<T: Clone + PartialEq> Memo<T> {
     }
 
     pub(crate) fn get(&self, path: &Path) -> T {
-        if let Some((value, _)) = self.lock().get(path) {
+        if let Some((value, _)) = self.lock().get(path.as_os_str()) {
             return value.clone();
         }
         // Read without the lock, so that files load in parallel.
         let entry = self.read(path);
-        self.lock().entry(path.to_owned()).or_insert(entry).0.clone()
+        self.lock().entry(path.into()).or_insert(entry).0.clone()
     }
 
     /// Reads again whatever may have changed, and tells whether any answer now differs.
@@ -89,7 +92,7 @@ impl<T: Clone + PartialEq> Memo<T> {
         for (path, (value, sources)) in self.lock().iter_mut() {
             if sources.may_have_changed() {
                 let fresh;
-                (fresh, *sources) = self.read(path);
+                (fresh, *sources) = self.read(Path::new(path));
                 if fresh != *value {
                     *value = fresh;
                     changed = true;

@@ -140,7 +140,7 @@ pub(crate) fn assemble(folder: &Folder<'_>, tool: Tool, tool_evidence: Evidence)
         dir: dir.clone(),
         django,
         tool,
-        migrations: listing.migrations,
+        migrations: listing.migrations.into(),
         skipped: listing.skipped,
         flaws: listing.flaws,
         target: found.target,

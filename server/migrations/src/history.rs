@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use forewarn_base::{Direction, Execution, Target, TextRange};
 
-use crate::Tool;
+use crate::{Sequence, Tool};
 
 /// One folder of migrations that one tool applies to one database. Paths are absolute.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,7 +12,7 @@ pub struct History {
     pub dir: PathBuf,
     pub tool: Tool,
     /// In the order that the tool runs them on a new database.
-    pub migrations: Vec<Migration>,
+    pub migrations: Sequence,
     /// Files that look like migrations, but that the tool does not run on a new database.
     pub skipped: Vec<Skipped>,
     /// What is wrong with how the migrations are numbered or linked.
@@ -45,7 +45,7 @@ impl History {
 
     /// The index of the migration whose up or down file is `path`.
     pub fn position(&self, path: &Path) -> Option<usize> {
-        self.migrations.iter().position(|it| it.up == path || it.down.as_deref() == Some(path))
+        self.migrations.position(path)
     }
 
     /// Whether each migration names those that it follows, so that versions order nothing.

@@ -38,6 +38,7 @@ mod translation;
 
 pub use catalog::{Catalog, Environment};
 pub use completion::{Candidate, CandidateKind, Completion};
+pub use dialect::Misfits;
 pub use diff::{ChangeKind, Difference, ObjectKind, Property};
 pub use explain::{Explanation, Outcome};
 pub use export::SchemaReport;

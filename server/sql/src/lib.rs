@@ -4,7 +4,9 @@
 //! statement at a time, and lowered. Nothing here fails: what cannot be read is a statement too.
 
 pub mod ast;
+mod bulk;
 mod comments;
+mod concrete;
 mod grammar;
 mod lexer;
 mod literal;
@@ -18,13 +20,15 @@ mod syntax;
 use std::sync::Arc;
 
 pub use comments::body_tokens;
+pub use concrete::Concrete;
 use forewarn_base::{Dialect, TextRange};
 pub use grammar::language;
 pub use lexer::{Lexer, Token, TokenKind, lex};
 pub use literal::MAX_POSTGRES_NAME_BYTES;
+pub use syntax::{Node, kind_id};
 
-use crate::split::Splitter;
-use crate::statement::Reader;
+use crate::split::{Split, Splitter};
+use crate::statement::{Reader, span};
 
 /// The statements in one part of a file. Ranges count from the start of the file.
 #[derive(Debug)]
@@ -47,15 +51,23 @@ impl Script {
 /// Reads `range` of `text`: the whole file, or its up or down section.
 pub fn parse(text: Arc<str>, range: TextRange, dialect: Option<Dialect>) -> Script {
     let reader = Reader { text: &text, dialect, depth: 0 };
-    let mut splitter = Splitter::new(&text, range, dialect);
-    let statements = splitter.by_ref().flat_map(|tokens| reader.statements(&tokens)).collect();
-    let outer_comments = splitter.comments;
+    let read = |has_unclosed_quote: bool| {
+        let mut splitter = Splitter::new(&text, range, dialect, has_unclosed_quote);
+        let (mut statements, mut is_in_run) = (Vec::<ast::Statement>::new(), false);
+        for Split { tokens, is_repeat } in splitter.by_ref() {
+            if !has_unclosed_quote && tokens.last().is_some_and(|it| it.kind == TokenKind::Unclosed)
+            {
+                return None;
+            }
+            // The first of a run of repeats stands for them all.
+            match statements.last_mut().filter(|_| is_repeat && is_in_run) {
+                Some(first) => first.range = first.range.cover(span(&tokens)),
+                None => statements.extend(reader.statements(&tokens)),
+            }
+            is_in_run = is_repeat;
+        }
+        Some((statements, splitter.comments))
+    };
+    let (statements, outer_comments) = read(false).or_else(|| read(true)).unwrap_or_default();
     Script { text, range, statements, outer_comments }
-}
-
-/// The concrete tree of the statement at `range`, for tree-sitter queries. Its offsets count from
-/// the start of `range`, so `&text[range]` is the source to match predicates against.
-pub fn tree(text: &str, range: TextRange, dialect: Option<Dialect>) -> Option<tree_sitter::Tree> {
-    let reader = Reader { text, dialect, depth: 0 };
-    reader.tree(&reader.tokens(range))
 }

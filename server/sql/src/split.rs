@@ -2,6 +2,7 @@
 
 use forewarn_base::{Dialect, TextRange};
 
+use crate::bulk::{Bulk, Rows};
 use crate::lexer::{Lexer, Token, TokenKind};
 
 /// The statements of `range`, each as its tokens without comments or the final delimiter.
@@ -15,6 +16,13 @@ pub(crate) struct Splitter<'a> {
     has_unclosed_quote: bool,
     /// Those passed so far.
     pub(crate) comments: Vec<TextRange>,
+    bulk: Bulk<'a>,
+}
+
+pub(crate) struct Split<'a> {
+    pub(crate) tokens: Vec<Token<'a>>,
+    /// An insert whose rows are all like earlier ones.
+    pub(crate) is_repeat: bool,
 }
 
 /// Comments at which migration tools cut a file.
@@ -29,32 +37,29 @@ pub(crate) fn starts_line(text: &str, offset: usize) -> bool {
 }
 
 impl<'a> Splitter<'a> {
-    pub(crate) fn new(text: &'a str, range: TextRange, dialect: Option<Dialect>) -> Self {
-        let lexer = Lexer::within(text, range, dialect);
-        let mut splitter = Self {
-            text,
-            end: range.end,
-            lexer,
-            delimiter: None,
-            has_unclosed_quote: false,
-            comments: Vec::new(),
-        };
-        let mut trial = Self { lexer: splitter.lexer.clone(), comments: Vec::new(), ..splitter };
-        splitter.has_unclosed_quote =
-            trial.any(|tokens| tokens.iter().any(|it| it.kind == TokenKind::Unclosed));
-        splitter
+    pub(crate) fn new(
+        text: &'a str,
+        range: TextRange,
+        dialect: Option<Dialect>,
+        has_unclosed_quote: bool,
+    ) -> Self {
+        let (lexer, (comments, bulk)) = (Lexer::within(text, range, dialect), Default::default());
+        Self { text, end: range.end, lexer, delimiter: None, has_unclosed_quote, comments, bulk }
     }
 
     /// A quote that is left open pairs up with the next one, and turns the rest of the file inside
     /// out. The first quoted token that runs over the start of a statement is taken to be that one.
     fn cut_runaway_quote(&mut self, token: Token<'a>) -> Token<'a> {
-        let is_quoted = matches!(token.kind, TokenKind::String | TokenKind::Quoted);
+        if !self.has_unclosed_quote || !matches!(token.kind, TokenKind::String | TokenKind::Quoted)
+        {
+            return token;
+        }
         let mut later_lines = token.text.lines().skip(1);
         let opens_statement = |line: &str| {
             let word = line.split_whitespace().next().unwrap_or_default();
             STATEMENT_VERBS.iter().any(|verb| verb.eq_ignore_ascii_case(word))
         };
-        if !(self.has_unclosed_quote && is_quoted && later_lines.any(opens_statement)) {
+        if !later_lines.any(opens_statement) {
             return token;
         }
         let end = self.lexer.line_end(token.start);
@@ -91,8 +96,8 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    fn statement(&mut self) -> Option<Vec<Token<'a>>> {
-        let mut tokens = Vec::new();
+    fn statement(&mut self, rows: &mut Rows<'a>) -> Option<Vec<Token<'a>>> {
+        let mut tokens = Vec::with_capacity(32);
         let mut body = Body::default();
         while let Some(token) = self.lexer.next() {
             let token = self.cut_runaway_quote(token);
@@ -123,7 +128,10 @@ impl<'a> Splitter<'a> {
                     tokens.push(token);
                     return Some(tokens);
                 }
-                _ => tokens.push(token),
+                _ => {
+                    tokens.push(token);
+                    self.bulk.thin(self.text, rows, &mut tokens);
+                }
             }
         }
         (!tokens.is_empty()).then_some(tokens)
@@ -131,13 +139,14 @@ impl<'a> Splitter<'a> {
 }
 
 impl<'a> Iterator for Splitter<'a> {
-    type Item = Vec<Token<'a>>;
+    type Item = Split<'a>;
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let tokens = self.statement()?;
+            let mut rows = Rows::default();
+            let tokens = self.statement(&mut rows)?;
             if !tokens.is_empty() {
-                return Some(tokens);
+                return Some(Split { is_repeat: self.bulk.is_repeat(&rows, &tokens), tokens });
             }
         }
     }

@@ -1,10 +1,8 @@
 //! Reads the tokens between two semicolons, so that a broken statement never hides the next.
 
 use forewarn_base::{Dialect, TextRange};
-use tree_sitter::Tree;
 
 use crate::ast::{Mentions, Problem, Statement, StatementKind, Unreadable};
-use crate::grammar::parse_masked;
 use crate::lexer::{Token, TokenKind};
 use crate::lower;
 use crate::mask::mask;
@@ -79,10 +77,6 @@ impl Reader<'_> {
         }
     }
 
-    pub fn tree(self, tokens: &[Token<'_>]) -> Option<Tree> {
-        parse_masked(&mask(tokens, self.dialect))
-    }
-
     fn read(self, tokens: &[Token<'_>]) -> Result<StatementKind, (Problem, TextRange)> {
         let range = span(tokens);
         if self.depth > MAX_ENCLOSING_STATEMENTS {
@@ -97,34 +91,30 @@ impl Reader<'_> {
         }) {
             return Err((Problem::OddSpace, word.range()));
         }
-        let tree = self.tree(tokens).ok_or((Problem::Unexpected, range))?;
-        if tree.root_node().has_error() {
-            return Err(self.first_error(tokens));
+        let syntax = Syntax::parse(&mask(tokens, self.dialect), range.start, self);
+        let syntax = syntax.map_err(|stuck| stuck_at(tokens, range.start + stuck))?;
+        if syntax.is_too_deep() {
+            return Err((Problem::TooDeep, range));
         }
-        let syntax = Syntax::new(&tree, range.start, self).ok_or((Problem::TooDeep, range))?;
         lower::statement(syntax.root(), tokens).ok_or((Problem::Unexpected, range))
-    }
-
-    /// Error recovery may blame any stretch of the statement, so ask the parser where it first stuck.
-    fn first_error(self, tokens: &[Token<'_>]) -> (Problem, TextRange) {
-        let range = span(tokens);
-        let stuck = crate::grammar::first_error(&mask(tokens, self.dialect))
-            .map(|offset| range.start + offset);
-        match stuck.and_then(|offset| tokens.iter().find(|it| it.range().end > offset)) {
-            Some(token) => (Problem::Unexpected, token.range()),
-            None => (Problem::Unfinished, tokens.last().map_or(range, Token::range)),
-        }
     }
 
     /// Reads an expression by parsing it as the one output of a SELECT.
     pub fn expression(self, tokens: &[Token<'_>]) -> Option<crate::ast::Expr> {
         const PREFIX: &[u8] = b"select ";
         let offset = tokens.first()?.start.checked_sub(PREFIX.len())?;
-        let tree = parse_masked(&[PREFIX, &mask(tokens, self.dialect)].concat())?;
-        let syntax = Syntax::new(&tree, offset, self).filter(|_| !tree.root_node().has_error())?;
+        let masked = [PREFIX, &mask(tokens, self.dialect)].concat();
+        let syntax = Syntax::parse(&masked, offset, self).ok().filter(|it| !it.is_too_deep())?;
         let output =
             syntax.root().child("query")?.child("select")?.child("outputs")?.child("output")?;
         lower::expression(output.child("expression")?)
+    }
+}
+
+fn stuck_at(tokens: &[Token<'_>], offset: usize) -> (Problem, TextRange) {
+    match tokens.iter().find(|it| it.range().end > offset) {
+        Some(token) => (Problem::Unexpected, token.range()),
+        None => (Problem::Unfinished, tokens.last().map(Token::range).unwrap_or_default()),
     }
 }
 

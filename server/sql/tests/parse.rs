@@ -165,3 +165,49 @@ fn a_do_block_keeps_its_branches_and_handlers() {
         matches!(&branches[0].block.steps[0], BlockStep::Sql(it) if &text[it.range] == "DROP TABLE a")
     );
 }
+
+fn rows(count: usize) -> impl Iterator<Item = String> {
+    (0..count).map(|at| match at {
+        3000 => "(7000, NULL, 'new')".to_owned(),
+        4000 => "(7000, 'name 7000', 'nwe')".to_owned(),
+        4500 => "(7000, 'name 7000')".to_owned(),
+        _ => format!("({0}, 'name {0}', 'new')", 7000 + at % 1000),
+    })
+}
+
+#[test]
+fn rows_like_earlier_ones_are_passed_over_and_odd_ones_are_read() {
+    let text = format!(
+        "INSERT INTO t VALUES {} ON CONFLICT DO NOTHING",
+        Vec::from_iter(rows(5000)).join(", ")
+    );
+    let [statement] = &parse(Postgres, &text)[..] else { panic!("not one statement") };
+    assert_eq!(statement.range, TextRange::of(&text));
+    let StatementKind::Query(query) = &statement.kind else { panic!("{:?}", statement.kind) };
+    let QueryBody::Insert(insert) = &query.body else { panic!("no insert") };
+    let QueryBody::Values(read) = &insert.rows.as_ref().unwrap().body else { panic!("no rows") };
+    let ends: Vec<&str> = read[1000..]
+        .iter()
+        .map(|it| &text[it[1].range.start..it[it.len() - 1].range.end])
+        .collect();
+    assert_eq!(ends, ["NULL, 'new'", "'name 7000', 'nwe'", "'name 7000'", "'name 7999', 'new'"]);
+    assert!(insert.conflict.is_some());
+}
+
+#[test]
+fn a_run_of_like_inserts_is_one_statement() {
+    let inserts: String = rows(4200).map(|it| format!("INSERT INTO t VALUES {it};\n")).collect();
+    let last = "INSERT INTO t VALUES (7000, 'name 7000', 'new')";
+    let text = format!("{inserts}{last} RETURNING a;\nDROP TABLE u;\n{last};\n{last};");
+    let lines = pieces(Postgres, &text).split_off(1000).into_iter().map(|it| it.lines().count());
+    assert_eq!(Vec::from_iter(lines), [2000, 1, 999, 1, 199, 1, 1, 1, 1]);
+}
+
+#[test]
+fn a_slip_between_rows_of_bulk_data_is_found() {
+    let good = vec!["(1, 'a')"; 2000].join(", ");
+    for slip in [" ", ",, ", ", (1, 'a',), ", ", (1 'a'), ", ", (1, 'a')), "] {
+        let text = format!("INSERT INTO t VALUES {good}{slip}{good}");
+        assert!(matches!(parse(Postgres, &text)[0].kind, StatementKind::Unreadable(_)), "{slip}");
+    }
+}

@@ -65,7 +65,10 @@ impl Command {
             Self::Pair(args) => args.run(engine, cwd, monitor).map(Reply::from),
             // It may have to index the code, for which an editor's keystrokes must not wait.
             Self::Check(args) => {
-                args.run(&mut engine.twin().session(), cwd).map(Report::Check).map(Reply::Done)
+                let twin = engine.twin();
+                let report = args.run(&mut twin.session(), cwd);
+                twin.discard();
+                report.map(Report::Check).map(Reply::Done)
             }
             Self::Explain(args) => {
                 args.run(&mut engine.session(), cwd).map(Report::Explain).map(Reply::Done)

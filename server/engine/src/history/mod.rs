@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forewarn_base::{Finding, Location, Related, Sifted, Snapshot, TextRange};
-use forewarn_migrations::{FlawKind, Migration, Tool};
+use forewarn_migrations::{FlawKind, Migration, Sequence, Tool};
 use forewarn_schema::Rule;
 pub(crate) use repair::{apply_repairs, repair};
 
@@ -30,7 +30,7 @@ struct Review<'r, 's> {
     /// Nothing without git.
     base: Option<Arc<Comparison>>,
     /// The migrations once the base branch's latest are merged in.
-    merged: Vec<Migration>,
+    merged: Sequence,
     findings: Vec<Finding>,
 }
 
@@ -92,12 +92,13 @@ impl<'r, 's> Review<'r, 's> {
         }
     }
 
-    /// Each goes on the newest of its judged migrations.
+    /// Each goes on the newest of its judged migrations, whose indexes are in order.
     fn flaws(&mut self, judged: &[usize]) {
         let history = &self.track.history;
         for flaw in &history.flaws {
-            let is_judged =
-                |path: &Path| history.position(path).is_some_and(|it| judged.contains(&it));
+            let is_judged = |path: &Path| {
+                history.position(path).is_some_and(|it| judged.binary_search(&it).is_ok())
+            };
             let places = flaw.places.iter().filter(|it| is_judged(&it.0));
             let Some(own) = places.max_by_key(|it| !self.is_on_base(&it.0)) else { continue };
             let (rule, other) = match flaw.kind {

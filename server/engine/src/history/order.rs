@@ -11,17 +11,20 @@ impl Review<'_, '_> {
     pub(super) fn order(&mut self, judged: &[usize]) {
         let (history, merged) = (&self.track.history, self.merged.clone());
         let namesakes = history.namesakes(&merged);
-        let last_merged = merged.iter().rposition(|it| !it.repeatable && self.is_on_base(&it.up));
+        let is_merged = |it: &Migration| !it.repeatable && self.is_on_base(&it.up);
+        let last_merged = self.base.as_ref().and_then(|_| merged.iter().rposition(is_merged));
         for migration in judged.iter().map(|&it| &history.migrations[it]) {
             let is_new = !self.is_on_base(&migration.up);
-            let place = |it: &Migration| merged.iter().position(|other| other.up == it.up);
+            let place = |it: &Migration| merged.position(&it.up);
             // Of two that share a version, the one that came later must give way.
             let is_older = |other: &&&Migration| match (is_new, !self.is_on_base(&other.up)) {
                 (true, false) => true,
                 (false, true) => false,
                 _ => {
                     place(other) < place(migration)
-                        || history.position(&other.up).is_none_or(|it| !judged.contains(&it))
+                        || history
+                            .position(&other.up)
+                            .is_none_or(|it| judged.binary_search(&it).is_err())
                 }
             };
             let sharing = namesakes.get(migration.up.as_path());

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use forewarn_base::{Proposal, Snapshot};
 pub use renumber::{Repair, renumber};
 
+use crate::Sequence;
 use crate::project::in_folder;
 use crate::{History, Migration, Tool, tools};
 
@@ -70,32 +71,31 @@ impl History {
     }
 
     /// For each of `migrations`, the others that share its key.
-    pub fn namesakes<'m>(
-        &self,
-        migrations: &'m [Migration],
-    ) -> HashMap<&'m Path, Vec<&'m Migration>> {
-        let mut by_key: HashMap<String, Vec<&Migration>> = HashMap::new();
-        for migration in migrations {
-            self.key_of(migration)
-                .into_iter()
-                .for_each(|key| by_key.entry(key).or_default().push(migration));
-        }
-        by_key.retain(|_, sharing| sharing.len() > 1);
+    pub fn namesakes<'m>(&self, migrations: &'m Sequence) -> HashMap<&'m Path, Vec<&'m Migration>> {
+        let groups = migrations.namesakes(|| {
+            let mut by_key: HashMap<String, Vec<usize>> = HashMap::new();
+            for (at, migration) in migrations.iter().enumerate() {
+                self.key_of(migration)
+                    .into_iter()
+                    .for_each(|key| by_key.entry(key).or_default().push(at));
+            }
+            by_key.into_values().filter(|sharing| sharing.len() > 1).collect()
+        });
         // With no tool, a folder that keeps sharing numbers groups its files by them.
-        if self.tool == Tool::Plain && by_key.len() > 2 {
-            by_key.clear();
+        if self.tool == Tool::Plain && groups.len() > 2 {
+            return HashMap::new();
         }
-        let others = |sharing: &Vec<&'m Migration>, own: &Migration| {
-            sharing.iter().copied().filter(|it| it.up != own.up).collect()
+        let others = |sharing: &[usize], own: &Migration| {
+            sharing.iter().map(|&it| &migrations[it]).filter(|it| it.up != own.up).collect()
         };
-        by_key
-            .values()
-            .flat_map(|sharing| sharing.iter().map(|it| (it.up.as_path(), others(sharing, it))))
-            .collect()
+        let members = groups
+            .iter()
+            .flat_map(|sharing| sharing.iter().map(move |&it| (sharing, &migrations[it])));
+        members.map(|(sharing, it)| (it.up.as_path(), others(sharing, it))).collect()
     }
 
     /// Its migrations once these files, which another branch has, are there too.
-    pub fn merged_with(&self, snapshot: &dyn Snapshot, files: &[PathBuf]) -> Vec<Migration> {
+    pub fn merged_with(&self, snapshot: &dyn Snapshot, files: &[PathBuf]) -> Sequence {
         if files.is_empty() || self.has_links() {
             return self.migrations.clone();
         }
@@ -104,6 +104,6 @@ impl History {
         let mut migrations =
             in_folder(&merged, self, |it| tools::adapter(self.tool).read(&it)).migrations;
         migrations.retain(|it| files.contains(&it.up) || self.position(&it.up).is_some());
-        migrations
+        migrations.into()
     }
 }

@@ -115,7 +115,7 @@ pub fn fill(
         })?;
         plan.create.iter().chain(&plan.update).for_each(|it| files.set(&it.path, &it.text));
         let read = |folder: Folder<'_>| tools::adapter(history.tool).read(&folder).migrations;
-        history.migrations = in_folder(&files, &history, read);
+        history.migrations = in_folder(&files, &history, read).into();
         ups.extend(plan.create.first().map(|it| it.path.clone()));
         keeps_downs &= has_down;
         plans.push(plan);

@@ -82,7 +82,7 @@ impl<'a> Stager<'_, 'a> {
         }
         update.iter().for_each(|file| staged.files.set(&file.path, &file.text));
         let NewFile { path, text } = create.first()?;
-        staged.history.migrations = relisted(&staged.files, &staged.history, *last, path)?;
+        staged.history.migrations = relisted(&staged.files, &staged.history, *last, path)?.into();
         *last += 1;
         let migration = &staged.history.migrations[*last];
         let sections = crate::sections(&staged.history, migration, path, text, &staged.files);

@@ -74,6 +74,6 @@ fn files_for_other_engines_are_passed_over() {
         ["1_a.mysql.up", "1_a.sqlite3.up", "1_a.up", "2_b.up", "2_b.down", "2_b.mysql.down"];
     let paths = names.map(|it| format!("sqlite/{it}.sql"));
     let history = project(&paths.each_ref().map(|it| (it.as_str(), CREATE))).only();
-    let files: Vec<_> = history.migrations.into_iter().map(|it| (it.up, it.down)).collect();
+    let files: Vec<_> = history.migrations.iter().cloned().map(|it| (it.up, it.down)).collect();
     assert_eq!(files, [(at(&paths[1]), None), (at(&paths[3]), Some(at(&paths[4])))]);
 }

@@ -1,9 +1,8 @@
 //! The predicates that queries may use. Each has a `not-` form.
 
-use forewarn_sql::TokenKind;
-use tree_sitter::Node;
+use forewarn_sql::{Node, TokenKind};
 
-use super::source::Source;
+use super::source::{Phrases, Source};
 
 pub(super) struct Condition {
     pub capture: &'static str,
@@ -13,14 +12,13 @@ pub(super) struct Condition {
     arguments: Vec<&'static str>,
 }
 
-#[derive(Clone, Copy)]
 enum Test {
     /// An ancestor is of this kind.
     Inside,
     /// A child is of this kind.
     Has,
     /// The text from the node onwards starts with this phrase.
-    Starts,
+    Starts(Phrases),
     /// The token before the node is this.
     After,
     /// The named sibling before the node is of this kind.
@@ -39,7 +37,7 @@ impl Condition {
         let test = match plain.unwrap_or(&name[1..]) {
             "inside?" => Test::Inside,
             "has?" => Test::Has,
-            "starts?" => Test::Starts,
+            "starts?" => Test::Starts(Phrases::new(arguments.iter().copied())),
             "after?" => Test::After,
             "follows?" => Test::Follows,
             "extends-type?" => Test::ExtendsType,
@@ -50,14 +48,14 @@ impl Condition {
 
     pub fn holds(&self, node: Node<'_>, source: &Source<'_>) -> bool {
         let listed = |it: Node<'_>| self.arguments.contains(&it.kind());
-        let passes = match self.test {
+        let passes = match &self.test {
             Test::Inside => is_inside(node, &self.arguments),
-            Test::Has => node.children(&mut node.walk()).any(listed),
-            Test::Starts => source.phrase_at(node, &self.arguments).is_some(),
+            Test::Has => node.parts().any(listed),
+            Test::Starts(phrases) => source.phrase_at(node, phrases).is_some(),
             Test::After => {
                 source.split_at(node).0.last().is_some_and(|it| it.is_any(&self.arguments))
             }
-            Test::Follows => node.prev_named_sibling().is_some_and(listed),
+            Test::Follows => node.previous_child().is_some_and(listed),
             Test::ExtendsType => extends_type(node, source),
         };
         passes != self.negated
@@ -65,7 +63,7 @@ impl Condition {
 }
 
 pub(super) fn is_inside(node: Node<'_>, kinds: &[&str]) -> bool {
-    std::iter::successors(node.parent(), Node::parent).any(|it| kinds.contains(&it.kind()))
+    std::iter::successors(node.parent(), |it| it.parent()).any(|it| kinds.contains(&it.kind()))
 }
 
 /// To SQLite a type is any run of words, up to a bracket or the first constraint.

@@ -6,6 +6,7 @@ use forewarn_base::{Dialect, Safety, Target, Version};
 use tree_sitter::Query;
 
 use super::shape::{self, Pattern};
+use super::source::Phrases;
 
 /// Where two constructs start at the same place, the earlier one is reported.
 const FILES: [&str; 10] = [
@@ -45,7 +46,7 @@ pub(super) struct Ruling {
     pub verdict: Verdict,
     pub scopes: Vec<Scope>,
     /// If there are any, the construct must start with one of them.
-    pub phrases: Vec<String>,
+    pub phrases: Phrases,
     pub fix: Option<(Safety, String)>,
     pub advice: Option<String>,
     pub wording: Wording,
@@ -151,7 +152,7 @@ impl Ruling {
         let advice = cut(" -- ");
         let safe = cut(" => ").map(|it| (Safety::Safe, it));
         let fix = safe.or_else(|| cut(" ~> ").map(|it| (Safety::NeedsReview, it)));
-        let phrases = cut(" if ").map(|it| it.split(", ").map(str::to_owned).collect());
+        let phrases = cut(" if ").map(|it| Phrases::new(it.split(", ")));
         if verdict != Verdict::Fine && fix.is_none() && advice.is_none() {
             return Err(format!("`{line}` needs a fix or advice"));
         }

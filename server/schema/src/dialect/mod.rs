@@ -9,12 +9,11 @@ mod source;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
-
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use forewarn_base::{Dialect, Safety, Target, TextRange};
+use forewarn_sql::Script;
 use forewarn_sql::ast::{Block, BlockStep, Problem, Statement, StatementKind};
 use smol_str::SmolStr;
 
@@ -34,6 +33,26 @@ pub(crate) struct Misfit {
     pub fix: Option<Replacement>,
 }
 
+/// Those of a whole script. They need no catalog, so many files can be checked at once.
+#[derive(Debug)]
+pub struct Misfits {
+    target: Target,
+    /// By the index of their statement. Most have none.
+    found: BTreeMap<usize, Vec<Misfit>>,
+}
+
+impl Misfits {
+    pub fn of(script: &Script, target: Target) -> Self {
+        let all = script.statements.iter().map(|it| misfits(&script.text, it, target));
+        Self { target, found: all.enumerate().filter(|it| !it.1.is_empty()).collect() }
+    }
+
+    /// Nothing if they were found for another target.
+    pub(crate) fn in_statement(&self, index: usize, target: Target) -> Option<Vec<Misfit>> {
+        (self.target == target).then(|| self.found.get(&index).cloned().unwrap_or_default())
+    }
+}
+
 /// A name in lower case.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum UserName {
@@ -51,10 +70,10 @@ pub(crate) struct Replacement {
 /// Whether any version of the engine refuses this word as a name. With no dialect, any engine.
 pub(crate) fn is_reserved(word: &str, dialect: Option<Dialect>) -> bool {
     static RESERVED: LazyLock<HashMap<String, Vec<Dialect>>> = LazyLock::new(|| {
-        let constructs = search::LIBRARY.constructs.iter().filter(|it| it.id == "reserved-word");
+        let constructs = search::CONSTRUCTS.iter().filter(|it| it.id == "reserved-word");
         let mut words: HashMap<String, Vec<Dialect>> = HashMap::new();
         for ruling in constructs.flat_map(|it| &it.rulings) {
-            for word in &ruling.phrases {
+            for word in &ruling.phrases.all {
                 words
                     .entry(word.to_ascii_lowercase())
                     .or_default()
@@ -87,14 +106,15 @@ pub(crate) fn misfits(text: &str, statement: &Statement, target: Target) -> Vec<
     if let (StatementKind::Do(block), Dialect::Postgres) = (&statement.kind, target.dialect) {
         return misfits_in(text, block, target);
     }
-    let Some(tree) = forewarn_sql::tree(text, statement.range, Some(target.dialect)) else {
+    let Some(source) = Source::new(text, statement.range, target) else { return Vec::new() };
+    let candidates = search::candidates(&source);
+    let Some(tree) = candidates.first().and_then(|_| source.concrete.tree()) else {
         return Vec::new();
     };
-    let source = Source::new(text, statement.range, target);
     let mut by_start = BTreeMap::new();
     // Parts that must be written anew, each with the start of the misfit that says so.
     let mut condemned = Vec::new();
-    for construct in search::candidates(&tree, &source) {
+    for construct in candidates {
         for hit in search::hits(construct, &tree, &source) {
             let report = Report { hit: &hit, source: &source };
             let Some(misfit) = report.misfit() else { continue };

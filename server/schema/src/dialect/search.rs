@@ -1,33 +1,42 @@
 //! Finds the constructs in a statement's tree.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use tree_sitter::{Node, QueryCursor, StreamingIterator, Tree};
+use forewarn_base::Target;
+use forewarn_sql::Node;
+use tree_sitter::{QueryCapture, QueryCursor, StreamingIterator, Tree};
 
 use super::construct::{self, Construct, Ruling, Verdict};
 use super::shape::Pattern;
 use super::source::{Found, Source};
 
-pub(super) struct Library {
-    pub constructs: Vec<Construct>,
-    /// The constructs that can start at each kind of node.
-    by_root: HashMap<&'static str, Vec<usize>>,
-}
+pub(super) static CONSTRUCTS: LazyLock<Vec<Construct>> =
+    LazyLock::new(|| construct::all().collect());
 
-pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-    let constructs: Vec<Construct> = construct::all().collect();
-    let mut by_root: HashMap<_, Vec<usize>> = HashMap::new();
-    for (index, construct) in constructs.iter().enumerate() {
-        for root in construct.patterns.iter().flat_map(|it| it.shape.roots()) {
-            let listed = by_root.entry(root).or_default();
-            if listed.last() != Some(&index) {
-                listed.push(index);
-            }
+/// For each kind of node, the patterns that can start at it, with the indexes of their constructs.
+type Starts = Vec<Vec<(usize, &'static Pattern)>>;
+
+/// Those of the constructs that one target objects to.
+fn starts(target: Target) -> Arc<Starts> {
+    static KNOWN: Mutex<Vec<(Target, Arc<Starts>)>> = Mutex::new(Vec::new());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, starts)) = known.iter().find(|it| it.0 == target) {
+        return starts.clone();
+    }
+    let objects = |it: &Ruling| it.verdict != Verdict::Fine && it.scope_of(target).is_some();
+    let mut starts: Starts = vec![Vec::new(); forewarn_sql::language().node_kind_count()];
+    for (index, construct) in CONSTRUCTS.iter().enumerate() {
+        for pattern in construct.patterns.iter().filter(|_| construct.rulings.iter().any(objects)) {
+            pattern
+                .shape
+                .roots()
+                .into_iter()
+                .for_each(|it| starts[usize::from(it)].push((index, pattern)));
         }
     }
-    Library { constructs, by_root }
-});
+    known.push_mut((target, Arc::new(starts))).1.clone()
+}
 
 /// One place where a construct draws a ruling.
 pub(super) struct Hit<'t> {
@@ -36,39 +45,31 @@ pub(super) struct Hit<'t> {
     pub captures: Vec<(&'static str, Node<'t>)>,
 }
 
-/// The constructs whose outline is in the tree, in their order. No query is compiled for this.
-pub(super) fn candidates(tree: &Tree, source: &Source<'_>) -> Vec<&'static Construct> {
-    let Library { constructs, by_root } = &*LIBRARY;
-    let is_broken = tree.root_node().has_error();
-    let mut likely = vec![false; constructs.len()];
-    let mut cursor = tree.walk();
-    for position in 0..tree.root_node().descendant_count() {
-        cursor.goto_descendant(position);
-        let node = cursor.node();
-        for &index in by_root.get(node.kind()).into_iter().flatten() {
+/// The constructs whose outline is in the statement, in their order. No query is compiled for this.
+pub(super) fn candidates(source: &Source<'_>) -> Vec<&'static Construct> {
+    let (constructs, starts, mut likely) = (&*CONSTRUCTS, starts(source.target), BTreeSet::new());
+    for node in source.concrete.nodes() {
+        for &(index, pattern) in starts.get(usize::from(node.kind_id())).into_iter().flatten() {
             let construct = &constructs[index];
-            likely[index] = likely[index]
-                || (construct.is_lexical || !is_broken) && may_start(construct, node, source);
+            let accepts = |name: &str, node: Node<'_>| {
+                (name != "it" || ruling_at(construct, node, source).is_some())
+                    && meets(pattern, name, node, source)
+            };
+            if (construct.is_lexical || !source.concrete.has_error)
+                && !likely.contains(&index)
+                && pattern.shape.fits(node, &accepts)
+            {
+                likely.insert(index);
+            }
         }
     }
-    constructs.iter().zip(likely).filter_map(|(it, likely)| likely.then_some(it)).collect()
-}
-
-fn may_start(construct: &'static Construct, node: Node<'_>, source: &Source<'_>) -> bool {
-    let objects = |it: &Ruling| it.verdict != Verdict::Fine && it.scope_of(source.target).is_some();
-    let fits = |pattern: &Pattern| {
-        pattern.shape.fits(node, &|name, node| {
-            (name != "it" || ruling_at(construct, node, source).is_some())
-                && meets(pattern, name, node, source)
-        })
-    };
-    construct.rulings.iter().any(objects) && construct.patterns.iter().any(fits)
+    likely.into_iter().map(|it| &constructs[it]).collect()
 }
 
 pub(super) fn hits<'t>(
     construct: &'static Construct,
-    tree: &'t Tree,
-    source: &Source<'_>,
+    tree: &Tree,
+    source: &'t Source<'_>,
 ) -> Vec<Hit<'t>> {
     let mut found = Vec::new();
     if construct.unless_file_has.as_ref().is_some_and(|it| mentions(source.file, it)) {
@@ -79,9 +80,10 @@ pub(super) fn hits<'t>(
     let mut matches = cursor.matches(query, tree.root_node(), text);
     while let Some(matched) = matches.next() {
         let pattern = &construct.patterns[matched.pattern_index];
-        let named = matched.captures.iter();
-        let captures: Vec<_> =
-            named.map(|it| (query.capture_names()[it.index as usize], it.node)).collect();
+        let named = |it: &QueryCapture<'_>| {
+            Some((query.capture_names()[it.index as usize], source.concrete.node(it.node)?))
+        };
+        let captures: Vec<_> = matched.captures.iter().filter_map(named).collect();
         if captures.iter().all(|(name, node)| meets(pattern, name, *node, source))
             && let Some((_, node)) = captures.iter().find(|(name, _)| *name == "it")
             && let Some((ruling, phrase)) = ruling_at(construct, *node, source)
@@ -107,9 +109,9 @@ fn ruling_at(
     source: &Source<'_>,
 ) -> Option<(&'static Ruling, Option<Found>)> {
     let mut rulings = construct.rulings.iter().filter(|it| it.scope_of(source.target).is_some());
-    let first = rulings.find_map(|ruling| match ruling.phrases.as_slice() {
+    let first = rulings.find_map(|ruling| match ruling.phrases.all[..] {
         [] => Some((ruling, None)),
-        phrases => source.phrase_at(node, phrases).map(|found| (ruling, Some(found))),
+        _ => source.phrase_at(node, &ruling.phrases).map(|found| (ruling, Some(found))),
     });
     first.filter(|(ruling, _)| ruling.verdict != Verdict::Fine)
 }

@@ -5,7 +5,7 @@
 
 use std::iter::Peekable;
 
-use tree_sitter::Node;
+use forewarn_sql::{Node, kind_id};
 
 use super::condition::Condition;
 
@@ -21,31 +21,28 @@ pub(super) struct Shape {
 
 enum Form {
     Any,
-    Token(&'static str),
-    /// Optional children are left out.
-    Node(&'static str, Vec<Shape>),
+    /// Of this kind, or else of any rule. Optional children are left out.
+    Node(Option<u16>, Vec<Shape>),
     OneOf(Vec<Shape>),
 }
 
 impl Shape {
     /// The kinds of node at which a match can start.
-    pub fn roots(&self) -> Vec<&'static str> {
+    pub fn roots(&self) -> Vec<u16> {
         match &self.form {
             Form::Any => Vec::new(),
-            Form::Token(kind) | Form::Node(kind, _) => vec![kind],
+            Form::Node(kind, _) => kind.iter().copied().collect(),
             Form::OneOf(choices) => choices.iter().flat_map(Self::roots).collect(),
         }
     }
 
     /// `accepts` tells whether a node may be captured under a name.
     pub fn fits(&self, node: Node<'_>, accepts: &impl Fn(&str, Node<'_>) -> bool) -> bool {
-        let has = |shape: &Self| node.children(&mut node.walk()).any(|it| shape.fits(it, accepts));
+        let has = |shape: &Self| node.parts().any(|it| shape.fits(it, accepts));
         let has_form = match &self.form {
             Form::Any => true,
-            Form::Token(kind) => !node.is_named() && node.kind() == *kind,
             Form::Node(kind, children) => {
-                node.is_named()
-                    && (*kind == "_" || node.kind() == *kind)
+                kind.map_or_else(|| node.is_named(), |it| it == node.kind_id())
                     && children.iter().all(has)
             }
             Form::OneOf(choices) => choices.iter().any(|it| it.fits(node, accepts)),
@@ -65,6 +62,10 @@ pub(super) fn read(source: &'static str) -> Result<Vec<Pattern>, String> {
         patterns.push(Pattern { shape, conditions: std::mem::take(&mut reader.conditions) });
     }
     Ok(patterns)
+}
+
+fn known(kind: &str, is_named: bool) -> Result<u16, String> {
+    kind_id(kind, is_named).ok_or_else(|| format!("the grammar has no `{kind}`"))
 }
 
 fn tokens(mut line: &'static str) -> impl Iterator<Item = &'static str> {
@@ -93,12 +94,15 @@ impl<T: Iterator<Item = &'static str>> Reader<T> {
             "[" => Form::OneOf(self.shapes_until("]")?),
             "(" => match self.tokens.next_if(|it| !it.starts_with(['(', '[', '"'])) {
                 Some(name) if name.starts_with('#') => return self.condition(name).map(|()| None),
-                Some(kind) => Form::Node(kind, self.shapes_until(")")?),
+                Some("_") => Form::Node(None, self.shapes_until(")")?),
+                Some(kind) => Form::Node(Some(known(kind, true)?), self.shapes_until(")")?),
                 // A group only ties one node to its predicates.
                 None => Form::OneOf(self.shapes_until(")")?),
             },
             "_" => Form::Any,
-            token if token.starts_with('"') => Form::Token(token.trim_matches('"')),
+            token if token.starts_with('"') => {
+                Form::Node(Some(known(token.trim_matches('"'), false)?), Vec::new())
+            }
             _ => return Ok(None),
         };
         let repeats = self.tokens.next_if(|it| ["?", "*", "+"].contains(it));

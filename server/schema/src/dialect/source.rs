@@ -1,16 +1,14 @@
 //! The text and tokens of the statement that is being checked.
 
 use forewarn_base::{Target, TextRange};
-use forewarn_sql::{Token, TokenKind};
-use tree_sitter::Node;
+use forewarn_sql::{Concrete, Node, Token};
 
 pub(super) struct Source<'a> {
     /// The whole file.
     pub file: &'a str,
     pub statement: TextRange,
     pub target: Target,
-    /// Without comments. Like nodes, they count from the start of the statement.
-    tokens: Vec<Token<'a>>,
+    pub concrete: Concrete<'a>,
 }
 
 /// Where a phrase was found, in the file.
@@ -21,12 +19,37 @@ pub(super) struct Found {
     pub wildcard: Option<TextRange>,
 }
 
+/// A list that may be hundreds long, and is searched at every name.
+#[derive(Default)]
+pub(super) struct Phrases {
+    pub all: Vec<String>,
+    /// The first byte of each, in lower case.
+    initials: Vec<u8>,
+}
+
+impl Phrases {
+    pub fn new<'p>(phrases: impl IntoIterator<Item = &'p str>) -> Self {
+        let all: Vec<String> = phrases.into_iter().map(str::to_owned).collect();
+        Self { initials: all.iter().map(|it| initial(it)).collect(), all }
+    }
+
+    /// Those that may start with this token, in their order.
+    fn like(&self, token: &str) -> impl Iterator<Item = &str> {
+        let wanted = initial(token);
+        let fitting =
+            self.initials.iter().zip(&self.all).filter(move |it| *it.0 == wanted || *it.0 == b'_');
+        fitting.map(|it| it.1.as_str())
+    }
+}
+
+fn initial(text: &str) -> u8 {
+    text.bytes().next().unwrap_or_default().to_ascii_lowercase()
+}
+
 impl<'a> Source<'a> {
-    pub fn new(file: &'a str, statement: TextRange, target: Target) -> Self {
-        let tokens = forewarn_sql::lex(&file[statement], Some(target.dialect))
-            .filter(|it| it.kind != TokenKind::Comment)
-            .collect();
-        Self { file, statement, target, tokens }
+    pub fn new(file: &'a str, statement: TextRange, target: Target) -> Option<Self> {
+        let concrete = Concrete::of(file, statement, Some(target.dialect))?;
+        Some(Self { file, statement, target, concrete })
     }
 
     pub fn has_crlf(&self) -> bool {
@@ -34,7 +57,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn range_of(&self, node: Node<'_>) -> TextRange {
-        self.in_file(TextRange::new(node.start_byte(), node.end_byte()))
+        self.in_file(node.range())
     }
 
     fn in_file(&self, range: TextRange) -> TextRange {
@@ -43,13 +66,14 @@ impl<'a> Source<'a> {
 
     /// The tokens before the node, and those from its start to the end of the statement.
     pub fn split_at(&self, node: Node<'_>) -> (&[Token<'a>], &[Token<'a>]) {
-        self.tokens.split_at(self.tokens.partition_point(|it| it.start < node.start_byte()))
+        let (tokens, start) = (&self.concrete.tokens, node.range().start);
+        tokens.split_at(tokens.partition_point(|it| it.start < start))
     }
 
     /// The first of the phrases that is written where the node starts.
-    pub fn phrase_at(&self, node: Node<'_>, phrases: &[impl AsRef<str>]) -> Option<Found> {
+    pub fn phrase_at(&self, node: Node<'_>, phrases: &Phrases) -> Option<Found> {
         let tokens = self.split_at(node).1;
-        phrases.iter().find_map(|it| self.leading(tokens, it.as_ref()))
+        phrases.like(tokens.first()?.text).find_map(|it| self.leading(tokens, it))
     }
 
     /// In a phrase, `_` is any token but a bracket, and a last `*` is the rest of a token.

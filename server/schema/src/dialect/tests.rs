@@ -7,7 +7,7 @@ use forewarn_base::{Dialect, Target, TextRange};
 use forewarn_sql::ast::{Statement, StatementKind};
 use serde::Deserialize;
 
-use super::search::{LIBRARY, candidates, hits};
+use super::search::{CONSTRUCTS, candidates, hits};
 use super::source::Source;
 use super::{Misfit, UserName, misfits};
 
@@ -105,16 +105,15 @@ fn every_case_gets_its_verdict_and_its_fix() {
 fn every_construct_compiles_and_has_a_case() {
     let Cases { targets, case: cases } = cases();
     let pairs = cases.iter().flat_map(|case| targets.iter().map(|it| (it.as_str(), &*case.sql)));
-    let mut unseen: BTreeSet<&str> = LIBRARY.constructs.iter().map(|it| it.id).collect();
-    assert_eq!(unseen.len(), LIBRARY.constructs.len(), "two constructs share a name");
+    let mut unseen: BTreeSet<&str> = CONSTRUCTS.iter().map(|it| it.id).collect();
+    assert_eq!(unseen.len(), CONSTRUCTS.len(), "two constructs share a name");
     for (name, sql) in pairs.chain(OLD_RELEASES) {
         let target = target(name);
         for statement in statements(sql, target) {
-            let tree = forewarn_sql::tree(sql, statement.range, Some(target.dialect)).unwrap();
-            let source = Source::new(sql, statement.range, target);
-            let likely = candidates(&tree, &source);
+            let source = Source::new(sql, statement.range, target).unwrap();
+            let (tree, likely) = (source.concrete.tree().unwrap(), candidates(&source));
             let applies = |lexical: bool| lexical || !tree.root_node().has_error();
-            for construct in LIBRARY.constructs.iter().filter(|it| applies(it.is_lexical)) {
+            for construct in CONSTRUCTS.iter().filter(|it| applies(it.is_lexical)) {
                 if !hits(construct, &tree, &source).is_empty() {
                     assert!(
                         likely.iter().any(|it| it.id == construct.id),
@@ -127,7 +126,7 @@ fn every_construct_compiles_and_has_a_case() {
         }
     }
     assert!(unseen.is_empty(), "no case draws {unseen:?}");
-    for construct in &LIBRARY.constructs {
+    for construct in &*CONSTRUCTS {
         assert_eq!(construct.query().pattern_count(), construct.patterns.len(), "{}", construct.id);
     }
 }
@@ -142,8 +141,7 @@ fn everyday_statements_compile_no_query() {
         UPDATE n SET a = lower(a) WHERE b IS NOT NULL; DROP TABLE IF EXISTS n";
     for target in Dialect::ALL.map(Target::newest) {
         for statement in statements(sql, target) {
-            let tree = forewarn_sql::tree(sql, statement.range, Some(target.dialect)).unwrap();
-            let likely = candidates(&tree, &Source::new(sql, statement.range, target));
+            let likely = candidates(&Source::new(sql, statement.range, target).unwrap());
             let ids: Vec<&str> = likely.iter().map(|it| it.id).collect();
             assert!(ids.is_empty(), "{target}: {ids:?} for {}", &sql[statement.range]);
         }

@@ -15,8 +15,23 @@ use crate::effects::{Cause, Effect, EffectKind};
 
 /// The closest of `known` to a name that looks like a slip of the finger.
 pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let distance = |it: &str| strsim::damerau_levenshtein(&it.to_lowercase(), &name.to_lowercase());
-    known.map(|it| (distance(it), it)).filter(|it| it.0 <= name.len() / 3).min().map(|it| it.1)
+    let (most, lower) = (name.len() / 3, name.to_lowercase());
+    // An edit brings at most one new letter. That rules most names out at little cost.
+    let letters =
+        |text: &str| text.bytes().fold(0_u64, |all, it| all | 1 << (it.to_ascii_lowercase() % 64));
+    let (own, is_ascii) = (letters(name), name.is_ascii());
+    let may_be_near = |it: &&str| {
+        let other = letters(it);
+        let strange = (own & !other).count_ones().max((other & !own).count_ones()) as usize;
+        !is_ascii || !it.is_ascii() || strange.max(it.len().abs_diff(name.len())) <= most
+    };
+    let distance = |it: &str| strsim::damerau_levenshtein(&it.to_lowercase(), &lower);
+    known
+        .filter(may_be_near)
+        .map(|it| (distance(it), it))
+        .filter(|it| it.0 <= most)
+        .min()
+        .map(|it| it.1)
 }
 
 fn is_system_relation(path: &Path) -> bool {

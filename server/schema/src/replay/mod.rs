@@ -24,7 +24,7 @@ pub(crate) use session::{HeldLock, OpenedBy, Session};
 pub(crate) use transitions::Transition;
 
 use crate::catalog::{Catalog, Id, TEMPORARY_SCHEMA};
-use crate::dialect::{self, Misfit, UserName};
+use crate::dialect::{self, Misfit, Misfits, UserName};
 use crate::effects::{Cause, Effect, EffectKind, Lock, Table, Work};
 use crate::remarks::Remark;
 use crate::{Role, Translation, mysql, portable, postgres, sqlite};
@@ -111,6 +111,11 @@ impl Catalog {
         self.replay_in(step, &mut Session::default(), &|_| true)
     }
 
+    /// Like `replay`, with the misfits of the step's script already found.
+    pub fn replay_with(&mut self, step: Step<'_>, misfits: Option<Arc<Misfits>>) -> Replayed {
+        self.replay_in(step, &mut Session { misfits, ..Session::default() }, &|_| true)
+    }
+
     /// Applies a step that nobody asks about, which is quicker.
     pub fn advance(&mut self, step: Step<'_>) {
         let mut session = Session { skips_remarks: true, ..Session::default() };
@@ -131,7 +136,9 @@ impl Catalog {
             let mut applied = self.apply_one(step, session, statement, role.unwrap_or_default());
             let is_sql = !matches!(applied.role, Role::Unknown { .. });
             if let Some(target) = self.target.filter(|_| is_sql && is_judged(index)) {
-                applied.misfits = dialect::misfits(&step.script.text, statement, target);
+                let known = session.misfits.as_ref().and_then(|it| it.in_statement(index, target));
+                applied.misfits =
+                    known.unwrap_or_else(|| dialect::misfits(&step.script.text, statement, target));
                 applied.misfits.retain(|it| step.script.text[it.range] != *crate::UNKNOWN_TYPE);
                 applied.misfits.retain(|it| {
                     !it.defined_by_user.as_ref().is_some_and(

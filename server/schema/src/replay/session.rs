@@ -38,6 +38,7 @@ pub(crate) struct Session {
     pub remarks: Vec<Remark>,
     /// Nobody will read them, so tables are not compared.
     pub skips_remarks: bool,
+    pub misfits: Option<std::sync::Arc<crate::Misfits>>,
     /// A wait for a lock has been remarked on.
     pub has_waited: bool,
     /// The names that were dropped IF EXISTS.

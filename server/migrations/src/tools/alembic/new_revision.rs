@@ -52,8 +52,9 @@ fn head<'a>(draft: &Draft<'_>, headers: &'a [Header]) -> Result<Option<&'a Heade
 /// The number that comes next, if the last few of these texts all start with one of one width.
 fn next_number(draft: &Draft<'_>, text: impl Fn(&crate::Migration) -> &str) -> Option<String> {
     let mut history: History = draft.history.clone();
-    history.migrations.drain(..history.migrations.len().saturating_sub(3));
-    for migration in &mut history.migrations {
+    let older = history.migrations.len().saturating_sub(3);
+    history.migrations.drain(..older);
+    for migration in history.migrations.iter_mut() {
         let (digits, rest) = split_digits(text(migration));
         // One random id in three hundred has digits alone.
         let is_random = digits.len() == 12 && !digits.starts_with("20");
