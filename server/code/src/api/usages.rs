@@ -63,25 +63,34 @@ impl<'a> Usages<'a> {
             classes.into_iter().flat_map(|index| descendants(old, Symbol { file: changed, index }));
         let named: BTreeSet<&SmolStr> =
             named.chain(heirs.map(|it| &it.definition().name)).collect();
+        let mut usages = Self { old, new, changed, all: Vec::new() };
+        if differences.is_empty() {
+            return usages;
+        }
         let names: BTreeSet<SmolStr> =
             [old, new].iter().flat_map(|it| it.spellings(named.iter().copied())).collect();
-        let mut usages = Self { old, new, changed, all: Vec::new() };
-        let is_gone = new.file(&changed.path).is_none();
-        let kin = new.files().filter(|it| {
-            !differences.is_empty() && it.grammar.family() == changed.grammar.family()
-        });
+        let lost = new.file(&changed.path).is_none().then(|| ways_into(old, new, changed));
+        let kin = new.files().filter(|it| it.grammar.family() == changed.grammar.family());
         let kin: Vec<&File> = kin.collect();
-        usages.all =
-            kin.par_iter().flat_map_iter(|file| usages.in_file(file, &names, is_gone)).collect();
+        usages.all = kin
+            .par_iter()
+            .flat_map_iter(|file| usages.in_file(file, &names, lost.as_ref()))
+            .collect();
         usages
     }
 
-    fn in_file(&self, file: &'a File, names: &BTreeSet<SmolStr>, is_gone: bool) -> Vec<Usage<'a>> {
+    fn in_file(
+        &self,
+        file: &'a File,
+        names: &BTreeSet<SmolStr>,
+        lost: Option<&BTreeSet<SmolStr>>,
+    ) -> Vec<Usage<'a>> {
         let (before, mut found) = (self.old.file(&file.path), Vec::new());
         let has_globs = file.facts.imports.iter().any(|it| it.binds == Binds::All);
         for (import, target) in file.imports() {
             let name = import.names.last().unwrap_or(&import.specifier);
-            if is_gone || names.contains(name) {
+            let may_be_lost = lost.is_some_and(|it| import.names.is_empty() || it.contains(name));
+            if may_be_lost || names.contains(name) {
                 let (was, now) = (self.as_it_was(file, import), self.new.target(target));
                 let location = file.location(import.range);
                 found.push(Usage {
@@ -175,6 +184,25 @@ impl<'a> Usages<'a> {
             .map(|(_, target)| self.old.target(target))
             .unwrap_or_default()
     }
+}
+
+/// The names by which an import can mean a deleted file, or something in it. To look up all the
+/// others too would cost a pass over the project's imports for each such file.
+fn ways_into(old: &Index, new: &Index, file: &File) -> BTreeSet<SmolStr> {
+    let defined = file.facts.definitions.iter().map(|it| it.name.clone());
+    let folder = file.path.parent().and_then(|it| it.file_name());
+    let own = [file.path.file_stem(), folder].into_iter().flatten();
+    let imports = old.files().flat_map(|it| it.imports());
+    let imports = imports.filter(|(_, target)| {
+        target.files().iter().any(|it| it.as_os_str() == file.path.as_os_str())
+    });
+    let given = imports.flat_map(|(import, _)| {
+        let bound = if let Binds::Name(name) = &import.binds { Some(name) } else { None };
+        import.names.last().into_iter().chain(bound).cloned()
+    });
+    let own = own.filter_map(|it| it.to_str()).map(SmolStr::from);
+    let names: BTreeSet<SmolStr> = defined.chain(own).chain(given).collect();
+    [old, new].iter().flat_map(|it| it.spellings(&names)).collect()
 }
 
 pub(super) fn is_type(symbol: &Symbol<'_>) -> bool {
