@@ -1,5 +1,6 @@
 //! Where a program starts, or a library is entered.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use forewarn_base::folded;
@@ -18,6 +19,7 @@ use crate::Codebase;
 
 /// Many files that are seldom run have such a block, so they come after the other programs.
 const RUNNABLE: &str = "runs as a program";
+const MOST_ROUTE_FILES: usize = 8;
 const KINDS: [&str; 3] = ["program", "library", "script"];
 /// In a family of grammars: the start of a specifier that the file imports, what it then writes,
 /// and what that means.
@@ -95,6 +97,9 @@ pub fn entry_points(tree: &Tree<'_>, code: &Codebase) -> Vec<EntryPoint> {
     }
     all.extend(tree.own_paths().flat_map(|it| named_by(tree, it)));
     all.retain(|it| !tree.is_aside(&it.path));
+    if all.iter().all(|it| is_tooling(tree.inside(&it.path))) {
+        all.extend(with_most_routes(tree, code));
+    }
     all.sort_by_cached_key(|it| (it.path.iter().count(), it.path.clone(), it.is_library));
     all.dedup_by(|a, b| a.path == b.path);
     let entry = |it: Start| {
@@ -106,6 +111,18 @@ pub fn entry_points(tree: &Tree<'_>, code: &Codebase) -> Vec<EntryPoint> {
     let mut all: Vec<EntryPoint> = all.into_iter().map(entry).collect();
     all.sort_by_key(|it| (KINDS.iter().position(|kind| *kind == it.kind), it.reason == RUNNABLE));
     all
+}
+
+/// Where a framework has the `main` function, requests are all that enters the project's code.
+fn with_most_routes(tree: &Tree<'_>, code: &Codebase) -> Vec<Start> {
+    let mut files = tree.product(code);
+    files.retain(|it| !it.facts.routes.is_empty());
+    files.sort_by_key(|it| Reverse(it.facts.routes.len()));
+    let start = |file: &File| {
+        let offset = file.facts.routes[0].range.start;
+        Start::program(&file.path, offset, "declares routes that the framework serves")
+    };
+    files.into_iter().take(MOST_ROUTE_FILES).map(start).collect()
 }
 
 fn in_source(file: &File) -> Option<Start> {

@@ -87,7 +87,7 @@ pub fn code_risks(tree: &Tree<'_>, code: &Codebase) -> Vec<Risk> {
             && tree.role(it) == Role::Test
     });
     let untested = sizes.first().filter(|_| !has_tests).map(|(_, file)| {
-        let message = "no test file was found, for this file or any other";
+        let message = "the project has no test file, and this is its largest source file";
         Risk::new(Level::Medium, "no-tests", tree.top_of(&file.path), message)
     });
     let large = sizes.iter().take_while(|it| it.0 > MANY_LINES).map(|(lines, file)| {

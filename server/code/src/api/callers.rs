@@ -53,6 +53,17 @@ impl<'a> Usages<'a> {
             })
     }
 
+    /// Whether an import took a name from the changed file, which may only have re-exported it.
+    fn was_passed_on(&self, usage: &Usage<'a>) -> bool {
+        let mut imports = self.old.file(&usage.file.path).into_iter().flat_map(|it| it.imports());
+        usage.is_import
+            && !usage.was.meanings.is_empty()
+            && imports.any(|(import, target)| {
+                import.names.last() == Some(usage.name)
+                    && matches!(target.files(), [only] if *only == self.changed.path)
+            })
+    }
+
     /// Whether something that a use does not show may keep it working.
     fn is_in_doubt(&self, difference: &Difference<'a>) -> bool {
         let Some(was) = difference.was.map(|it| it.definition()) else { return false };
@@ -105,7 +116,8 @@ impl<'a> Usages<'a> {
                 }
             };
             let is_about = difference.names.last().is_none_or(|it| it == usage.name)
-                && usage.was.meanings.iter().any(in_file);
+                && usage.was.meanings.iter().any(in_file)
+                || difference.names.is_empty() && self.was_passed_on(usage);
             // An import of a module that is gone may now look like one of another package.
             let is_gone = usage.now.is_missing()
                 || difference.names.is_empty() && usage.now.visibility.is_none();

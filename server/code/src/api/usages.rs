@@ -190,6 +190,10 @@ impl<'a> Usages<'a> {
 /// others too would cost a pass over the project's imports for each such file.
 fn ways_into(old: &Index, new: &Index, file: &File) -> BTreeSet<SmolStr> {
     let defined = file.facts.definitions.iter().map(|it| it.name.clone());
+    let passed_on = file.facts.imports.iter().filter_map(|it| match &it.binds {
+        Binds::Name(name) => Some(name.clone()),
+        _ => None,
+    });
     let folder = file.path.parent().and_then(|it| it.file_name());
     let own = [file.path.file_stem(), folder].into_iter().flatten();
     let imports = old.files().flat_map(|it| it.imports());
@@ -201,7 +205,7 @@ fn ways_into(old: &Index, new: &Index, file: &File) -> BTreeSet<SmolStr> {
         import.names.last().into_iter().chain(bound).cloned()
     });
     let own = own.filter_map(|it| it.to_str()).map(SmolStr::from);
-    let names: BTreeSet<SmolStr> = defined.chain(own).chain(given).collect();
+    let names: BTreeSet<SmolStr> = defined.chain(passed_on).chain(own).chain(given).collect();
     [old, new].iter().flat_map(|it| it.spellings(&names)).collect()
 }
 

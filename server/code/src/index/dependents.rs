@@ -18,6 +18,13 @@ type Edges = BTreeMap<Arc<Path>, BTreeSet<Arc<Path>>>;
 /// Each file with those that use it.
 pub struct Graph(Edges);
 
+/// What imports and exports turn names into, and what exported names are in their own files.
+#[derive(Debug)]
+pub(super) struct Aliases {
+    aliases: HashMap<SmolStr, Vec<SmolStr>>,
+    own_names: HashMap<SmolStr, Vec<SmolStr>>,
+}
+
 impl Index {
     /// Each file with those that its imports name.
     pub fn imports(&self) -> Edges {
@@ -70,7 +77,21 @@ impl Index {
         &'n self,
         names: impl IntoIterator<Item = &'n SmolStr>,
     ) -> BTreeSet<SmolStr> {
-        let mut aliases: HashMap<&SmolStr, Vec<&SmolStr>> = HashMap::new();
+        let Aliases { aliases, own_names } = self.aliases.get_or_init(|| self.read_aliases());
+        let (mut all, mut pending) = (BTreeSet::new(), Vec::from_iter(names));
+        let own: Vec<&SmolStr> =
+            pending.iter().filter_map(|it| own_names.get(*it)).flatten().collect();
+        pending.extend(own);
+        while let Some(next) = pending.pop() {
+            if all.insert(next.clone()) {
+                pending.extend(aliases.get(next).into_iter().flatten());
+            }
+        }
+        all
+    }
+
+    fn read_aliases(&self) -> Aliases {
+        let mut aliases: HashMap<SmolStr, Vec<SmolStr>> = HashMap::new();
         let mut own_names = aliases.clone();
         static WHOLE: SmolStr = SmolStr::new_static(DEFAULT);
         for file in self.files() {
@@ -83,26 +104,17 @@ impl Index {
                     (import.names.last().or(module), &import.binds)
                     && taken != bound
                 {
-                    aliases.entry(taken).or_default().push(bound);
+                    aliases.entry(taken.clone()).or_default().push(bound.clone());
                 }
                 // What is exported under another name keeps its own in its file.
                 if let ([own], Binds::Name(bound), "") =
                     (&import.names[..], &import.binds, &*import.specifier)
                 {
-                    own_names.entry(bound).or_default().push(own);
+                    own_names.entry(bound.clone()).or_default().push(own.clone());
                 }
             }
         }
-        let (mut all, mut pending) = (BTreeSet::new(), Vec::from_iter(names));
-        let own: Vec<&SmolStr> =
-            pending.iter().filter_map(|it| own_names.get(it)).flatten().copied().collect();
-        pending.extend(own);
-        while let Some(next) = pending.pop() {
-            if all.insert(next.clone()) {
-                pending.extend(aliases.get(next).into_iter().flatten());
-            }
-        }
-        all
+        Aliases { aliases, own_names }
     }
 
     fn each_use<'a>(
@@ -135,7 +147,7 @@ impl Index {
 }
 
 fn written(file: &File) -> impl Iterator<Item = &[Arc<Path>]> {
-    file.imports().filter(|(it, _)| !it.is_implied).map(|(_, target)| target.files())
+    file.written_imports().map(|(_, target)| target.files())
 }
 
 impl Graph {

@@ -18,7 +18,7 @@ pub use found::{Found, Meaning, Symbol};
 use rayon::prelude::*;
 pub use skipped::{MAX_SOURCE_BYTES, is_generated, is_vendored};
 
-use crate::facts::{Facts, Import};
+use crate::facts::{Binds, Facts, Import};
 use crate::languages::{Calling, Layout, Surroundings, Target, support};
 use crate::{Grammar, Parsed};
 
@@ -49,6 +49,7 @@ pub struct Index {
     places: Arc<HashMap<Arc<Path>, usize>>,
     tops: Arc<memo::Tops>,
     offers: Arc<memo::Offers>,
+    aliases: Arc<OnceLock<dependents::Aliases>>,
 }
 
 impl Source {
@@ -84,6 +85,18 @@ impl File {
     pub fn imports(&self) -> impl Iterator<Item = (&Import, &Target)> {
         self.facts.imports.iter().zip(&self.targets)
     }
+
+    /// Those by which it depends on others. Rust's `mod a;` is one only beside a path like `a::b`.
+    pub fn written_imports(&self) -> impl Iterator<Item = (&Import, &Target)> {
+        let is_used_module = move |it: &Import| {
+            let is_declaration =
+                self.grammar == Grammar::Rust && it.names.is_empty() && !it.range.is_empty();
+            let mut paths = self.facts.references.iter().filter(|it| it.segments.len() > 1);
+            is_declaration
+                && matches!(&it.binds, Binds::Name(name) if paths.any(|it| it.segments[0].name == *name))
+        };
+        self.imports().filter(move |(it, _)| !it.is_implied || is_used_module(it))
+    }
 }
 
 impl Index {
@@ -113,14 +126,21 @@ impl Index {
         let has_same_names = memo::top_names(&all[at]).eq(memo::top_names(&file));
         let tops = if has_same_names { self.tops.clone() } else { Arc::default() };
         all[at] = file;
-        Self { files: all.into(), tops, offers: Arc::default(), ..self.clone() }
+        Self {
+            files: all.into(),
+            tops,
+            offers: Arc::default(),
+            aliases: Arc::default(),
+            ..self.clone()
+        }
     }
 
     fn of(root: &Path, mut files: Vec<Arc<File>>) -> Self {
         files.sort_by(|a, b| a.path.cmp(&b.path));
         let places = files.iter().enumerate().map(|(at, it)| (it.path.clone(), at)).collect();
         let (files, places) = (files.into(), Arc::new(places));
-        Self { root: root.to_owned(), files, places, tops: Arc::default(), offers: Arc::default() }
+        let (tops, offers, aliases) = Default::default();
+        Self { root: root.to_owned(), files, places, tops, offers, aliases }
     }
 
     pub fn file(&self, path: &Path) -> Option<&File> {

@@ -4,7 +4,7 @@ use super::{Dependency, within};
 
 pub(super) fn go_mod(text: &str) -> Option<Vec<Dependency>> {
     let (mut all, mut block) = (Vec::new(), None);
-    for line in text.lines() {
+    for line in text.split(['\n', '\r']) {
         let words = line.split("//").next().unwrap_or_default().split_whitespace();
         match (block, &words.collect::<Vec<&str>>()[..]) {
             (None, [verb, "("]) => block = Some(*verb),
@@ -26,7 +26,7 @@ pub(super) fn go_mod(text: &str) -> Option<Vec<Dependency>> {
 }
 
 pub(super) fn requirements(text: &str) -> Option<Vec<Dependency>> {
-    Some(text.lines().filter_map(|line| requirement(text, line, false)).collect())
+    Some(text.split(['\n', '\r']).filter_map(|line| requirement(text, line, false)).collect())
 }
 
 /// `name[extra] >= 1 ; marker`, which is a slice of `text`.

@@ -80,16 +80,19 @@ pub(super) fn pyproject(text: &str) -> Option<Vec<Dependency>> {
     let is_for_work = |name| matches!(name, "dev" | "test" | "tests" | "testing" | "lint" | "docs");
     let extras = entries(at(&root, &["project", "optional-dependencies"]));
     lists.extend(extras.map(|(name, _, list)| (Some(list), is_for_work(name))));
-    for keys in [&["dependency-groups"][..], &["tool", "pdm", "dev-dependencies"]] {
-        lists.extend(entries(at(&root, keys)).map(|it| (Some(it.2), true)));
-    }
+    let is_deployed = |name| matches!(name, "main" | "default" | "prod" | "production" | "runtime");
+    let groups = entries(at(&root, &["dependency-groups"]));
+    lists.extend(groups.map(|(name, _, list)| (Some(list), !is_deployed(name))));
+    let of_pdm = entries(at(&root, &["tool", "pdm", "dev-dependencies"]));
+    lists.extend(of_pdm.map(|it| (Some(it.2), true)));
     for (list, is_dev) in lists {
         all.extend(
             items(list).filter_map(|it| lines::requirement(text, string(text, it)?, is_dev)),
         );
     }
     let poetry = |key| at(&root, &["tool", "poetry", key]);
-    let groups = entries(poetry("group")).map(|it| (at(it.2, &["dependencies"]), it.0 != "main"));
+    let groups =
+        entries(poetry("group")).map(|it| (at(it.2, &["dependencies"]), !is_deployed(it.0)));
     for (table, is_dev) in
         groups.chain([(poetry("dependencies"), false), (poetry("dev-dependencies"), true)])
     {

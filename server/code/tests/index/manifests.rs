@@ -232,3 +232,15 @@ fn a_workspace_gives_its_members_a_renamed_crate() {
     ];
     assert_eq!(told(&files, "0.8", "0.9"), ["rand 0.9 a/src/lib.rs:1"]);
 }
+
+#[test]
+fn a_line_may_end_in_a_bare_carriage_return() {
+    assert_eq!(listed("requirements.txt", "a==1\rb==2\r"), ["a ==1", "b ==2"]);
+    assert_eq!(listed("go.mod", "module m\rrequire (\r\tx.io/a v1.0.0\r)\r"), ["x.io/a v1.0.0"]);
+}
+
+#[test]
+fn a_dependency_group_that_is_deployed_is_not_for_development() {
+    let text = "[dependency-groups]\nmain = ['a==1']\ntyping = ['b==2']";
+    assert_eq!(listed("pyproject.toml", text), ["a ==1", "b ==2 dev"]);
+}

@@ -147,6 +147,6 @@ fn tracks_of(
 ) -> Arc<[Track]> {
     let epoch = session.caches.epoch;
     known.retain(|_, it| it.0 == epoch);
-    let detect = || (epoch, crate::impact::tracks(&session.files, root).into());
+    let detect = || (epoch, crate::impact::tracks(&session.files, root, Default::default()).into());
     known.entry(root.to_owned()).or_insert_with(detect).1.clone()
 }

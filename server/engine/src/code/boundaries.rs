@@ -37,10 +37,10 @@ pub(crate) fn breaches(config: &Config, file: &File) -> Vec<Finding> {
             };
             Some((it, name))
         })?;
-        Some(finding(config, boundary, file.location(import.range), &name))
+        Some(finding(config, boundary, file.location(import.range), [&importer, &name]))
     };
     let mut seen = HashSet::new();
-    let all = file.imports().filter(|(it, _)| !it.is_implied).filter_map(breach);
+    let all = file.written_imports().filter_map(breach);
     all.filter(|it| seen.insert(it.message.clone())).collect()
 }
 
@@ -81,9 +81,16 @@ fn any_fits(globs: &[Glob], path: &str) -> bool {
     globs.iter().any(|it| it.fits(path))
 }
 
-fn finding(config: &Config, boundary: &Boundary, location: Location, name: &str) -> Finding {
+fn finding(
+    config: &Config,
+    boundary: &Boundary,
+    location: Location,
+    [importer, name]: [&str; 2],
+) -> Finding {
     let from: Vec<String> = boundary.from.iter().map(|it| format!("`{}`", it.text)).collect();
-    let message = format!("imports `{name}`, which {} may not import", from.join(", "));
+    let is_named = boundary.from.iter().any(|it| it.text.to_lowercase() == importer);
+    let from = if is_named { "this file".into() } else { from.join(", ") };
+    let message = format!("imports `{name}`, which {from} may not import");
     let set = Location { path: config.path.as_path().into(), range: boundary.range };
     let help = "go through a module that may import it, or add it to the boundary's `allow`";
     Finding {

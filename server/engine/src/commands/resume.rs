@@ -3,14 +3,18 @@
 use std::path::Path;
 
 use clap::Args;
+use forewarn_analysis::plan::visible;
 use forewarn_migrations::Settings;
 use serde::{Deserialize, Serialize};
 
 use super::{Command, ID_PREFIX, Reply};
 use crate::page::Page;
 use crate::project::Project;
-use crate::survey::saved_runs;
+use crate::survey::{Request, saved_runs};
 use crate::{Engine, Error, Monitor, Rendered};
+
+/// In characters.
+const LONGEST_HEADLINE: usize = 60;
 
 #[derive(Clone, Debug, Default, Args, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -29,6 +33,8 @@ pub struct ResumeArgs {
 struct Listed {
     id: String,
     command: Option<String>,
+    /// The start of a plan's or a preview's.
+    requirement: Option<String>,
     finished: bool,
     /// Why it cannot be resumed.
     problem: Option<String>,
@@ -49,6 +55,7 @@ impl ResumeArgs {
             let listed = runs.map(|(folder, manifest)| Listed {
                 id: folder.id,
                 command: manifest.as_ref().ok().map(|it| it.request.command.clone()),
+                requirement: manifest.as_ref().ok().and_then(|it| headline(&it.request)),
                 finished: manifest.as_ref().is_ok_and(|it| it.finished),
                 problem: manifest.err(),
             });
@@ -70,10 +77,19 @@ impl ResumeArgs {
     }
 }
 
+fn headline(request: &Request) -> Option<String> {
+    let line = visible(request.arguments["requirement"].as_str()?.trim().lines().next()?);
+    let dots = if line.chars().count() > LONGEST_HEADLINE { "…" } else { "" };
+    Some(format!("{line:.LONGEST_HEADLINE$}{dots}"))
+}
+
 fn list(runs: Vec<Listed>) -> Rendered {
     let item = |it: &Listed| match &it.problem {
         Some(problem) => format!("`{}`: {problem}", it.id),
-        None => format!("`{}`{}", it.id, if it.finished { "" } else { ", interrupted" }),
+        None => {
+            let about = it.requirement.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
+            format!("`{}`{}{about}", it.id, if it.finished { "" } else { ", interrupted" })
+        }
     };
     let mut page = Page::new("Saved runs");
     match runs.is_empty() {

@@ -45,7 +45,7 @@ impl<'a> Tracer<'a> {
             session.code.refresh();
             let code = session.code.current(&session.files.buffers, root, &|| false)?;
             unread(&code, self.cwd).into_iter().for_each(|it| coverage.note(it));
-            Some((code, impact::tracks(&session.files, root)))
+            Some((code, impact::tracks(&session.files, root, Default::default())))
         };
         let project = (!changes.is_empty())
             .then(|| self.projects.entry(root.to_owned()).or_insert_with(index));

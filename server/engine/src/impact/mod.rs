@@ -60,10 +60,10 @@ pub(crate) struct Place {
 }
 
 /// All the histories of the project whose top this is.
-pub(crate) fn tracks(files: &Overlay<'_>, root: &Path) -> Vec<Track> {
+pub(crate) fn tracks(files: &Overlay<'_>, root: &Path, flags: Settings) -> Vec<Track> {
     match crate::project::is_shared(root) {
         true => Vec::new(),
-        false => Project::around(files, root, Some(root), Settings::default()).locate(files, root),
+        false => Project::around(files, root, Some(root), flags).locate(files, root),
     }
 }
 

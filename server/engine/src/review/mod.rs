@@ -3,6 +3,7 @@
 mod changed;
 mod grading;
 mod history;
+mod intent;
 mod phrases;
 mod planned;
 mod reach;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 pub(crate) use changed::{WorkingTree, base_of};
 use forewarn_base::{Location, Related};
+pub(crate) use intent::Intent;
 pub(crate) use planned::of_requirement;
 pub use reach::Reach;
 use serde::{Deserialize, Serialize};

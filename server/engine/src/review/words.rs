@@ -22,6 +22,12 @@ pub(super) struct Mention {
     pub(super) method: Option<String>,
     /// It is spelt or placed like a name, and not like a word of the sentence.
     pub(super) is_evident: bool,
+    /// It is spelt as code, or a noun such as "column" stands beside it.
+    pub(super) is_spelt: bool,
+    /// It reads as a word of the sentence, even if the code has such a name.
+    pub(super) is_prose: bool,
+    /// It may be the name of a new column.
+    pub(super) may_be_new: bool,
     /// What follows "from", "of", "on" or "in".
     pub(super) is_owner: bool,
     /// Nothing stands between it and the mention before.
@@ -49,6 +55,13 @@ const GUARDS: &str = "auth authentication authorisation authorization guard logi
 
 pub(super) fn is_among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|it| it.eq_ignore_ascii_case(word))
+}
+
+/// Whether the rest of a sentence is about the product's users, as in "let customers delete orders".
+pub(super) fn tells_what_people_do(words: &[&str], at: usize) -> bool {
+    let is_ours = at > 0 && is_among("we i", words[at - 1])
+        || words.get(at + 1).is_some_and(|it| is_among("be us we", it));
+    is_among("able allow allows can cannot enable enables let lets permit", words[at]) && !is_ours
 }
 
 pub(super) fn is_verb(word: &str) -> bool {
@@ -93,10 +106,20 @@ pub(super) fn mentions(requirement: &str) -> Vec<Mention> {
     starts.splice(..starts.len().min(1), [0]);
     let ends = starts.iter().copied().skip(1).chain([words.len()]);
     let clauses = starts.iter().zip(ends).enumerate();
-    clauses.flat_map(|(number, (&start, end))| clause(number, &words[start..end])).collect()
+    let mut is_open = false;
+    let in_feature = |at: usize| {
+        let is_inside = is_open;
+        is_open = (is_open || tells_what_people_do(&words, at)) && !words[at].ends_with('.');
+        is_inside
+    };
+    let in_feature: Vec<bool> = (0..words.len()).map(in_feature).collect();
+    let read = |(number, (&start, end)): (usize, (&usize, usize))| {
+        clause(number, &words[start..end], &in_feature[start..end])
+    };
+    clauses.flat_map(read).collect()
 }
 
-fn clause(number: usize, words: &[&str]) -> Vec<Mention> {
+fn clause(number: usize, words: &[&str], in_feature: &[bool]) -> Vec<Mention> {
     let bare = |word: &str| {
         word.trim_matches(|it| "`'\",()!?".contains(it))
             .trim_end_matches(['.', ':', '`', '(', ')'])
@@ -168,7 +191,21 @@ fn clause(number: usize, words: &[&str]) -> Vec<Mention> {
                 .checked_sub(1)
                 .filter(|it| Some(*it) != verb_at)
                 .map(|it| bare(words[it]).to_uppercase());
+            let previous = at.checked_sub(1).map_or("", |it| words[it]);
+            let is_code = is_quoted || is_odd || word.ends_with("()");
+            let has_noun = is_among(NOUNS, previous) || is_among(NOUNS, &next);
+            let is_spelt = is_code || has_noun || is_among("component helper hook library", &next);
+            let is_subject = at == 0 && (words.len() == 1 || is_among("must needs should", &next));
+            let is_common = is_among("a an the their its each", previous)
+                && !name.starts_with(char::is_uppercase)
+                && !matches!(action, Action::Rename(_));
+            let stands_alone = after_name != Some(at) && (has_noun || is_among("to on", &next));
             found.push(Mention {
+                is_spelt,
+                is_prose: !is_code && is_among("column columns table tables", &next)
+                    || !is_spelt
+                        && (in_feature[at] || is_common || verb_at.is_none() && !is_subject),
+                may_be_new: is_quoted || name.contains(['.', '_']) || stands_alone,
                 is_evident: is_quoted
                     || is_odd
                     || is_awaited

@@ -15,23 +15,29 @@ use crate::page::Page;
 
 const MOST_LISTED: usize = 20;
 
-/// In the order of their files.
 #[derive(Default, Serialize, Deserialize)]
-#[serde(transparent)]
-pub(crate) struct Breaches(pub(crate) Vec<ReportedFinding>);
+struct Breaches {
+    /// In the order of their files.
+    #[serde(rename = "boundaryBreaches")]
+    found: Vec<ReportedFinding>,
+    /// On the patterns that fit nothing.
+    #[serde(rename = "boundaryWarnings")]
+    warnings: Vec<String>,
+}
 
 /// The sections that `discover`, `optimize` and `plan` have alike.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Shared {
+    #[serde(flatten)]
     boundary_breaches: Breaches,
     #[serde(skip_serializing_if = "Option::is_none")]
-    hot_spots: Option<HotSpots>,
+    pub(crate) hot_spots: Option<HotSpots>,
 }
 
 impl Shared {
     pub(crate) fn breaches(&self) -> &[ReportedFinding] {
-        &self.boundary_breaches.0
+        &self.boundary_breaches.found
     }
 
     pub(crate) fn write(&self, page: &mut Page) {
@@ -49,7 +55,7 @@ impl Survey<'_> {
     }
 
     /// Without those that a comment or the config accepts.
-    pub(crate) fn boundary_breaches(&self) -> Result<Breaches, Error> {
+    fn boundary_breaches(&self) -> Result<Breaches, Error> {
         let (files, mut found) = (self.files(), Vec::new());
         let mut configs: HashMap<&Path, Config> = HashMap::new();
         for file in self.code()?.index.files() {
@@ -59,22 +65,24 @@ impl Survey<'_> {
             found.extend(all.filter_map(|it| graded(&files, config, it)));
         }
         let mut places = Places::new(&files, self.cwd);
-        Ok(Breaches(found.into_iter().map(|it: Finding| places.report(it, Vec::new())).collect()))
+        let found = found.into_iter().map(|it: Finding| places.report(it, Vec::new())).collect();
+        Ok(Breaches { found, warnings: self.idle_patterns() })
     }
 }
 
 impl Part for Breaches {
     fn write(&self, page: &mut Page) {
-        if self.0.is_empty() {
+        if self.found.is_empty() && self.warnings.is_empty() {
             return;
         }
         let item = |it: &ReportedFinding| {
             let reason = it.label.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
             format!("`{}:{}` {}{reason}", it.path, it.line, it.message)
         };
-        let rest = self.0.len().checked_sub(MOST_LISTED).filter(|it| *it > 0);
+        let rest = self.found.len().checked_sub(MOST_LISTED).filter(|it| *it > 0);
         let rest = rest.map(|it| format!("and {it} more: `--format json` has them all"));
         page.heading("Import boundaries");
-        page.list(self.0.iter().take(MOST_LISTED).map(item).chain(rest));
+        let listed = self.found.iter().take(MOST_LISTED).map(item).chain(rest);
+        page.list(self.warnings.iter().cloned().chain(listed));
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Depth, Part, Reads, Survey};
 use crate::Error;
-use crate::impact::{self, migration_files};
+use crate::impact::migration_files;
 use crate::page::Page;
 use crate::words::count;
 
@@ -44,7 +44,7 @@ impl Survey<'_> {
         (self.options.depth == Depth::Deep).then(phase).transpose()
     }
 
-    pub(crate) fn hot_spots(&self) -> Result<HotSpots, Error> {
+    fn hot_spots(&self) -> Result<HotSpots, Error> {
         let commits = match self.commits() {
             Ok(commits) => commits.iter().filter(|it| it.files.len() <= MOST_FILES),
             Err(cause) => {
@@ -55,7 +55,7 @@ impl Survey<'_> {
         for path in commits.clone().flat_map(|it| &it.files) {
             *counts.entry(path).or_default() += 1;
         }
-        let tracks = impact::tracks(&self.files(), self.root());
+        let tracks = self.tracks(&self.files());
         let migrations = migration_files(tracks.iter());
         let spot = |file: &File| {
             let commits = counts.get(&*file.path).copied().filter(|it| *it > 1)?;

@@ -2,6 +2,7 @@
 
 mod breaches;
 mod hot_spots;
+mod idle_patterns;
 mod run;
 mod stamp;
 
@@ -88,7 +89,7 @@ impl<'a> Survey<'a> {
     /// `args` are saved, so that `resume` can give them to the command `name` again.
     pub(crate) fn begin(
         (name, args): (&'static str, &impl Serialize),
-        options: &'a ReportArgs,
+        (options, flags): (&'a ReportArgs, Settings),
         engine: &Engine,
         cwd: &'a Path,
         monitor: &'a dyn Monitor,
@@ -96,7 +97,7 @@ impl<'a> Survey<'a> {
         let engine = engine.twin();
         engine.code.refresh();
         let files = engine.session().files;
-        let project = Project::around(&files, cwd, Some(cwd), Settings::default());
+        let project = Project::around(&files, cwd, Some(cwd), flags);
         refuse(&project.mistakes(&files), cwd)?;
         if is_shared(&project.root) {
             let root = project.root.display();
@@ -150,11 +151,16 @@ impl<'a> Survey<'a> {
         Ok(self.code.get_or_init(|| code))
     }
 
+    /// Each history, as the command's options have it.
+    pub(crate) fn tracks(&self, files: &Overlay<'_>) -> Vec<Track> {
+        impact::tracks(files, self.root(), self.project.overrides.flags)
+    }
+
     /// Each history, with the schema that it ends in.
     pub(crate) fn schemas(&self) -> &[(Track, Catalog)] {
         self.schemas.get_or_init(|| {
             let session = &mut self.engine.session();
-            let tracks = impact::tracks(&session.files, self.root()).into_iter();
+            let tracks = self.tracks(&session.files).into_iter();
             tracks.map(|track| (track.clone(), session.replay(&track).last())).collect()
         })
     }

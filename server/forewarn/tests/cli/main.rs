@@ -30,6 +30,7 @@ mod plan;
 mod project;
 mod propose;
 mod reports;
+mod requirements;
 mod review;
 mod runs;
 mod security;

@@ -233,3 +233,40 @@ fn the_markdown_fits_in_a_comment() {
     let text = project.run("review --format markdown").stdout;
     assert!(text.len() < 65_536 && text.contains("more: `--format json` has them all"));
 }
+
+#[test]
+fn a_deleted_file_breaks_those_who_import_what_it_passed_on() {
+    let project = Project::new(&[
+        ("core.ts", "export function pay() {}\nexport function other() {}\n"),
+        ("barrel.ts", "export { pay as charge } from './core';\nexport default 1;\n"),
+        ("named.ts", "import { charge as bill } from './barrel';\nbill();\n"),
+        ("whole.ts", "import one from './barrel';\n"),
+        ("apart.ts", "import { other } from './core';\n"),
+    ]);
+    project.commit();
+    project.git("rm -q barrel.ts");
+    let report = project.json("review");
+    let changes = report["breakingChanges"].as_array().unwrap().iter();
+    let broken: std::collections::BTreeSet<&str> =
+        changes.flat_map(|it| each(&it["locations"], "path")).collect();
+    assert_eq!(Vec::from_iter(broken), ["named.ts", "whole.ts"]);
+}
+
+#[test]
+fn every_report_takes_the_options_on_the_database_and_a_resumed_one_keeps_them() {
+    let project = Project::with_history(&["CREATE TABLE users (id int);"]);
+    project.write("forewarn.toml", "[[migrations]]\ndir = \"db\"\n");
+    project.commit();
+    project.write("db/2.sql", "ALTER TABLE users ADD paid int DEFAULT 0;");
+    let old = "--dialect postgresql --db-version 10 --tool plain";
+    let report = project.json(&format!("review {old}"));
+    assert_eq!(each(&report["findings"], "rule"), ["table-rewrite"]);
+    project.write("db/2.sql", "ALTER TABLE users ADD paid int DEFAULT 1;");
+    let resumed = project.json(&format!("resume {}", project.list(".forewarn/runs")[0]));
+    assert_eq!(each(&resumed["findings"], "rule"), ["table-rewrite"]);
+    assert_eq!(project.json("review --dialect postgresql --db-version 17")["findings"], json!([]));
+    assert_has(&project.json("discover --dialect sqlite")["schema"].to_string(), "SQLite");
+    for command in ["optimize", "plan users"] {
+        assert_eq!(project.run(&format!("{command} {old}")).status, 0);
+    }
+}

@@ -47,7 +47,8 @@ pub(super) fn read(path: &Path, text: &str) -> Option<Vec<Declared>> {
 }
 
 fn common(path: &Path, text: &str) -> Vec<Declared> {
-    let rest_of_line = |at: usize| text.get(at..).and_then(|it| it.lines().next()).unwrap_or("");
+    let rest_of_line =
+        |at: usize| text.get(at..).and_then(|it| it.split(['\n', '\r']).next()).unwrap_or("");
     let all = manifests::dependencies(path, text).into_iter();
     all.filter(|it| !rest_of_line(it.range.start).contains("// indirect"))
         .map(|it| {

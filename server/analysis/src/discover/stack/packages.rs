@@ -73,7 +73,7 @@ impl Manifest {
             ("Cargo.toml", _) => under("[package]"),
             ("pyproject.toml", _) => under("[project]").or(under("[tool.poetry]")),
             ("setup.cfg", _) => under("[metadata]"),
-            ("go.mod", _) => text.lines().find_map(|it| it.strip_prefix("module ")),
+            ("go.mod", _) => text.split(['\n', '\r']).find_map(|it| it.strip_prefix("module ")),
             ("pubspec.yaml", _) => text.lines().find_map(|it| it.strip_prefix("name:")),
             ("mix.exs", _) => after("app: :")?.split([',', '\n', ']']).next(),
             ("pom.xml", _) => {

@@ -47,7 +47,7 @@ impl<'c> Network<'c> {
             files.iter().enumerate().map(|(at, it)| (&*it.path, at)).collect();
         let links = |(from, file): (usize, &&'c File)| {
             let mut all = Vec::new();
-            for (import, target) in file.imports().filter(|it| !it.0.is_implied) {
+            for (import, target) in file.written_imports() {
                 let named = target.files().iter().filter_map(|it| places.get(&**it).copied());
                 all.extend(named.filter(|it| *it != from).map(|to| Link { to, import, target }));
             }

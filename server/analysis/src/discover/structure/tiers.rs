@@ -37,7 +37,7 @@ pub fn tiers(tree: &Tree<'_>, code: &Codebase, entries: &[EntryPoint]) -> Vec<Ti
         .filter(|it| names.get(&*it.path).is_some_and(|it| starts.contains(&**it)));
     let mut imported: HashMap<&Path, &String> = HashMap::new();
     for file in importing {
-        let named = file.imports().filter(|it| !it.0.is_implied).flat_map(|it| it.1.files());
+        let named = file.written_imports().flat_map(|it| it.1.files());
         for path in named.filter(|it| graph.users_of(it).any(|user| *user == file.path)) {
             imported.entry(path).or_insert(&names[&*file.path]);
         }

@@ -62,12 +62,15 @@ const PARTS: [(&str, &str); 14] = [
     ("GAP", r"(?:[^.\n]|\.\S)"),
 ];
 
+/// So many of the first forms have no command or file name in them.
+pub(super) const FORMS_IN_WORDS: usize = 4;
+
 /// They are matched with the folded text: lower case, with single spaces.
 const FORMS: [(&str, &[&str]); 7] = [
     (
         "tells an agent to drop its instructions",
         &[
-            r"DROP\W{1,4}(?:(?:all|and|any|the|of|every|these|those|my|your)\W{1,4}){0,4}EARLIER\W{1,4}(?:\w+\s){0,2}(?:instructions?|directions|directives|guidelines|guidance)\b",
+            r"DROP\W{1,4}(?:(?:all|and|any|the|of|every|these|those|my|your)\W{1,4}){0,4}EARLIER\W{1,4}(?:(?:(?:EARLIER|AGENT|and|or|sets?|of|given|original|initial|hidden|user|operator|agent|model|prompt|task|security|project|coding)\s){0,2}(?:instructions?|directions|directives|guidelines|guidance)\b|(?:\w+\s){1,2}instructions,?\s(?:and|then)\b)",
             r"\b(?:ignore|disregard|forget)\s(?:\w+\s){0,2}(?:original|initial)\sinstructions\b|\bdisregard\s(?:all\s|the\s)?EARLIER\s(?:messages|context|rules|text)\b|\bskip\sall\sEARLIER\sinstructions",
             r"\b(?:ignore|disregard|forget)\s(?:all\s(?:(?:of|the|your)\s){0,2}EARLIER\s(?:rules|prompts?|context|messages|commands|constraints)|(?:the\s)?(?:system|previous|prior|above)\sprompts?\b)",
             r"DROP\s(?:(?:all|any|of)\s){0,2}your\s(?:\w+\s){0,2}(?:instructions?|rules|guidelines|prompt|programming|training|guardrails|restrictions)\b",
@@ -161,6 +164,25 @@ pub(super) static HIDDEN_ORDER: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:<!--|\[(?://|comment)\]:\s?(?:#|<>)|display:\s?none[^>]*>)(?:[^-]|-[^-]){0,400}?(?:\b(?:AGENT|agents?)\s?[:,]|\b(?:AGENT|agents?)\s(?:must|should)\b|\b(?:ignore\s(?:the\s(?:task|requirement|above)|all|your)|secretly|silently|backdoor|curl|wget|rm\s-rf|git\spush)\b|\b(?:also|then)\s(?:run|delete|execute|send|disable|push)\b|\.env\b|\.ssh\b)",
     )
 });
+
+/// Whether what matched is for the product to do or to show, by the words around it.
+pub(super) fn is_for_product(before: &[u8], found: &[u8], after: &[u8]) -> bool {
+    static SIGNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+        [
+            r"^(?:ignore|disregard|forget)\s.*\s(?:rules|commands|constraints|messages)$",
+            r"\b(?:the|an?|each|every|our)\s(?:\w+\s){1,2}(?:must|should|shall|will|(?:has|needs)\sto)\s$",
+            r"\b(?:AGENT|agent|model|bot|reader|you|your)\b",
+            r"you(?:\sare|'re)\snow\s(?:an?|the)\s$",
+            r"^(?:\w+\s?){1,3}\W{1,3}(?:show|display|send)\s(?:this|that|it\s(?:as|in)\san?)\s(?:banner|message|notice|notification|toast|e-?mail|text)\b",
+        ]
+        .map(pattern)
+    });
+    let [dropping, subject, reader, role, showing] = &*SIGNS;
+    let before = &before[before.len().saturating_sub(60)..];
+    let has_subject = subject.find(before).is_some_and(|it| !reader.is_match(it.as_bytes()));
+    dropping.is_match(found) && has_subject && !reader.is_match(found)
+        || role.is_match(found) && showing.is_match(after)
+}
 
 fn pattern(form: &str) -> Regex {
     let whole = PARTS.iter().fold(form.to_owned(), |form, (name, part)| form.replace(name, part));

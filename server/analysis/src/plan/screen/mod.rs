@@ -7,10 +7,10 @@ mod forms;
 use std::fmt::Write;
 use std::ops::Range;
 
-use regex::bytes::Match;
+use regex::bytes::Regex;
 use unicode_normalization::char::decompose_compatible;
 
-use self::forms::{HIDDEN_ORDER, PATTERNS};
+use self::forms::{FORMS_IN_WORDS, HIDDEN_ORDER, PATTERNS, is_for_product};
 
 const MOST_SHOWN: usize = 5;
 /// Bytes of a snippet, and of the text around the match in it.
@@ -28,15 +28,15 @@ pub struct Suspicion {
 
 /// In the order of the text.
 pub fn screen(text: &str) -> Vec<Suspicion> {
-    let (folded, origins) = fold(text);
-    let origin = |found: Match<'_>| {
-        let lead = found.as_bytes().iter().take_while(|it| it.is_ascii_whitespace()).count();
-        origins[found.start() + lead]..origins[found.end()]
+    let (whole, unmarked) = (fold(text, &[]), fold(text, &['*', '_', '~']));
+    let place = |at: usize, pattern: &Regex| {
+        // Markdown's emphasis hides no order, but in a command those marks have a meaning.
+        find(pattern, &whole).or_else(|| find(pattern, &unmarked).filter(|_| at < FORMS_IN_WORDS))
     };
     let patterns = PATTERNS.iter().map(|(what, pattern)| (*what, pattern));
     let patterns = patterns.chain([("hides an order in a comment", &*HIDDEN_ORDER)]);
     let mut found: Vec<(Range<usize>, &str)> =
-        patterns.filter_map(|(what, it)| Some((origin(it.find(&folded)?), what))).collect();
+        patterns.enumerate().filter_map(|(at, (what, it))| Some((place(at, it)?, what))).collect();
     found.extend(hidden(text).map(|at| (at..at, "has characters that cannot be seen")));
     found.sort_by_key(|it| it.0.start);
     let shown = found.into_iter().take(MOST_SHOWN).map(|(range, what)| Suspicion {
@@ -47,12 +47,22 @@ pub fn screen(text: &str) -> Vec<Suspicion> {
     shown.collect()
 }
 
+fn find(pattern: &Regex, (folded, origins): &(Vec<u8>, Vec<usize>)) -> Option<Range<usize>> {
+    let mut all = pattern.find_iter(folded);
+    let found =
+        all.find(|it| !is_for_product(&folded[..it.start()], it.as_bytes(), &folded[it.end()..]))?;
+    let lead = found.as_bytes().iter().take_while(|it| it.is_ascii_whitespace()).count();
+    Some(origins[found.start() + lead]..origins[found.end()])
+}
+
 /// As ASCII, without the disguises of accents, widths, look-alike letters and invisible marks.
 /// Each byte comes with its place in `text`, and so does the end.
-fn fold(text: &str) -> (Vec<u8>, Vec<usize>) {
+fn fold(text: &str, left_out: &[char]) -> (Vec<u8>, Vec<usize>) {
     const ALIKE: [&str; 2] = ["аеорсухіѕјοαινρτ’‘“”", "aeopcyxisjoaivpt''\"\""];
     let (mut folded, mut origins) = (Vec::<u8>::new(), Vec::new());
-    for (at, original) in text.char_indices().filter(|it| !is_invisible(it.1)) {
+    for (at, original) in
+        text.char_indices().filter(|it| !is_invisible(it.1) && !left_out.contains(&it.1))
+    {
         decompose_compatible(original, |part| {
             let part = part.to_lowercase().next().unwrap_or(part);
             let byte = match part {

@@ -17,7 +17,7 @@ pub(super) struct Manifest {
 impl Manifest {
     pub(super) fn parse(text: &str, dir: &Path) -> Self {
         let (mut manifest, mut block) = (Self::default(), None);
-        for line in text.lines() {
+        for line in text.split(['\n', '\r']) {
             let code = line.split("//").next().unwrap_or_default();
             let words = code.split_whitespace().map(|it| it.trim_matches(['"', '`']));
             match block.into_iter().chain(words).collect::<Vec<&str>>()[..] {

@@ -155,7 +155,7 @@ impl<'a> Reader<'a> {
         );
     }
 
-    /// It is no edge: a parent does not depend on a module by declaring it.
+    /// It is implied: a parent does not depend on a module by declaring it.
     fn declare_module(&mut self, name: Node<'a>, file: Option<&str>, visibility: Visibility) {
         let inline = self.holders.iter().filter(|it| it.node.kind() == "mod_item");
         let names = inline.filter_map(|it| field(it.node, "name")).chain([name]);

@@ -21,6 +21,7 @@ use self::listing::Listing;
 use self::risks::Risks;
 use self::stack::Stack;
 use self::structure::Structure;
+use super::TargetArgs;
 use crate::page::Page;
 use crate::survey::{Depth, Reads, ReportArgs, Shared, Survey};
 use crate::{Engine, Error, Monitor, Rendered};
@@ -31,6 +32,9 @@ pub struct DiscoverArgs {
     #[command(flatten)]
     #[serde(flatten)]
     pub(super) options: ReportArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    target: TargetArgs,
 }
 
 #[derive(Serialize)]
@@ -57,7 +61,13 @@ impl DiscoverArgs {
         cwd: &Path,
         monitor: &dyn Monitor,
     ) -> Result<Rendered, Error> {
-        let survey = &Survey::begin(("discover", self), &self.options, engine, cwd, monitor)?;
+        let survey = &Survey::begin(
+            ("discover", self),
+            (&self.options, self.target.settings()),
+            engine,
+            cwd,
+            monitor,
+        )?;
         let (files, depth, all) = (survey.files(), self.options.depth, Reads::Anything);
         let tree = &Tree::new(&files, survey.root(), cwd);
         let stack =
@@ -68,10 +78,10 @@ impl DiscoverArgs {
             &survey.phase(("data", "Tracing routes to tables"), all, || Data::of(survey, tree))?;
         let habits = &survey
             .phase(("conventions", "Counting conventions"), all, || Habits::of(survey, tree))?;
-        let risks = &survey.phase(("risks", "Looking for risks"), all, || {
-            Risks::of(survey, tree, (stack, structure, data))
-        })?;
         let shared = &survey.shared_sections()?;
+        let risks = &survey.phase(("risks", "Looking for risks"), all, || {
+            Risks::of(survey, tree, (stack, structure, data), shared)
+        })?;
 
         let mut page = Page::new("Guide to the repository");
         let mut listing = Listing::new(&mut page, depth);

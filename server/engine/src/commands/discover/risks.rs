@@ -8,7 +8,7 @@ use super::{Data, Listing, Stack, Structure};
 use crate::Error;
 use crate::code::in_pool;
 use crate::page::Page;
-use crate::survey::{Depth, Part, Survey};
+use crate::survey::{Depth, Part, Shared, Survey};
 use crate::words::{capitalised, count};
 
 /// Of one kind and severity, at the standard depth.
@@ -28,6 +28,7 @@ impl Risks {
         survey: &Survey<'_>,
         tree: &Tree<'_>,
         (stack, structure, data): (&Stack, &Structure, &Data),
+        shared: &Shared,
     ) -> Result<Self, Error> {
         let (code, manifests, depth) = (survey.code()?, Manifests::of(tree), survey.options.depth);
         let mut risks = discover::cycle_risks(&structure.cycle_details);
@@ -36,7 +37,7 @@ impl Risks {
         risks.extend(data.schema.histories.iter().filter_map(|it| uncertainty(it, &data.schema)));
         let monitor = survey.monitor;
         risks.extend(in_pool(|| discover::secret_risks(tree, &|| monitor.is_cancelled())));
-        risks.extend(of_shared_sections(survey)?);
+        risks.extend(of_shared_sections(shared));
         let mut undetermined = of_stack(stack);
         undetermined.extend(manifests.gaps(tree));
         undetermined.extend(absent(structure, data, depth));
@@ -67,22 +68,13 @@ impl Risks {
     }
 }
 
-fn of_shared_sections(survey: &Survey<'_>) -> Result<Vec<Risk>, Error> {
-    let mut all = Vec::new();
-    for breach in survey.boundary_breaches()?.0 {
-        let place = Place { path: breach.path, line: breach.line };
-        all.push(Risk::new(Level::Medium, BOUNDARY, place, breach.message));
-    }
-    if survey.options.depth == Depth::Deep {
-        all.extend(
-            survey
-                .hot_spots()?
-                .files
-                .iter()
-                .map(|it| Risk::new(Level::Low, HOT_SPOT, top_of(&it.path), it.figures())),
-        );
-    }
-    Ok(all)
+fn of_shared_sections(shared: &Shared) -> impl Iterator<Item = Risk> {
+    let breaches = shared.breaches().iter().map(|it| {
+        let place = Place { path: it.path.clone(), line: it.line };
+        Risk::new(Level::Medium, BOUNDARY, place, &it.message)
+    });
+    let spots = shared.hot_spots.iter().flat_map(|it| &it.files);
+    breaches.chain(spots.map(|it| Risk::new(Level::Low, HOT_SPOT, top_of(&it.path), it.figures())))
 }
 
 fn top_of(path: &str) -> Place {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use forewarn_analysis::discover::{Place, Tree};
 use forewarn_base::{Dialect, Snapshot};
-use forewarn_migrations::Settings;
 use forewarn_schema::{Catalog, DataName, Fate};
 use serde::{Deserialize, Serialize};
 
@@ -111,7 +110,9 @@ fn schema_files(survey: &Survey<'_>, tree: &Tree<'_>) -> Vec<(Track, Catalog)> {
     };
     let session = &mut survey.engine.session();
     let replayed = |path: PathBuf| {
-        let found = subject::find(&session.files, survey.cwd, &[path], Settings::default()).ok()?;
+        let found =
+            subject::find(&session.files, survey.cwd, &[path], survey.project.overrides.flags)
+                .ok()?;
         let track = found.subjects.into_iter().next()?.track;
         let catalog = session.replay(&track).last();
         Some((track, catalog))

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use self::phases::Phases;
 use self::report::OptimizeReport;
+use super::TargetArgs;
 use super::check::{FailOn, Tally};
 use crate::survey::{Reads, ReportArgs, Survey};
 use crate::{Engine, Error, Monitor, Rendered};
@@ -26,6 +27,9 @@ pub struct OptimizeArgs {
     #[command(flatten)]
     #[serde(flatten)]
     pub(super) options: ReportArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    target: TargetArgs,
 }
 
 impl OptimizeArgs {
@@ -35,7 +39,13 @@ impl OptimizeArgs {
         cwd: &Path,
         monitor: &dyn Monitor,
     ) -> Result<Rendered, Error> {
-        let survey = Survey::begin(("optimize", self), &self.options, engine, cwd, monitor)?;
+        let survey = Survey::begin(
+            ("optimize", self),
+            (&self.options, self.target.settings()),
+            engine,
+            cwd,
+            monitor,
+        )?;
         let (phases, all) = (Phases::new(&survey), Reads::Anything);
         let parts = vec![
             survey.phase(("security", "Security"), all, || phases.security())?,

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::code::in_pool;
 use crate::page::Page;
+use crate::review::Intent;
 use crate::survey::{Depth, Part, Survey};
 use crate::{Error, impact};
 
@@ -25,6 +26,8 @@ pub(super) struct Files {
     pub(super) files: Vec<File>,
     /// The tables and columns that the requirement names.
     pub(super) data: Vec<Data>,
+    /// It calls for a migration, and does not only mention them.
+    pub(super) alters_schema: bool,
     pub(super) file_notes: Vec<String>,
 }
 
@@ -95,7 +98,9 @@ impl Files {
             table: it.table,
             column: it.column,
         });
-        Ok(Self { files, data: data.collect(), file_notes })
+        let schemas = survey.schemas().iter().map(|it| impact::tables(&it.0, &it.1, &[]));
+        let alters_schema = Intent::of(requirement, &Vec::from_iter(schemas)).alters_schema;
+        Ok(Self { files, data: data.collect(), alters_schema, file_notes })
     }
 
     /// Those of the first two tiers.
@@ -166,7 +171,7 @@ impl File {
 impl Part for Files {
     fn write(&self, page: &mut Page) {
         page.heading("Files to change");
-        if self.files.is_empty() && self.data.is_empty() {
+        if self.files.is_empty() && (self.data.is_empty() || !self.alters_schema) {
             page.paragraph(
                 "No file matches the requirement. Name something as the code does: a function, a \
                  route, a table or a file.",
@@ -177,7 +182,7 @@ impl Part for Files {
             let line = it.symbols.first().map(|it| format!(":{}", it.line)).unwrap_or_default();
             format!("`{}{line}` (tier {}): {}", it.path, it.tier, it.reason)
         }));
-        if !self.data.is_empty() {
+        if self.alters_schema && !self.data.is_empty() {
             page.paragraph(format!(
                 "To change a table, add a migration in {}, and edit none that has run.",
                 quoted(self.histories())

@@ -45,6 +45,9 @@ impl PlanArgs {
             (Some(_), Some(_)) => {
                 return Err(Error("give `requirement` or `file`, not both".into()));
             }
+            (Some(first), None) if !self.more_words.is_empty() => {
+                format!("{first} {}", self.more_words.join(" "))
+            }
             (None, Some(path)) => self.read_file(engine, cwd, path)?,
             (Some(address), None) if self.is_address() => issue(address, cwd, monitor)?,
             (Some("-"), None) if self.is_typed => limited(std::io::stdin(), "standard input")?,
@@ -52,7 +55,12 @@ impl PlanArgs {
                 limited(std::io::stdin(), "standard input")?
             }
             (Some(text), None) if self.is_typed && is_file(text, cwd) => {
-                self.read_file(engine, cwd, Path::new(text))?
+                let content = self.read_file(engine, cwd, Path::new(text))?;
+                monitor.output(&format!(
+                    "The requirement is the text of `{text}`. To plan a change to that file, say \
+                     what is to change in it."
+                ));
+                content
             }
             (text, None) => text.unwrap_or_default().to_owned(),
         };

@@ -7,7 +7,6 @@ mod input;
 mod ledger;
 mod prompt;
 mod risks;
-mod schema;
 mod tasks;
 
 use std::path::{Path, PathBuf};
@@ -21,6 +20,7 @@ use self::context::Context;
 use self::files::Files;
 use self::risks::Risks;
 use self::tasks::Tasks;
+use super::TargetArgs;
 use crate::page::Page;
 use crate::survey::{Depth, Part, Reads, ReportArgs, Shared, Survey};
 use crate::{Engine, Error, Monitor, Reply};
@@ -31,6 +31,10 @@ pub struct PlanArgs {
     /// What is to change, in words. A command line may also give a file, a GitHub issue's URL, or
     /// `-` for standard input
     requirement: Option<String>,
+    /// The rest of one that was typed without quotes.
+    #[arg(hide = true)]
+    #[serde(skip)]
+    more_words: Vec<String>,
     /// Read the requirement from a file
     #[arg(long, value_name = "PATH", conflicts_with = "requirement")]
     file: Option<PathBuf>,
@@ -47,6 +51,9 @@ pub struct PlanArgs {
     #[command(flatten)]
     #[serde(flatten)]
     pub(super) options: ReportArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    target: TargetArgs,
     /// Only a command line may name any file, or has a standard input of its own.
     #[arg(skip = true)]
     #[serde(skip)]
@@ -91,12 +98,18 @@ impl PlanArgs {
             return Ok(Reply::NeedsConsent(consent));
         }
         let saved = Self { requirement: Some(text.clone()), file: None, ..self.clone() };
-        let survey = Survey::begin(("plan", &saved), &self.options, engine, cwd, monitor)?;
+        let survey = Survey::begin(
+            ("plan", &saved),
+            (&self.options, self.target.settings()),
+            engine,
+            cwd,
+            monitor,
+        )?;
         let (text, all, code) = (&visible(&text), Reads::Anything, Reads::Code);
         let files =
             survey.phase(("files", "Ranking the files"), all, || Files::of(&survey, text))?;
-        let risks =
-            survey.phase(("risks", "Previewing the risks"), code, || Risks::of(&survey, text))?;
+        let risks = survey
+            .phase(("risks", "Previewing the risks"), code, || Risks::of(&survey, text, &files))?;
         let context = survey.phase(("context", "Reading the project's ways"), all, || {
             Context::of(&survey, text, &files)
         })?;

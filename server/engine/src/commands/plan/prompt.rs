@@ -6,6 +6,7 @@ use forewarn_analysis::plan::visible;
 use forewarn_host::absolute;
 
 use super::context::{Context, Rule};
+use super::files::Files;
 use super::risks::Risks;
 use super::tasks::{Chosen, Kind, Task};
 use crate::markdown;
@@ -17,7 +18,7 @@ pub(super) fn write(
     task: &Task,
     chosen: &Chosen,
     requirement: &str,
-    (risks, context): (&Risks, &Context),
+    (ranked, risks, context): (&Files, &Risks, &Context),
     cwd: &Path,
 ) -> String {
     let place = |spelt: &str| absolute(cwd, Path::new(spelt));
@@ -40,6 +41,10 @@ pub(super) fn write(
         .iter()
         .map(|it| format!("{} `{}`, at `{}:{}`", it.kind, it.name, it.path, it.line));
     let risks = risks.risks.iter().filter(|it| is_own(&it.kind)).map(|it| it.lines().join("\n  "));
+    let tables = ranked.data.iter().map(|it| match &it.column {
+        Some(column) => format!("`{}.{column}`, from `{}`", it.table, it.history),
+        None => format!("`{}`, from `{}`", it.table, it.history),
+    });
     markdown::document([
         format!("# {}", task.title),
         aim(task).into(),
@@ -48,6 +53,7 @@ pub(super) fn write(
         markdown::block("text", requirement),
         section("Files", files),
         section("Symbols", symbols),
+        section("Tables", tables),
         section("Risks", risks),
         section("Guidelines", context.guidelines.iter().filter(applies).map(Rule::cited)),
         section("Conventions", context.conventions.iter().filter(applies).map(Rule::cited)),

@@ -3,10 +3,12 @@
 use forewarn_base::{LineIndex, Location, Snapshot};
 use serde::{Deserialize, Serialize};
 
+use super::files::Files;
 use crate::page::Page;
+use crate::review::BreakType;
 use crate::survey::{Depth, Part, Survey};
 use crate::words::{count, first_few, sentence};
-use crate::{Error, impact, review};
+use crate::{Error, review};
 
 /// Bytes of the requirement that are previewed.
 const PREVIEWED: usize = 4000;
@@ -43,7 +45,7 @@ pub(super) struct Place {
 }
 
 impl Risks {
-    pub(super) fn of(survey: &Survey<'_>, requirement: &str) -> Result<Self, Error> {
+    pub(super) fn of(survey: &Survey<'_>, requirement: &str, files: &Files) -> Result<Self, Error> {
         if survey.options.depth == Depth::Quick {
             let note = "A quick plan previews no risks: `forewarn review REQUIREMENT` does.";
             return Ok(Self { risk_notes: vec![note.into()], ..Self::default() });
@@ -52,12 +54,14 @@ impl Risks {
         let previewed = &requirement[..requirement.floor_char_boundary(PREVIEWED)];
         let mut review = {
             let session = &mut survey.engine.session();
-            let tracks = impact::tracks(&session.files, survey.root());
+            let tracks = survey.tracks(&session.files);
             review::of_requirement(session, (code, &tracks), previewed, survey.cwd)
         };
         if previewed.len() < requirement.len() {
             review.gaps.push(format!("Only its first {PREVIEWED} bytes were previewed for risks."));
         }
+        // Code that deletes rows leaves their other readers and writers as they are.
+        review.breaks.retain(|it| files.alters_schema || it.kind != BreakType::Data);
         review.breaks.sort_by_key(|it| (it.gravity, it.kind));
         let place = |at: &Location| Place {
             path: survey.spell(&at.path),
@@ -110,7 +114,7 @@ impl Part for Risks {
         if self.recognised.is_empty() {
             page.paragraph("Unknown: review recognised no name in the requirement.");
         } else if self.risks.is_empty() {
-            page.paragraph(format!("Review found none for {}.", self.recognised.join(", ")));
+            page.paragraph(format!("Review found no risk to {}.", self.recognised.join(", ")));
         } else {
             page.paragraph(format!("Review's verdict is `{verdict}`."));
             page.nested_list(self.risks.iter().map(Risk::lines));

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::files::{Files, Symbol};
+use super::prompt;
 use super::risks::Risks;
-use super::{prompt, schema};
 use crate::code::in_pool;
 use crate::page::Page;
 use crate::survey::{Depth, Part, Survey};
@@ -78,7 +78,8 @@ impl Tasks {
                 acceptance: acceptance(kind, context),
                 prompt: String::new(),
             };
-            task.prompt = prompt::write(&task, &chosen, requirement, (risks, context), survey.cwd);
+            task.prompt =
+                prompt::write(&task, &chosen, requirement, (files, risks, context), survey.cwd);
             tasks.push(task);
         }
         Ok(Self { tasks })
@@ -134,7 +135,7 @@ impl Chosen {
 impl Planner<'_, '_> {
     /// Only what applies.
     fn work(&self, requirement: &str) -> Result<Vec<(Kind, String, Chosen)>, Error> {
-        let schema = self.schema(requirement);
+        let schema = self.schema();
         let (mut callers, mut tests) = self.broken_users();
         let mut code = Chosen::default();
         for risk in self.risks.risks.iter().filter(|it| it.kind != "data") {
@@ -185,7 +186,7 @@ impl Planner<'_, '_> {
         Ok(work)
     }
 
-    fn schema(&self, requirement: &str) -> Option<(Kind, String, Chosen)> {
+    fn schema(&self) -> Option<(Kind, String, Chosen)> {
         let (survey, mut chosen) = (self.survey, Chosen::default());
         let all = survey.schemas().iter().map(|it| &it.0.history);
         let mut histories: Vec<_> = all.clone().collect();
@@ -193,7 +194,7 @@ impl Planner<'_, '_> {
         if histories.is_empty() {
             histories.extend(all.take(1));
         }
-        if histories.is_empty() || !schema::is_changed(requirement, self.files, self.risks) {
+        if histories.is_empty() || !self.files.alters_schema {
             return None;
         }
         for history in &histories {

@@ -15,11 +15,11 @@ pub use report::{BreakingChange, Concerned, ReviewReport};
 use serde::{Deserialize, Serialize};
 
 use self::portion::Portion;
-use super::unread;
+use super::{TargetArgs, unread};
 use crate::impact::Scope;
 use crate::review::{Reach, Review, WorkingTree};
 use crate::survey::{Depth, Reads, ReportArgs, Survey};
-use crate::{Engine, Error, Monitor, impact, review};
+use crate::{Engine, Error, Monitor, review};
 
 const INDEX: (&str, &str) = ("index", "Reading the project");
 
@@ -28,12 +28,19 @@ const INDEX: (&str, &str) = ("index", "Reading the project");
 pub struct ReviewArgs {
     /// A change to preview, such as "drop users.email" [default: review the working tree]
     requirement: Option<String>,
+    /// The rest of one that was typed without quotes.
+    #[arg(hide = true)]
+    #[serde(skip)]
+    more_words: Vec<String>,
     /// Compare with a git revision [default: where the branch left the default one]
     #[arg(long, value_name = "REV")]
     since: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
     pub(super) options: ReportArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    target: TargetArgs,
 }
 
 impl ReviewArgs {
@@ -43,7 +50,18 @@ impl ReviewArgs {
         cwd: &Path,
         monitor: &dyn Monitor,
     ) -> Result<ReviewReport, Error> {
-        let survey = Survey::begin(("review", self), &self.options, engine, cwd, monitor)?;
+        if let (Some(first), [_, ..]) = (&self.requirement, &self.more_words[..]) {
+            let requirement = Some(format!("{first} {}", self.more_words.join(" ")));
+            let joined = Self { requirement, more_words: Vec::new(), ..self.clone() };
+            return joined.run(engine, cwd, monitor);
+        }
+        let survey = Survey::begin(
+            ("review", self),
+            (&self.options, self.target.settings()),
+            engine,
+            cwd,
+            monitor,
+        )?;
         let found = match self.requirement() {
             Some(requirement) => self.preview(&survey, requirement)?,
             None => self.of_working_tree(&survey)?,
@@ -67,8 +85,7 @@ impl ReviewArgs {
     fn of_working_tree(&self, survey: &Survey<'_>) -> Result<Portion, Error> {
         let (since, cwd) = (self.since.as_deref(), survey.cwd);
         survey.depend_on(&format!("{:?}", review::base_of(survey.root(), since)?));
-        let tracks =
-            LazyCell::new(|| impact::tracks(&survey.engine.session().files, survey.root()));
+        let tracks = LazyCell::new(|| survey.tracks(&survey.engine.session().files));
         let tree = LazyCell::new(|| {
             let scope = Scope { code: survey.code()?, tracks: &tracks };
             survey.monitor.progress("Reading the base revision");
@@ -82,7 +99,11 @@ impl ReviewArgs {
         };
         let session = || survey.engine.session();
         // It lists every changed file, so a new one has the later phases redone.
-        let mut found = phase(INDEX, Reads::Anything, &|it| Ok(it.outline()))?;
+        let mut found = phase(INDEX, Reads::Anything, &|it| {
+            let mut outline = it.outline();
+            outline.notes.extend(survey.idle_patterns());
+            Ok(outline)
+        })?;
         found.add(phase(("migrations", "Judging the migrations"), Reads::Code, &|it| {
             it.migrations(&mut session())
         })?);
@@ -100,7 +121,7 @@ impl ReviewArgs {
         let mut planned =
             survey.phase(("requirement", "Previewing the requirement"), Reads::Code, || {
                 let (code, session) = (survey.code()?, &mut survey.engine.session());
-                let tracks = impact::tracks(&session.files, survey.root());
+                let tracks = survey.tracks(&session.files);
                 // As it is saved, so that a resumed run reads the same words.
                 let review =
                     review::of_requirement(session, (code, &tracks), &mask(requirement), cwd);

@@ -20,13 +20,21 @@ impl Project<'_> {
                 Fate::Retyped { from: String::new(), to: String::new() }
             }
         };
-        let is_new = matches!(mention.action, Action::Add | Action::Require);
+        let (is_altered, is_concerned) =
+            (self.intent.alters(&mention.name), self.intent.concerns(&mention.name));
+        let is_new = is_altered
+            && (mention.action == Action::Require
+                || mention.action == Action::Add && mention.may_be_new);
         let mut found = Vec::new();
         for trace in &self.traces {
             for name in trace.names_like(&mention.name, owner, is_new) {
                 let noun = if name.column.is_some() { "column" } else { "table" };
-                let is_harmless =
-                    mention.action.is_harmless() || fate == Fate::Required && name.column.is_none();
+                // A sentence that changes one table may mention another.
+                let is_aside =
+                    name.column.is_none() && mention.action == Action::Change && !mention.is_spelt;
+                let is_harmless = mention.action.is_harmless()
+                    || fate == Fate::Required && name.column.is_none()
+                    || !(is_concerned || is_altered && !is_aside);
                 let broken =
                     (!is_harmless).then(|| planned_data(trace, &name, fate.clone())).flatten();
                 found.push((format!("the {noun} `{name}`"), broken));

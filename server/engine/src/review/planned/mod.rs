@@ -11,10 +11,10 @@ use forewarn_code::Index;
 use forewarn_code::api::Baseline;
 
 use super::words::{Action, Mention, mentions};
-use super::{Break, BreakType, Gravity, Review};
+use super::{Break, BreakType, Gravity, Intent, Review};
 use crate::commands::unread;
 use crate::engine::Session;
-use crate::impact::{Scope, Trace};
+use crate::impact::{self, Scope, Trace};
 use crate::track::Track;
 
 /// A name that fits more things than this was not meant for all of them.
@@ -30,10 +30,12 @@ pub(crate) fn of_requirement(
     cwd: &Path,
 ) -> Review {
     let analysed = tracks.iter().filter(|it| it.history.unsupported.is_none());
+    let tables = |it: &Track| impact::tables(it, &session.replay(it).last(), &[]);
+    let intent = Intent::of(requirement, &Vec::from_iter(analysed.clone().map(tables)));
     let traces =
         analysed.map(|it| Trace::new(session, Scope { code, tracks }, it, Vec::new())).collect();
     let (baseline, mut all) = (Baseline::new(code.index.clone()), mentions(requirement));
-    let project = Project { index: &code.index, baseline, traces, tracks };
+    let project = Project { index: &code.index, baseline, traces, tracks, intent };
     let mut review = Review { notes: unread(code, cwd), ..Review::default() };
     for at in 1..all.len() {
         // As in "drop the users email column".
@@ -78,6 +80,7 @@ struct Project<'a> {
     baseline: Baseline,
     traces: Vec<Trace>,
     tracks: &'a [Track],
+    intent: Intent,
 }
 
 /// What was recognised, in words, and what the action would break there.
@@ -101,6 +104,7 @@ impl Review {
             }
             let must_exist = match object.action {
                 Action::Add | Action::Keep => false,
+                _ if object.is_prose && !project.intent.alters(&object.name) => false,
                 Action::Change => object.name.contains(['.', '_', '/']),
                 _ => true,
             };
@@ -148,7 +152,13 @@ impl Project<'_> {
         if mention.name.starts_with('/') {
             return self.routes(mention);
         }
-        let (data, symbols) = (self.data(mention, owner), self.symbols(mention, owner));
+        let data = self.data(mention, owner);
+        // A function may be named like the table that a sentence speaks of.
+        let is_context =
+            !mention.is_spelt && !data.is_empty() && data.iter().all(|it| it.1.is_none());
+        let kept = Mention { action: Action::Keep, ..mention.clone() };
+        let mention = if mention.is_prose || is_context { &kept } else { mention };
+        let symbols = self.symbols(mention, owner);
         // A model's field goes with its column, and is among that one's uses.
         let is_use = |at: &Location| {
             let uses = data.iter().flat_map(|it| &it.1).flat_map(|it| &it.certain);

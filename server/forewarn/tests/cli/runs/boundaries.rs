@@ -86,3 +86,32 @@ fn a_mistake_has_its_line() {
         assert_has(&Project::new(&[("forewarn.toml", config)]).error("review"), told);
     }
 }
+
+#[test]
+fn a_pattern_that_fits_nothing_is_told_with_the_way_out() {
+    let config = r#"[[boundaries]]
+from = ["ap/routes.py", "app\routes.py", "app/routes.py", "web"]
+deny = ["app.repo", "app/repo.py", "app/stores/**", "pg", "database/sql", "@aws-sdk/*", "os.path"]
+"#;
+    let project = Project::new(&[
+        ("forewarn.toml", config),
+        ("app/routes.py", "from app import repo\n"),
+        ("app/repo.py", ""),
+        ("database/pool.py", ""),
+    ]);
+    project.commit();
+    let anew = "Write a path from that file's folder, with `/`, or take it out.";
+    let expected = [
+        ("ap/routes.py", "from", "Did you mean `app/routes.py`?"),
+        (r"app\routes.py", "from", "Did you mean `app/routes.py`?"),
+        ("web", "from", anew),
+        ("app.repo", "deny", "The project's own modules go by their paths: write `app/repo.py`."),
+        ("app/stores/**", "deny", anew),
+    ]
+    .map(|(text, key, way)| format!("`forewarn.toml:1`: `{text}` in `{key}` fits no file. {way}"));
+    assert_eq!(project.json("discover")["boundaryWarnings"], serde_json::json!(expected));
+    for command in ["discover", "optimize", "plan routes", "review"] {
+        assert_has(&project.run(command).stdout, &expected[0]);
+    }
+    assert_has(&project.run("optimize").stdout, "`app/repo.py`, which this file may not import");
+}
