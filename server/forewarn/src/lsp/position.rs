@@ -64,6 +64,36 @@ mod tests {
         }
     }
 
+    /// Beside a plain string, through seeded edits.
+    #[test]
+    fn every_position_survives_conversion_and_edits() {
+        const PIECES: [&str; 9] =
+            ["a", "é", "中", "😀", "\n", "\r", "\r\n", "\u{2028}", "\u{feff}"];
+        let (random, mut plain, mut text) =
+            (&mut fastrand::Rng::with_seed(1), String::new(), Text::default());
+        for _ in 0..200 {
+            // No position lies inside a CRLF.
+            let is_place = |&at: &usize| {
+                plain.is_char_boundary(at) && plain.get(at.saturating_sub(1)..=at) != Some("\r\n")
+            };
+            let places: Vec<usize> = (0..=plain.len()).filter(is_place).collect();
+            for &at in &places {
+                let before = plain[..at].replace("\r\n", "\n").replace('\r', "\n");
+                let column = before.rsplit('\n').next().unwrap().encode_utf16().count();
+                let position = Position::new(before.matches('\n').count() as u32, column as u32);
+                assert_eq!((text.position(at), text.offset(position)), (position, at), "{plain:?}");
+            }
+            let first = random.usize(..places.len());
+            let (start, end) =
+                (places[first], places[(first + random.usize(..4)).min(places.len() - 1)]);
+            let typed: String =
+                (0..random.usize(..5)).map(|_| PIECES[random.usize(..PIECES.len())]).collect();
+            text.replace(text.range(TextRange::new(start, end)), &typed);
+            plain.replace_range(start..end, &typed);
+            assert_eq!(text.contents(), plain);
+        }
+    }
+
     #[test]
     fn what_lies_outside_the_text_is_clamped() {
         let text = Text::new("😀b\r\nc");

@@ -1,5 +1,7 @@
 //! The engine as an editor uses it: one instance, with buffers and a disk that keep changing.
 
+mod properties;
+
 use std::fs;
 use std::path::PathBuf;
 use std::process;
