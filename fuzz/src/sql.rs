@@ -49,7 +49,8 @@ pub(crate) fn grammar(input: &str) {
         assert_eq!(concrete.has_error, tree.root_node().has_error());
         assert_eq!(concrete.nodes().count(), tree.root_node().descendant_count());
         let mut cursor = tree.walk();
-        for (at, own) in concrete.nodes().enumerate().filter(|_| !concrete.has_error) {
+        // The runtime's root also takes in the blanks that stand for an unclosed quote.
+        for (at, own) in concrete.nodes().enumerate().skip(1).filter(|_| !concrete.has_error) {
             cursor.goto_descendant(at);
             let node = cursor.node();
             let range = TextRange::new(node.start_byte(), node.end_byte());

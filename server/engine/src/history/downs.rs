@@ -21,8 +21,8 @@ const TEMPLATES: [&str; 6] = [
     "forewarn-ignore",
 ];
 
-#[derive(PartialEq, Eq)]
-enum Down {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Down {
     Missing,
     Empty,
     /// It says why it has no statements, or cannot be read.
@@ -34,9 +34,8 @@ fn down_of(replay: &mut Replay<'_>, index: usize) -> Down {
     let source = replay.down(index);
     let text = source.text.as_deref().unwrap_or_default();
     let is_explained = || {
-        ["irreversible", "notimplemented", "throw ", "up_only"]
-            .iter()
-            .any(|it| text.to_lowercase().contains(it))
+        let lower = text.to_lowercase();
+        ["irreversible", "notimplemented", "throw ", "up_only"].iter().any(|it| lower.contains(it))
     };
     match source.part(Direction::Down, &replay.before(index + 1)) {
         Ok(Some(part)) if part.step().script.statements.is_empty() => {
@@ -68,7 +67,9 @@ impl Review<'_, '_> {
     pub(super) fn missing_down(&mut self, index: usize) {
         let history = &self.track.history;
         let (migration, mut replay) = (&history.migrations[index], self.session.replay(self.track));
-        let down = down_of(&mut replay, index);
+        // Each is also the neighbour of those after it.
+        let mut known = |at| *self.downs.entry(at).or_insert_with(|| down_of(&mut replay, at));
+        let down = known(index);
         let lacks_marker = history.tool == Tool::Dbmate && down == Down::Missing;
         if matches!(down, Down::Written | Down::Excused)
             || migration.repeatable
@@ -81,7 +82,7 @@ impl Review<'_, '_> {
         } else {
             let neighbours = index.saturating_sub(NEIGHBOURS)..index;
             let written =
-                neighbours.clone().filter(|&it| down_of(&mut replay, it) == Down::Written);
+                neighbours.clone().filter(|&it| known(it) == Down::Written);
             if written.count() * 2 <= neighbours.len()
                 || !has_reverse(&mut replay, index, &migration.up)
             {

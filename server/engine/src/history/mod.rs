@@ -6,6 +6,7 @@ mod files;
 mod order;
 mod repair;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -31,6 +32,7 @@ struct Review<'r, 's> {
     base: Option<Arc<Comparison>>,
     /// The migrations once the base branch's latest are merged in.
     merged: Sequence,
+    downs: HashMap<usize, downs::Down>,
     findings: Vec<Finding>,
 }
 
@@ -74,7 +76,7 @@ impl<'r, 's> Review<'r, 's> {
         let incoming =
             base.iter().flat_map(|it| &it.incoming).filter(|it| !session.files.exists(it));
         let merged = history.merged_with(&session.files, &incoming.cloned().collect::<Vec<_>>());
-        Self { session, track, base, merged, findings: Vec::new() }
+        Self { session, track, base, merged, downs: HashMap::new(), findings: Vec::new() }
     }
 
     fn judge(&mut self, files: &[(usize, PathBuf)]) {

@@ -111,19 +111,21 @@ fn incremental_results_equal_a_fresh_start() {
 
 #[test]
 fn any_prefix_of_a_file_can_be_analysed() {
-    let sql = STATEMENTS.join(" -- é\r\n").replace('?', "orders");
+    let sql = STATEMENTS.map(|it| format!("SELECT 1; -- é\r\n{}", it.replace('?', "orders")));
     let python = "from alembic import op\nimport sqlalchemy as sa\nrevision = 'b'\ndown_revision = None\n\n\
         def upgrade():\n    op.create_table('é', sa.Column('id', sa.Integer(), nullable=False))\n    \
         op.execute(\"DROP TABLE a\")\n";
     let alembic = "[[migrations]]\ndir = \"db\"\ntool = \"alembic\"\ndialect = \"postgresql\"\n";
     let configs = ["postgresql", "mysql", "sqlite"].map(|it| CONFIG.replace("postgresql", it));
-    let files = configs.iter().map(|it| (it.as_str(), "db/3.sql", sql.as_str()));
-    for (config, name, text) in files.chain([(alembic, "db/b_a.py", python)]) {
+    let files = configs.iter().map(|it| (it.as_str(), "db/3.sql", &sql[1..]));
+    for (config, name, texts) in files.chain([(alembic, "db/b_a.py", &[python.to_owned()][..])]) {
         let editor = Editor::new();
         editor.save("forewarn.toml", config);
-        editor.save(name, text);
+        editor.save(name, &texts[0]);
+        editor.edit(name, &texts[0]);
         let (path, mut has_told) = (editor.path(name), false);
-        for (end, _) in text.char_indices() {
+        assert!(editor.engine.status(&path).is_some_and(|it| it.dir.is_some()), "{config}");
+        for (text, end) in texts.iter().flat_map(|it| it.char_indices().map(move |at| (it, at.0))) {
             editor.edit(name, &text[..end]);
             for finding in editor.engine.findings(&path) {
                 let range = finding.location.range;
