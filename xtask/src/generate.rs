@@ -1,4 +1,4 @@
-//! The rule reference and the command reference. Each ends its page, after `MARK`.
+//! The JSON Schemas, and the references of rules and commands, which end their pages after `MARK`.
 
 use std::fs;
 
@@ -23,19 +23,19 @@ pub fn run(check: bool) -> Result<(), String> {
             (false, false) => fs::write(&path, new).map_err(failed)?,
         }
     }
-    schema(check)
+    schema("docs/operations.schema.json", &forewarn_engine::operations_schema(), check)?;
+    schema("docs/forewarn.schema.json", &forewarn_engine::config_schema(), check)
 }
 
-/// The JSON Schema of `propose`'s input, which is generated whole.
-fn schema(check: bool) -> Result<(), String> {
-    const NAME: &str = "docs/operations.schema.json";
-    let path = crate::repository().join(NAME);
-    let new = format!("{:#}\n", forewarn_engine::operations_schema());
+/// A JSON Schema is generated whole.
+fn schema(name: &str, schema: &serde_json::Value, check: bool) -> Result<(), String> {
+    let path = crate::repository().join(name);
+    let new = format!("{schema:#}\n");
     let old = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
     match (new == old, check) {
         (true, _) => Ok(()),
-        (false, true) => Err(format!("{NAME} is stale: run `cargo xtask generate`")),
-        (false, false) => fs::write(&path, new).map_err(|cause| format!("{NAME}: {cause}")),
+        (false, true) => Err(format!("{name} is stale: run `cargo xtask generate`")),
+        (false, false) => fs::write(&path, new).map_err(|cause| format!("{name}: {cause}")),
     }
 }
 

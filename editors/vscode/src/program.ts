@@ -9,6 +9,9 @@ import { promisify } from "node:util";
 
 import * as vscode from "vscode";
 
+/** Only a package for one platform has it: see bundle.mjs. */
+const BUNDLED = path.join(__dirname, "server", "forewarn");
+
 /** Returns the program's path, or throws an error that says how to provide one. */
 export function findProgram(): string {
   // In an untrusted workspace VS Code leaves out the workspace's value: see `restrictedConfigurations`.
@@ -17,7 +20,7 @@ export function findProgram(): string {
     throw new Error("The setting forewarn.path must be a string: the path of the forewarn program.");
   }
   const wanted = setting.trim();
-  const found = candidates(wanted || "forewarn")
+  const found = (wanted ? candidates(wanted) : [BUNDLED, ...candidates("forewarn")])
     .flatMap((file) => (process.platform === "win32" ? [`${file}.exe`, file] : [file]))
     .find(isProgram);
   if (found !== undefined) {
@@ -27,7 +30,7 @@ export function findProgram(): string {
     wanted
       ? `The setting forewarn.path names "${wanted}", but there is no such program. Correct or clear it.`
       : "The forewarn program is not on PATH. Install it (in Forewarn's source: " +
-          "cargo install --path server/forewarn), or set forewarn.path.",
+          "cargo install --locked --path server/forewarn), or set forewarn.path.",
   );
 }
 

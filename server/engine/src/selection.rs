@@ -52,6 +52,20 @@ impl Selection {
     pub(crate) fn indexes(&self) -> Vec<usize> {
         self.files.chunk_by(|a, b| a.0 == b.0).map(|files| files[0].0).collect()
     }
+
+    /// Keeps the migrations that have a file at or below one of `paths`.
+    pub(crate) fn narrow(&mut self, subject: &mut Subject, paths: &HashSet<PathBuf>) {
+        let is_among = |_, path: &Path| path.ancestors().any(|it| paths.contains(it));
+        let among = files_of(&subject.track.history, is_among);
+        let indexes: HashSet<usize> = among.iter().map(|it| it.0).collect();
+        self.files.retain(|(index, _)| indexes.contains(index));
+        // A fault of the history as a whole is no concern of a change elsewhere.
+        let dir = &subject.track.history.dir;
+        subject.whole &= !indexes.is_empty() || paths.iter().any(|it| it.starts_with(dir));
+        if self.reason != Reason::Unsupported {
+            self.why += ", among the named files";
+        }
+    }
 }
 
 /// A history's files at the commit that a change starts from.

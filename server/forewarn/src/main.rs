@@ -7,7 +7,7 @@ mod mcp;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use forewarn_engine::{Command, Format, STACK_BYTES};
 
 /// Tells you what a change will break before you run it
@@ -39,6 +39,11 @@ enum Action {
         #[arg(long)]
         stdio: bool,
     },
+    /// Print a shell's script for tab completion
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -51,6 +56,7 @@ fn main() -> ExitCode {
         Action::Hook(arguments) => hook::run(&arguments),
         Action::Mcp(arguments) => mcp::run(arguments),
         Action::Lsp { .. } => lsp::run(),
+        Action::Completions { shell } => cli::complete(shell, Arguments::command()),
     };
     on_deep_stack(run, ExitCode::from(2))
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use forewarn_base::{Finding, Severity};
+use forewarn_host::absolute;
 use serde::{Deserialize, Serialize};
 
 use super::finding::Places;
@@ -31,6 +32,9 @@ pub struct CheckArgs {
     /// Judge the migrations that changed since a git revision
     #[arg(long, value_name = "REV")]
     since: Option<String>,
+    /// Let the paths only narrow the usual choice, and pass over other files, as in a commit hook
+    #[arg(long)]
+    among: bool,
     /// Apply the safe fixes to migrations that are not merged yet, then report what is left
     #[arg(long)]
     fix: bool,
@@ -99,8 +103,15 @@ impl CheckArgs {
         session: &mut Session<'_>,
         cwd: &Path,
     ) -> Result<(Found, Vec<Selection>), Error> {
-        let found = subject::find(&session.files, cwd, &self.paths, self.target.settings())?;
-        let selections = select(session, &found.subjects, self.scope()?)?;
+        let named = if self.among { &[] } else { &self.paths[..] };
+        let mut found = subject::find(&session.files, cwd, named, self.target.settings())?;
+        let mut selections = select(session, &found.subjects, self.scope()?)?;
+        if self.among {
+            let paths = self.paths.iter().map(|it| absolute(cwd, it)).collect();
+            for (selection, subject) in selections.iter_mut().zip(&mut found.subjects) {
+                selection.narrow(subject, &paths);
+            }
+        }
         Ok((found, selections))
     }
 

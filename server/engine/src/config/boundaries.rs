@@ -8,7 +8,7 @@ use super::Config;
 use super::gate::{entries, items, list, text};
 use super::parse::{Value, range, unknown_key};
 
-const KEYS: [&str; 4] = ["from", "deny", "allow", "reason"];
+pub(super) const KEYS: [&str; 4] = ["from", "deny", "allow", "reason"];
 
 #[derive(Debug, Default)]
 pub(crate) struct Boundary {

@@ -13,7 +13,8 @@ use crate::words;
 
 pub(super) const KEYS: [&str; 5] =
     ["enable", "disable", "disable-in-editors", "timeout", "commands"];
-const COMMAND_KEYS: [&str; 7] = ["name", "command", "files", "stdin", "category", "fix", "columns"];
+pub(super) const COMMAND_KEYS: [&str; 7] =
+    ["name", "command", "files", "stdin", "category", "fix", "columns"];
 const COMMAND_FORM: &str = "start each command with `[[lint.commands]]`, in double brackets";
 const SHELL_WORDS: [&str; 7] = ["|", "||", "&&", ">", "<", "2>&1", "2>/dev/null"];
 

@@ -4,6 +4,7 @@ mod boundaries;
 mod gate;
 mod lint;
 mod parse;
+mod schema;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use forewarn_base::{Finding, Kind, LineIndex, Location, Severity, Snapshot, Text
 use forewarn_host::relative;
 use forewarn_migrations::{Configured, Settings};
 pub(crate) use parse::range;
+pub use schema::json_schema;
 
 use crate::rules::{self, INTERNAL_ERROR, INVALID_CONFIG};
 

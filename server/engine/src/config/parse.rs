@@ -14,10 +14,10 @@ use super::{Config, Folder, Placed, boundaries, gate, lint};
 use crate::{rules, words};
 
 /// The newest format that this build reads, and the one that a file without `version` has.
-const FORMAT: u32 = 1;
-const TOP_KEYS: [&str; 7] =
+pub(super) const FORMAT: u32 = 1;
+pub(super) const TOP_KEYS: [&str; 7] =
     ["version", "migrations", "rules", "kinds", "lint", "gate", "boundaries"];
-const FOLDER_KEYS: [&str; 6] =
+pub(super) const FOLDER_KEYS: [&str; 6] =
     ["dir", "tool", "dialect", "db-version", "baseline", "starting-schema"];
 
 pub(super) type Value<'a> = Spanned<DeValue<'a>>;

@@ -1,6 +1,7 @@
 //! The command line: arguments in, a report out. What the commands do is the engine's business.
 
 mod ask;
+mod completions;
 mod doctor;
 mod github;
 mod lint;
@@ -24,7 +25,16 @@ const REFUSAL: u8 = 1;
 const FAILURE: u8 = 2;
 
 pub fn run(command: Command, format: Format) -> ExitCode {
-    ExitCode::from(execute(command, format).unwrap_or_else(|error| {
+    exit_with(execute(command, format))
+}
+
+pub fn complete(shell: clap_complete::Shell, table: clap::Command) -> ExitCode {
+    let printed = terminal::print(&completions::script(shell, table));
+    exit_with(printed.map(|()| 0).map_err(Into::into))
+}
+
+fn exit_with(status: Result<u8, Box<dyn Error>>) -> ExitCode {
+    ExitCode::from(status.unwrap_or_else(|error| {
         terminal::report_error(&error.to_string());
         FAILURE
     }))

@@ -9,11 +9,14 @@ mod discover;
 mod django;
 #[cfg(unix)]
 mod doctor;
+#[cfg(unix)]
+mod documented;
 mod fixes;
 mod generate_down;
 mod history;
 mod ignoring;
 mod impact;
+mod installed;
 mod judged;
 #[cfg(unix)]
 mod lint;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Piece, Table};
+use super::{Piece, Program, Table};
 use crate::skills::stamp;
 
 const PLUGIN: &str = include_str!("../../../../editors/opencode/plugin.js");
@@ -77,10 +77,19 @@ impl Client {
         format!("{dir}/{file}")
     }
 
+    /// To look for or to remove, whichever program they start.
     pub fn hooks(self) -> Piece {
+        self.hooks_for(&Program::OnPath)
+    }
+
+    pub fn hooks_for(self, program: &Program) -> Piece {
         match self {
-            Self::Opencode => Piece::File(stamp::stamped(PLUGIN, stamp::JAVASCRIPT)),
-            _ => Piece::Hooks(self),
+            Self::Opencode => {
+                let call = |program: &Program| format!("execFile({}", program.in_plugin());
+                let plugin = PLUGIN.replace(&call(&Program::OnPath), &call(program));
+                Piece::File(stamp::stamped(&plugin, stamp::JAVASCRIPT))
+            }
+            _ => Piece::Hooks(self, program.clone()),
         }
     }
 
@@ -94,15 +103,21 @@ impl Client {
         }
     }
 
+    /// To look for or to remove, whichever program it starts.
     pub fn server(self) -> Piece {
+        self.server_for(&Program::OnPath)
+    }
+
+    pub fn server_for(self, program: &Program) -> Piece {
+        let program = program.as_server(self);
         match self {
             Self::ClaudeCode | Self::Cursor => {
-                let entry = json!({"command": "forewarn", "args": ["mcp"]});
+                let entry = json!({"command": program, "args": ["mcp"]});
                 Piece::Server { section: "mcpServers", entry }
             }
-            Self::Codex => Piece::Table(Table::codex_server()),
+            Self::Codex => Piece::Table(Table::codex_server(&program)),
             Self::Opencode => {
-                let entry = json!({"type": "local", "command": ["forewarn", "mcp"]});
+                let entry = json!({"type": "local", "command": [program, "mcp"]});
                 Piece::Server { section: "mcp", entry }
             }
         }

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::json::{Document, pointer};
-use super::{Client, Edit, Found};
+use super::program::as_on_path;
+use super::{Client, Edit, Found, Program};
 
 /// The other clients do not document all their tools' names, so they get no matcher.
 const CLAUDE_TOOLS: &str =
@@ -12,15 +13,15 @@ const CLAUDE_TOOLS: &str =
 const TIMEOUT_SECONDS: u32 = 30;
 const VERSION: &str = "version";
 
-fn command(client: Client) -> String {
-    format!("forewarn hook {}", client.id())
+fn command(client: Client, program: &Program) -> String {
+    format!("{} hook {}", program.in_hook(client), client.id())
 }
 
-fn entry(client: Client, event: &str) -> Value {
-    let handler =
-        json!({"type": "command", "command": command(client), "timeout": TIMEOUT_SECONDS});
+fn entry(client: Client, program: &Program, event: &str) -> Value {
+    let command = command(client, program);
+    let handler = json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS});
     match client {
-        Client::Cursor => json!({"command": command(client), "timeout": TIMEOUT_SECONDS}),
+        Client::Cursor => json!({"command": command, "timeout": TIMEOUT_SECONDS}),
         Client::ClaudeCode if event.contains("ToolUse") => {
             json!({"matcher": CLAUDE_TOOLS, "hooks": [handler]})
         }
@@ -28,8 +29,13 @@ fn entry(client: Client, event: &str) -> Value {
     }
 }
 
+fn has_entry(client: Client, settings: &Value, event: &str) -> bool {
+    let ours = entry(client, &Program::OnPath, event);
+    items(&settings["hooks"][event]).iter().any(|it| as_on_path(it) == ours)
+}
+
 pub(super) fn add(
-    client: Client,
+    (client, program): (Client, &Program),
     document: &mut Document,
     found: &mut Found,
     is_first: bool,
@@ -41,14 +47,14 @@ pub(super) fn add(
     let missing = missing(client, &document.value);
     let mut added: Vec<(Value, Vec<&str>)> = Vec::new();
     for event in client.events() {
-        let ours = entry(client, event);
+        let ours = entry(client, program, event);
         if missing.contains(event) {
             document.push(&["hooks", event], &ours, found)?;
             match added.iter_mut().find(|it| it.0 == ours) {
                 Some((_, events)) => events.push(event),
                 None => added.push((ours, vec![event])),
             }
-        } else if !items(&document.value["hooks"][event]).contains(&ours) {
+        } else if !has_entry(client, &document.value, event) {
             edit.notes
                 .push(format!("{event} already calls Forewarn in its own way, and is left alone"));
             if is_first {
@@ -93,7 +99,8 @@ pub(super) fn remove(
         }
     }
     if !removed.is_empty() {
-        edit.what.push(format!("on {}: `{}`", removed.join(", "), command(client)));
+        let command = command(client, &Program::OnPath);
+        edit.what.push(format!("on {}: `{command}`", removed.join(", ")));
     }
     let is_emptied = !removed.is_empty() && document.value.get("hooks").is_none();
     if client == Client::Cursor && is_emptied && !found.contains_key(&pointer(&[VERSION])) {
@@ -107,7 +114,8 @@ pub(super) fn remove(
 
 /// The way from an event's list to our entry, or to our handler if the user's share its entry.
 fn find_ours(client: Client, list: &Value) -> Option<Vec<String>> {
-    let is_ours = |handler: &Value| handler["command"] == command(client);
+    let is_ours =
+        |handler: &Value| as_on_path(&handler["command"]) == command(client, &Program::OnPath);
     items(list).iter().enumerate().find_map(|(at, entry)| match items(&entry["hooks"]) {
         [] => is_ours(entry).then(|| vec![at.to_string()]),
         [only] => is_ours(only).then(|| vec![at.to_string()]),
@@ -133,7 +141,7 @@ pub(super) fn missing(client: Client, settings: &Value) -> Vec<&'static str> {
 }
 
 pub(super) fn is_from_init(client: Client, settings: &Value) -> bool {
-    client.events().iter().any(|it| items(&settings["hooks"][it]).contains(&entry(client, it)))
+    client.events().iter().any(|it| has_entry(client, settings, it))
 }
 
 fn own_entry(event: &str) -> String {

@@ -3,6 +3,7 @@
 mod client;
 mod hooks;
 mod json;
+mod program;
 mod server;
 mod table;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use serde_json::Value;
 
 pub use self::client::Client;
 use self::json::Document;
+pub use self::program::Program;
 pub use self::table::Table;
 use crate::skills::stamp::{Origin, origin};
 
@@ -28,7 +30,7 @@ const BLANK_FILE: &str = "file";
 /// One thing that `init` adds to a file.
 #[derive(Clone, Debug)]
 pub enum Piece {
-    Hooks(Client),
+    Hooks(Client, Program),
     /// Our MCP server's entry, in this object of a JSON file.
     Server {
         section: &'static str,
@@ -67,9 +69,9 @@ impl Piece {
         }
         let mut edit = Edit::default();
         let new = match self {
-            Self::Hooks(client) => {
+            Self::Hooks(client, program) => {
                 let mut document = Document::open(old)?;
-                hooks::add(*client, &mut document, found, is_first, &mut edit)?;
+                hooks::add((*client, program), &mut document, found, is_first, &mut edit)?;
                 document.into_text()
             }
             Self::Server { section, entry } => {
@@ -91,7 +93,7 @@ impl Piece {
         let new = match self {
             // Whatever is wrong with it is then none of our business.
             _ if !text.to_lowercase().contains("forewarn") => text.to_owned(),
-            Self::Hooks(client) => {
+            Self::Hooks(client, _) => {
                 let mut document = Document::open(text)?;
                 hooks::remove(*client, &mut document, found, &mut edit)?;
                 document.into_text()
@@ -115,7 +117,7 @@ impl Piece {
     /// Whether the file has some of it, from `init` or from the user's hand.
     pub fn is_in(&self, text: &str) -> Result<bool, String> {
         Ok(match self {
-            Self::Hooks(client) => self.missing_events(text)?.len() < client.events().len(),
+            Self::Hooks(client, _) => self.missing_events(text)?.len() < client.events().len(),
             Self::Server { section, .. } => {
                 !Document::open(text)?.value[section][server::NAME].is_null()
             }
@@ -127,7 +129,7 @@ impl Piece {
     /// Whether it is there just as `init` writes it.
     pub fn is_from_init(&self, text: &str) -> bool {
         match self {
-            Self::Hooks(client) => {
+            Self::Hooks(client, _) => {
                 Document::open(text).is_ok_and(|it| hooks::is_from_init(*client, &it.value))
             }
             _ => origin(text) != Origin::Foreign,
@@ -136,7 +138,7 @@ impl Piece {
 
     /// The events on which these settings do not call us.
     pub fn missing_events(&self, text: &str) -> Result<Vec<&'static str>, String> {
-        let Self::Hooks(client) = self else { return Ok(Vec::new()) };
+        let Self::Hooks(client, _) = self else { return Ok(Vec::new()) };
         Ok(hooks::missing(*client, &Document::open(text)?.value))
     }
 }

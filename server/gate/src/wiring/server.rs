@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::json::{Document, pointer};
+use super::program::as_on_path;
 use super::{Edit, Found};
 
 pub(super) const NAME: &str = "forewarn";
@@ -32,7 +33,7 @@ pub(super) fn remove(
     let path = [section, NAME];
     match document.value[section].get(NAME) {
         Some(_) if found.contains_key(&pointer(&path)) => {}
-        Some(present) if present == entry => {
+        Some(present) if as_on_path(present) == *entry => {
             document.remove(&path, found)?;
             edit.what.push(format!("the MCP server `{NAME}`"));
         }

@@ -19,9 +19,9 @@ pub struct Table {
 }
 
 impl Table {
-    pub(super) fn codex_server() -> Self {
+    pub(super) fn codex_server(program: &str) -> Self {
         Self {
-            text: "[mcp_servers.forewarn]\ncommand = \"forewarn\"\nargs = [\"mcp\"]".into(),
+            text: format!("[mcp_servers.forewarn]\ncommand = \"{program}\"\nargs = [\"mcp\"]"),
             is_met: |file| file.get("mcp_servers").is_some_and(|it| it.get("forewarn").is_some()),
         }
     }

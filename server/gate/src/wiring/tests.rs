@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 
-const CLAUDE: Piece = Piece::Hooks(Client::ClaudeCode);
+const CLAUDE: Piece = Piece::Hooks(Client::ClaudeCode, super::Program::OnPath);
 
 fn value(text: &str) -> Value {
     Document::open(text).unwrap().value

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::{Entry, Section, Visit};
 use crate::Error;
 use crate::agents::Site;
-use crate::commands::init::is_on_path;
+use crate::commands::init::hooks_can_start;
 use crate::commands::skill::{Listing, spell};
 use crate::words::count;
 
@@ -46,7 +46,7 @@ pub(super) fn agents(visit: &Visit<'_>) -> Section {
     let wirings = Client::ALL.map(|client| Wiring::read(visit, site, client));
     let mut entries: Vec<Entry> = wirings.iter().filter_map(|it| it.entry(&activity)).collect();
     let is_wired = wirings.iter().any(|it| !it.files.is_empty());
-    let is_found = is_on_path(visit.files.disk, "forewarn");
+    let is_found = hooks_can_start(visit.files.disk, site);
     let lost = (is_wired && !is_found).then(|| {
         "`forewarn` is not on PATH, where the hooks look for it, so no call is checked.".to_owned()
     });

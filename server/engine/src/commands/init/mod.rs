@@ -10,7 +10,7 @@ mod steps;
 use std::path::Path;
 
 use clap::Args;
-pub(super) use detect::is_on_path;
+pub(super) use detect::hooks_can_start;
 use forewarn_gate::wiring::Client;
 use serde::Deserialize;
 

@@ -4,7 +4,7 @@ use forewarn_gate::skills::FILE_NAME;
 use forewarn_gate::wiring::{Client, disables_hooks};
 use serde::Serialize;
 
-use super::detect::is_on_path;
+use super::detect::hooks_can_start;
 use super::draft::{Draft, Staged};
 use crate::Rendered;
 use crate::page::Page;
@@ -117,7 +117,7 @@ impl Change {
 /// What would keep the hooks from running.
 fn cautions(draft: &Draft<'_>, clients: &[Client]) -> Vec<String> {
     let mut cautions = Vec::new();
-    if !is_on_path(draft.files.disk, "forewarn") {
+    if !hooks_can_start(draft.files.disk, draft.site) {
         cautions.push(
             "`forewarn` is not on PATH. The hooks start it by that name, so until it is, no call is \
              checked."

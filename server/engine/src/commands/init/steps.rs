@@ -5,18 +5,19 @@ use forewarn_gate::skills::{FILE_NAME, SkillFile, Source, bundled};
 use forewarn_gate::wiring::{Client, Piece, Table};
 
 use super::draft::Draft;
-use super::rule;
+use super::{detect, rule};
 use crate::commands::skill::spell;
 use crate::config::Config;
 use crate::{CONFIG_FILE, Error};
 
 impl Draft<'_> {
     pub(super) fn wire(&mut self, clients: &[Client]) -> Result<(), Error> {
+        let program = detect::program(self.files.disk, self.site);
         for client in clients {
-            let (file, hooks) = (client.hooks_path(), client.hooks());
+            let (file, hooks) = (client.hooks_path(), client.hooks_for(&program));
             let is_first = !self.text(&file)?.is_some_and(|it| hooks.is_from_init(&it));
             self.add(&file, &hooks, is_first)?;
-            self.add(self.server_file(*client)?, &client.server(), is_first)?;
+            self.add(self.server_file(*client)?, &client.server_for(&program), is_first)?;
         }
         self.add_rule()?;
         self.add_skills(&skills_dirs(clients))

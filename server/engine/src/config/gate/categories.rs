@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::config::lint::choice;
 use crate::config::parse::{Value, range, read, unknown_key};
 
-pub(super) const KEYS: [&str; 8] = [
+pub(in crate::config) const KEYS: [&str; 8] = [
     "id",
     "label",
     "priority",
@@ -18,7 +18,7 @@ pub(super) const KEYS: [&str; 8] = [
     "roadmap",
     "steps",
 ];
-const STEP_KEYS: [&str; 5] = ["id", "label", "kind", "require", "optional"];
+pub(in crate::config) const STEP_KEYS: [&str; 5] = ["id", "label", "kind", "require", "optional"];
 /// As much as the strongest of our own keywords.
 const WEIGHT: f64 = 2.0;
 

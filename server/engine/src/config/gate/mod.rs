@@ -1,7 +1,7 @@
 //! `[gate]`.
 
-mod categories;
-mod rules;
+pub(super) mod categories;
+pub(super) mod rules;
 mod salvage;
 
 use std::path::Path;

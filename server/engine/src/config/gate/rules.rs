@@ -7,7 +7,7 @@ use super::{flag, items, list, misplaced, name, text};
 use crate::config::Config;
 use crate::config::parse::{Value, range, read, unknown_key};
 
-pub(super) const KEYS: [&str; 14] = [
+pub(in crate::config) const KEYS: [&str; 14] = [
     "id",
     "description",
     "paths",
