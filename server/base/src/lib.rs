@@ -20,4 +20,4 @@ pub use shell::shell_word;
 pub use sifted::{Accepted, Sifted};
 pub use snapshot::{Entry, MemorySnapshot, ReadError, Snapshot};
 pub use target::{Dialect, Target, Version};
-pub use text::{LineColumn, LineIndex, TextRange};
+pub use text::{LineColumn, LineIndex, TextRange, ends_lines_with_cr};

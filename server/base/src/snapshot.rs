@@ -10,6 +10,8 @@ pub enum ReadError {
     Missing,
     #[error("{0}")]
     Unreadable(String),
+    #[error("it is over the limit of {mebibytes} MiB for one file; split it")]
+    TooLarge { mebibytes: u64 },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -58,6 +58,12 @@ impl Index<TextRange> for str {
     }
 }
 
+/// Such a text is read with LF in place of each CR, which moves nothing. Most parsers of code, and
+/// `str::lines`, would take it for one line.
+pub fn ends_lines_with_cr(text: &str) -> bool {
+    !text.contains('\n') && text.contains('\r')
+}
+
 /// A position for people: both count from 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LineColumn {

@@ -364,7 +364,11 @@ fn prepare_in_parallel<'a>(
     parts: impl Iterator<Item = (&'a Arc<Source>, Direction, Option<Target>)>,
 ) {
     static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-        rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_BYTES).build().ok()
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(forewarn_host::worker_threads())
+            .stack_size(crate::STACK_BYTES)
+            .build()
+            .ok()
     });
     let unparsed: Vec<_> = parts.filter(|(source, part, _)| source.awaits_parsing(*part)).collect();
     // One file is parsed when it is needed, which starts no thread.

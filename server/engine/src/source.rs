@@ -249,6 +249,9 @@ impl Gap {
             let length = text[start..].find(['\r', '\n']).unwrap_or(text.len() - start);
             finding.location.range = TextRange::new(start, start + length);
         }
+        if matches!(self, Self::Unreadable(ReadError::TooLarge { .. })) {
+            finding.severity = forewarn_base::Severity::Error;
+        }
         Finding { help: help.map(String::from), ..finding }
     }
 }

@@ -84,7 +84,7 @@ impl Snapshot for Commit<'_> {
         let mut texts = self.texts.lock().unwrap_or_else(PoisonError::into_inner);
         texts
             .entry(path.to_owned())
-            .or_insert_with(|| Ok(self.shared(path, decode(&self.bytes(path)?)?)))
+            .or_insert_with(|| Ok(self.shared(path, decode(&self.bytes(path)?)?.into_owned())))
             .clone()
     }
 

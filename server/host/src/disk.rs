@@ -112,10 +112,7 @@ fn read(path: &Path) -> Result<Vec<u8>, ReadError> {
         return Err(ReadError::Unreadable("it is not a regular file".into()));
     }
     if metadata.len() > MAX_FILE_BYTES {
-        let limit = MAX_FILE_BYTES >> 20;
-        return Err(ReadError::Unreadable(format!(
-            "it is over the limit of {limit} MiB for one file; split it"
-        )));
+        return Err(ReadError::TooLarge { mebibytes: MAX_FILE_BYTES >> 20 });
     }
     fs::read(path).map_err(read_error)
 }

@@ -166,7 +166,8 @@ fn next_blob(answers: &mut impl BufRead) -> io::Result<Option<Option<String>>> {
     let unread = size - bytes.len() as u64;
     // A line feed follows each blob.
     io::copy(&mut answers.take(unread + 1), &mut io::sink())?;
-    Ok(Some(decode(&bytes).ok().filter(|text| unread == 0 && !text.starts_with(LFS_POINTER))))
+    let text = decode(&bytes).ok().filter(|text| unread == 0 && !text.starts_with(LFS_POINTER));
+    Ok(Some(text.map(String::from)))
 }
 
 /// Git and editors change line ends, and editors add a last one.

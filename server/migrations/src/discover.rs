@@ -82,7 +82,8 @@ fn homes_of(project: &Project<'_>, asked: &Path, files: &[PathBuf]) -> BTreeMap<
 /// A file's folder, or the one above where each migration has a folder of its own.
 fn holder_of<'p>(project: &Project<'_>, file: &'p Path) -> &'p Path {
     let (dir, above) = (parent_of(file), parent_of(parent_of(file)));
-    if !["up.sql", "down.sql", "migration.sql", "ops.json"].contains(&name_of(file)) {
+    let inner = ["up.sql", "down.sql", "migration.sql", "ops.json"];
+    if !inner.iter().any(|it| it.eq_ignore_ascii_case(name_of(file))) {
         return dir;
     }
     let tool = project.overrides.tool(dir).map(|(tool, _)| tool);

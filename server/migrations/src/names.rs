@@ -34,6 +34,16 @@ pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
 }
 
+/// `text` without `ending`, in any letter case.
+pub(crate) fn without_ending<'a>(text: &'a str, ending: &str) -> Option<&'a str> {
+    let (start, end) = text.split_at_checked(text.len().checked_sub(ending.len())?)?;
+    end.eq_ignore_ascii_case(ending).then_some(start)
+}
+
+pub(crate) fn has_ending(text: &str, ending: &str) -> bool {
+    without_ending(text, ending).is_some()
+}
+
 pub(crate) fn is_sql(path: &Path) -> bool {
     has_extension(path, &["sql"]) && !name_of(path).starts_with('.')
 }

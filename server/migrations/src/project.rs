@@ -49,6 +49,14 @@ impl<'a> Project<'a> {
         self.entries(dir).iter().any(|entry| entry.name == name)
     }
 
+    /// The file of this name, or else in another letter case, which macOS and Windows ignore.
+    pub fn find(&self, dir: &Path, name: &str) -> Option<PathBuf> {
+        let entries = self.entries(dir);
+        let exact = entries.binary_search_by(|it| it.name.as_str().cmp(name)).ok();
+        let at = exact.or_else(|| entries.iter().position(|it| it.name.eq_ignore_ascii_case(name)));
+        Some(dir.join(&entries[at?].name))
+    }
+
     pub fn read(&self, path: &Path) -> Option<Document> {
         let mut cache = self.texts.borrow_mut();
         let text = cache.entry(path.to_owned()).or_insert_with(|| self.snapshot.text(path).ok());

@@ -42,6 +42,7 @@ pub(crate) enum EffectKind {
     },
     Unreadable {
         message: String,
+        is_over_limit: bool,
     },
     /// What is told holds only if this does.
     Assumes(&'static str),

@@ -180,7 +180,7 @@ fn outcome(statement: &Applied) -> (Outcome, Option<String>) {
         EffectKind::FailsWithRows { message, has_rows: true } => {
             Some((Outcome::FailsWithRows, message))
         }
-        EffectKind::Unknown { message, .. } | EffectKind::Unreadable { message } => {
+        EffectKind::Unknown { message, .. } | EffectKind::Unreadable { message, .. } => {
             Some((Outcome::Unknown, message))
         }
         _ => None,

@@ -67,6 +67,19 @@ fn continues_word(byte: u8) -> bool {
     starts_word(byte) || byte.is_ascii_digit() || byte == b'$'
 }
 
+/// The length of the `${x}`, `{{ x }}` or `{% x %}` that `text` starts with. It is on one line.
+pub(crate) fn placeholder_length(text: &str) -> Option<usize> {
+    const LONGEST: usize = 500;
+    let close = match text.as_bytes() {
+        [b'$', b'{', ..] => "}",
+        [b'{', b'{', ..] => "}}",
+        [b'{', b'%', ..] => "%}",
+        _ => return None,
+    };
+    let length = text[..text.floor_char_boundary(LONGEST)].find(close)? + close.len();
+    (!text[..length].contains(['\r', '\n'])).then_some(length)
+}
+
 impl<'a> Lexer<'a> {
     pub(crate) fn within(text: &'a str, range: TextRange, dialect: Option<Dialect>) -> Self {
         Self { text: &text[..range.end], at: range.start, dialect, in_versioned_comment: false }
@@ -141,12 +154,15 @@ impl<'a> Lexer<'a> {
     }
 
     fn placeholder_end(&self, at: usize) -> Option<usize> {
-        let close = match (self.byte(at), self.byte(at + 1)) {
-            (b'$', b'{') => "}",
-            (b'{', b'{') => "}}",
-            _ => return None,
-        };
-        self.text[at..self.line_end(at)].find(close).map(|found| at + found + close.len())
+        placeholder_length(&self.text[at..]).map(|length| at + length)
+    }
+
+    /// psql's `:'name'` and `:"name"`. After a string or a name, a colon parts a pair or a slice.
+    fn quoted_variable_end(&self) -> Option<usize> {
+        let end = self.run_end(self.at + 2, continues_word);
+        let is_parting = self.text[..self.at].trim_end().ends_with(['\'', '"', '[']);
+        let is_closed = end > self.at + 2 && self.byte(end) == self.byte(self.at + 1);
+        (is_closed && !is_parting).then_some(end + 1)
     }
 
     fn word(&self) -> (TokenKind, usize) {
@@ -212,10 +228,11 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// The length of the white space character at `at`. A stray byte order mark counts as one.
+    /// The length of the white space character at `at`. A stray byte order mark counts as one,
+    /// and so does the Ctrl-Z with which Windows ends files that it has joined.
     fn space_at(&self, at: usize) -> Option<usize> {
         match self.byte(at) {
-            b' ' | b'\t'..=b'\r' => Some(1),
+            b' ' | b'\t'..=b'\r' | 0x1A => Some(1),
             0xEF if self.text[at..].starts_with('\u{feff}') => Some(3),
             _ => None,
         }
@@ -249,6 +266,13 @@ impl<'a> Lexer<'a> {
             (b'$' | b'{', _) if self.placeholder_end(at).is_some() => self.word(),
             (b'$', _) => self.dollar(),
             (b':', b':' | b'=') => (Operator, at + 2),
+            (b':', b'\'' | b'"')
+                if postgres
+                    && !follows_name
+                    && let Some(end) = self.quoted_variable_end() =>
+            {
+                (Parameter, end)
+            }
             (b':', next) if starts_word(next) && !follows_name => {
                 (Parameter, self.run_end(at + 1, continues_word))
             }

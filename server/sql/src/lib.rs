@@ -4,7 +4,9 @@
 //! statement at a time, and lowered. Nothing here fails: what cannot be read is a statement too.
 
 pub mod ast;
+mod bounds;
 mod bulk;
+mod client;
 mod comments;
 mod concrete;
 mod grammar;
@@ -27,7 +29,7 @@ pub use lexer::{Lexer, Token, TokenKind, lex};
 pub use literal::MAX_POSTGRES_NAME_BYTES;
 pub use syntax::{Node, kind_id};
 
-use crate::split::{Split, Splitter};
+use crate::split::Splitter;
 use crate::statement::{Reader, span};
 
 /// The statements in one part of a file. Ranges count from the start of the file.
@@ -54,15 +56,16 @@ pub fn parse(text: Arc<str>, range: TextRange, dialect: Option<Dialect>) -> Scri
     let read = |has_unclosed_quote: bool| {
         let mut splitter = Splitter::new(&text, range, dialect, has_unclosed_quote);
         let (mut statements, mut is_in_run) = (Vec::<ast::Statement>::new(), false);
-        for Split { tokens, is_repeat } in splitter.by_ref() {
+        for split in splitter.by_ref() {
+            let (tokens, is_repeat) = (&split.tokens, split.is_repeat);
             if !has_unclosed_quote && tokens.last().is_some_and(|it| it.kind == TokenKind::Unclosed)
             {
                 return None;
             }
             // The first of a run of repeats stands for them all.
             match statements.last_mut().filter(|_| is_repeat && is_in_run) {
-                Some(first) => first.range = first.range.cover(span(&tokens)),
-                None => statements.extend(reader.statements(&tokens)),
+                Some(first) => first.range = first.range.cover(span(tokens)),
+                None => statements.extend(reader.split(&split)),
             }
             is_in_run = is_repeat;
         }

@@ -3,10 +3,10 @@
 use forewarn_base::TextRange;
 use smol_str::StrExt;
 
-use crate::ast::{Block, BlockStep, Branch, Guard, Mentions, StatementKind};
+use crate::ast::{Block, BlockStep, Branch, Guard, Mentions, Problem, StatementKind};
 use crate::lexer::{Lexer, Token, TokenKind};
 use crate::literal::content_range;
-use crate::statement::{Reader, span};
+use crate::statement::{Reader, span, unread};
 
 const MAX_NESTING: usize = 32;
 
@@ -85,7 +85,8 @@ impl<'t> Flow<'_, 't> {
             && !self.at(&["end", "else", "elsif", "elseif", "exception", "when", "until"])
         {
             if self.depth > MAX_NESTING {
-                steps.push(dynamic(std::mem::take(&mut self.rest), true));
+                let rest = std::mem::take(&mut self.rest);
+                steps.push(BlockStep::Sql(unread(rest, Problem::TooDeep)));
             } else {
                 self.step(&mut steps);
             }

@@ -2,7 +2,10 @@
 
 use forewarn_base::{Dialect, TextRange};
 
+use crate::ast::Problem;
+use crate::bounds::Body;
 use crate::bulk::{Bulk, Rows};
+use crate::client::{self, Command, Place};
 use crate::lexer::{Lexer, Token, TokenKind};
 
 /// The statements of `range`, each as its tokens without comments or the final delimiter.
@@ -17,18 +20,32 @@ pub(crate) struct Splitter<'a> {
     /// Those passed so far.
     pub(crate) comments: Vec<TextRange>,
     bulk: Bulk<'a>,
+    dialect: Option<Dialect>,
+    /// How many of psql's or a template's conditions are open.
+    conditions: usize,
 }
 
+#[derive(Default)]
 pub(crate) struct Split<'a> {
     pub(crate) tokens: Vec<Token<'a>>,
     /// An insert whose rows are all like earlier ones.
     pub(crate) is_repeat: bool,
+    pub(crate) is_conditional: bool,
+    /// Why the SQL that it runs is not in its tokens.
+    pub(crate) unseen: Option<Problem>,
 }
+
+const STATEMENT_VERBS: [&str; 11] = [
+    "create", "alter", "drop", "insert", "update", "delete", "truncate", "comment", "grant",
+    "revoke", "select",
+];
 
 /// Comments at which migration tools cut a file.
 fn is_tool_marker(comment: &str) -> bool {
     let rest = comment.trim_start_matches('-').trim_start();
-    ["+goose", "migrate:", "> statement-breakpoint"].iter().any(|marker| rest.starts_with(marker))
+    ["+goose", "migrate:", "> statement-breakpoint"]
+        .iter()
+        .any(|marker| rest.get(..marker.len()).is_some_and(|it| it.eq_ignore_ascii_case(marker)))
 }
 
 pub(crate) fn starts_line(text: &str, offset: usize) -> bool {
@@ -44,7 +61,17 @@ impl<'a> Splitter<'a> {
         has_unclosed_quote: bool,
     ) -> Self {
         let (lexer, (comments, bulk)) = (Lexer::within(text, range, dialect), Default::default());
-        Self { text, end: range.end, lexer, delimiter: None, has_unclosed_quote, comments, bulk }
+        Self {
+            text,
+            end: range.end,
+            lexer,
+            delimiter: None,
+            has_unclosed_quote,
+            comments,
+            bulk,
+            dialect,
+            conditions: 0,
+        }
     }
 
     /// A quote that is left open pairs up with the next one, and turns the rest of the file inside
@@ -71,6 +98,7 @@ impl<'a> Splitter<'a> {
         let rest = self.text[keyword.range().end..self.end].trim_start();
         let delimiter = rest.split_whitespace().next().unwrap_or_default();
         self.lexer.seek(self.end - rest.len() + delimiter.len());
+        let delimiter = delimiter.trim_matches(['\'', '"', '`']);
         self.delimiter = Some(delimiter).filter(|it| !matches!(*it, ";" | ""));
     }
 
@@ -85,57 +113,100 @@ impl<'a> Splitter<'a> {
             .find(|&at| self.text.as_bytes()[at..].starts_with(delimiter.as_bytes()))
     }
 
-    /// The rows after `COPY ... FROM stdin` end at a line that holds `\.`.
-    fn skip_copy_rows(&mut self, tokens: &[Token<'a>], from: usize) {
-        let reads_stdin = tokens.first().is_some_and(|first| first.is("copy"))
-            && tokens.windows(2).any(|pair| pair[0].is("from") && pair[1].is("stdin"));
-        if reads_stdin {
-            let rows = &self.text[from..self.end];
-            let end = rows.match_indices("\\.").find(|(at, _)| rows[..*at].ends_with(['\n', '\r']));
-            self.lexer.seek(end.map_or(self.end, |(at, _)| from + at + 2));
-        }
+    /// The rows after `COPY ... FROM stdin` end at a line that holds `\.` alone.
+    fn skip_copy_rows(&mut self, from: usize) {
+        let rows = &self.text[from..self.end];
+        let is_alone = |at: &usize| {
+            let after = rows[at + 2..].trim_start_matches([' ', '\t']);
+            rows[..*at].ends_with(['\n', '\r'])
+                && (after.is_empty() || after.starts_with(['\n', '\r']))
+        };
+        let end = rows.match_indices("\\.").map(|(at, _)| at).find(is_alone);
+        self.lexer.seek(end.map_or(self.end, |at| from + at + 2));
     }
 
-    fn statement(&mut self, rows: &mut Rows<'a>) -> Option<Vec<Token<'a>>> {
-        let mut tokens = Vec::with_capacity(32);
+    /// Acts on a client's command, if one starts at `token`, and tells whether it ends a statement.
+    fn obey(&mut self, token: Token<'a>, split: &mut Split<'a>) -> Option<bool> {
+        let starts_statement = split.tokens.is_empty();
+        let is_in_condition = self.conditions > 0;
+        let place = Place { dialect: self.dialect, starts_statement, is_in_condition };
+        let rest = &self.text[token.start..self.end];
+        let (command, length) = client::command(token, rest, place)?;
+        self.lexer.seek(token.start + length);
+        match command {
+            Command::Idle | Command::Send => {}
+            Command::RunResults => split.unseen = Some(Problem::Generated),
+            Command::Include if starts_statement => {
+                split.tokens.push(Token { text: &rest[..length], ..token });
+                split.unseen = Some(Problem::Included);
+            }
+            // It is read again, after the statement that it cuts short.
+            Command::Include => self.lexer.seek(token.start),
+            Command::CopyRows => self.skip_copy_rows(token.start + length),
+            Command::If => self.conditions += 1,
+            Command::EndIf => self.conditions = self.conditions.saturating_sub(1),
+        }
+        split.is_conditional |= !starts_statement && is_in_condition;
+        let ends_line = token.text == "\\" && !starts_line(self.text, token.start);
+        Some(ends_line || matches!(command, Command::Send | Command::RunResults | Command::Include))
+    }
+
+    /// MySQL's client needs no semicolon after `USE name`.
+    fn is_bare_use(&self, tokens: &[Token<'a>]) -> bool {
+        let [verb, name] = tokens else { return false };
+        let after = || self.text[name.range().end..self.end].trim_start_matches([' ', '\t']);
+        verb.is("use") && after().starts_with(['\n', '\r'])
+    }
+
+    /// Fills `split` with the next statement, which may be empty. False at the end of the text.
+    fn statement(&mut self, rows: &mut Rows<'a>, split: &mut Split<'a>) -> bool {
         let mut body = Body::default();
         while let Some(token) = self.lexer.next() {
             let token = self.cut_runaway_quote(token);
             if let Some(at) = self.delimiter_in(token) {
                 if at > token.start {
-                    tokens.push(Token { text: &self.text[token.start..at], ..token });
+                    split.tokens.push(Token { text: &self.text[token.start..at], ..token });
                 }
                 self.lexer.seek(at + self.delimiter.map_or(0, str::len));
-                tokens.pop_if(|last| last.is(";"));
-                return Some(tokens);
+                split.tokens.pop_if(|last| last.is(";"));
+                return true;
             }
+            match self.obey(token, split) {
+                Some(true) => return true,
+                Some(false) => continue,
+                None => {}
+            }
+            let tokens = &mut split.tokens;
             match token.kind {
-                TokenKind::Comment if is_tool_marker(token.text) => return Some(tokens),
+                TokenKind::Comment if is_tool_marker(token.text) => return true,
                 TokenKind::Comment => self.comments.push(token.range()),
-                // A psql command takes the rest of its line.
-                _ if token.is("\\") => {
-                    self.lexer.seek(self.lexer.line_end(token.start));
-                    if !starts_line(self.text, token.start) {
-                        return Some(tokens);
-                    }
-                }
                 _ if tokens.is_empty() && token.is("delimiter") => self.read_delimiter(token),
-                _ if token.is(";") && !body.is_open(&tokens, self.delimiter.is_some()) => {
-                    self.skip_copy_rows(&tokens, token.range().end);
-                    return Some(tokens);
+                _ if token.is(";") && !body.is_open(tokens, self.delimiter.is_some()) => {
+                    if copies_from_stdin(tokens) {
+                        self.skip_copy_rows(token.range().end);
+                    }
+                    return true;
                 }
                 TokenKind::Unclosed => {
                     tokens.push(token);
-                    return Some(tokens);
+                    return true;
                 }
                 _ => {
                     tokens.push(token);
-                    self.bulk.thin(self.text, rows, &mut tokens);
+                    if self.is_bare_use(tokens) {
+                        return true;
+                    }
+                    self.bulk.thin(self.text, rows, tokens);
                 }
             }
         }
-        (!tokens.is_empty()).then_some(tokens)
+        !split.tokens.is_empty()
     }
+}
+
+fn copies_from_stdin(tokens: &[Token<'_>]) -> bool {
+    tokens.first().is_some_and(|first| first.is("copy"))
+        && tokens.windows(2).any(|pair| pair[0].is("from") && pair[1].is("stdin"))
 }
 
 impl<'a> Iterator for Splitter<'a> {
@@ -144,121 +215,15 @@ impl<'a> Iterator for Splitter<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let mut rows = Rows::default();
-            let tokens = self.statement(&mut rows)?;
-            if !tokens.is_empty() {
-                return Some(Split { is_repeat: self.bulk.is_repeat(&rows, &tokens), tokens });
+            let mut split = Split { tokens: Vec::with_capacity(32), ..Split::default() };
+            if !self.statement(&mut rows, &mut split) {
+                return None;
+            }
+            if !split.tokens.is_empty() {
+                split.is_repeat = self.bulk.is_repeat(&rows, &split.tokens);
+                split.is_conditional |= self.conditions > 0;
+                return Some(split);
             }
         }
-    }
-}
-
-/// Tracks whether a semicolon is inside the body of a trigger, routine or rule.
-#[derive(Default)]
-struct Body {
-    seen: usize,
-    blocks: isize,
-    brackets: isize,
-}
-
-/// Which of the objects that have a body, if any, these tokens create.
-fn creates_body<'a>(tokens: &[Token<'a>]) -> Option<Token<'a>> {
-    const WITH_BODY: [&str; 5] = ["trigger", "function", "procedure", "event", "rule"];
-    tokens.first().filter(|first| first.is("create"))?;
-    let object = tokens
-        .iter()
-        .take(12)
-        .find(|it| it.is_any(&WITH_BODY) || it.is_any(&["table", "index", "view", "type"]));
-    object.copied().filter(|it| it.is_any(&WITH_BODY))
-}
-
-impl Body {
-    fn is_open(&mut self, tokens: &[Token<'_>], has_own_delimiter: bool) -> bool {
-        let Some(object) = creates_body(tokens) else { return false };
-        for at in self.seen..tokens.len() {
-            let (token, previous) = (tokens[at], tokens[at.saturating_sub(1)]);
-            if previous.is(".") {
-                continue;
-            }
-            let ends_other_block = || {
-                tokens.get(at + 1).is_some_and(|it| it.is_any(&["if", "loop", "while", "repeat"]))
-            };
-            if (token.is("begin") && self.brackets == 0)
-                || (token.is("case") && !previous.is("end"))
-            {
-                self.blocks += 1;
-            } else if token.is("end") && !ends_other_block() {
-                self.blocks -= 1;
-            }
-            self.brackets += isize::from(token.is("(")) - isize::from(token.is(")"));
-        }
-        self.seen = tokens.len();
-        has_own_delimiter || self.blocks > 0 || (object.is("rule") && self.brackets > 0)
-    }
-}
-
-const STATEMENT_VERBS: [&str; 11] = [
-    "create", "alter", "drop", "insert", "update", "delete", "truncate", "comment", "grant",
-    "revoke", "select",
-];
-
-/// Whether the tokens open a statement, rather than go on with a clause of one.
-fn opens_statement(tokens: &[Token<'_>]) -> bool {
-    const OBJECTS: [&str; 15] = [
-        "table",
-        "index",
-        "view",
-        "materialized",
-        "type",
-        "domain",
-        "sequence",
-        "schema",
-        "function",
-        "procedure",
-        "trigger",
-        "policy",
-        "extension",
-        "unique",
-        "or",
-    ];
-    let [verb, next, rest @ ..] = tokens else { return false };
-    let followed_by = |word| rest.iter().take(5).any(|it| it.is(word));
-    (verb.is_any(&["create", "alter", "drop"]) && next.is_any(&OBJECTS))
-        || (verb.is("insert") && next.is("into"))
-        || (verb.is("delete") && next.is("from"))
-        || (verb.is("update") && followed_by("set"))
-        || (verb.is("comment") && next.is("on"))
-        || (verb.is("truncate") && !next.is_any(&["on", "or", ","]))
-}
-
-/// The indexes of the tokens, past the first, that start both a line and a statement. A statement
-/// that is half typed has no semicolon, and is cut off at one of these.
-pub(crate) fn restarts<'a>(
-    text: &'a str,
-    tokens: &'a [Token<'a>],
-) -> impl Iterator<Item = usize> + 'a {
-    (1..tokens.len())
-        .filter(move |&at| opens_statement(&tokens[at..]) && starts_line(text, tokens[at].start))
-}
-
-/// Whether what looks like a new statement at `at` may be part of this one, which parses. The
-/// grammar takes any tokens in some places, so parsing alone does not prove it.
-pub(crate) fn may_hold(tokens: &[Token<'_>], at: usize) -> bool {
-    let is_ddl = tokens[at].is_any(&["create", "alter", "drop"]);
-    let names_table = is_ddl && tokens[at + 1].is("table");
-    if creates_body(tokens).is_some() {
-        let mut body = Body::default();
-        return body.is_open(&tokens[..at], false) && !body.is_open(tokens, false) || !is_ddl;
-    }
-    match tokens {
-        [verb, ..] if verb.is_any(&["explain", "prepare", "with", "copy", "insert", "merge"]) => {
-            !is_ddl
-        }
-        [verb, ..] if verb.is_any(&["grant", "revoke"]) => !names_table,
-        [verb, object, ..] if verb.is("create") => object.is("schema") && tokens[at].is("create"),
-        [_, object, ..] if object.is("table") => {
-            !names_table && tokens[at].is_any(&["alter", "drop", "truncate"])
-        }
-        [_, object, ..] => object.is_any(&["publication", "extension", "event"]),
-        _ => false,
     }
 }

@@ -1,15 +1,24 @@
 //! Reads the tokens between two semicolons, so that a broken statement never hides the next.
 
+use std::borrow::Cow;
+
 use forewarn_base::{Dialect, TextRange};
 
 use crate::ast::{Mentions, Problem, Statement, StatementKind, Unreadable};
+use crate::bounds::{may_hold, restarts};
 use crate::lexer::{Token, TokenKind};
+use crate::literal::content_range;
 use crate::lower;
 use crate::mask::mask;
-use crate::split::{may_hold, restarts};
+use crate::split::Split;
 use crate::syntax::Syntax;
 
 const MAX_ENCLOSING_STATEMENTS: usize = 6;
+/// Each costs a parse of the statement.
+const MAX_RESPELLINGS: usize = 100;
+
+/// How SQLite's `.dump` starts to write a virtual table.
+const DUMPED_ROW: &str = "(type,name,tbl_name,rootpage,sql)VALUES('table',";
 
 /// A file's text, and how to read it.
 #[derive(Clone, Copy)]
@@ -28,7 +37,16 @@ pub(crate) fn span(tokens: &[Token<'_>]) -> TextRange {
     }
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn split(self, split: &Split<'_>) -> Vec<Statement> {
+        let mut statements = match split.unseen {
+            Some(problem) => vec![unread(&split.tokens, problem)],
+            None => self.statements(&split.tokens),
+        };
+        statements.iter_mut().for_each(|it| it.conditional |= split.is_conditional);
+        statements
+    }
+
     /// One statement, or several where semicolons are missing.
     pub fn statements(self, tokens: &[Token<'_>]) -> Vec<Statement> {
         let whole = self.statement(tokens);
@@ -67,14 +85,61 @@ impl Reader<'_> {
     }
 
     pub fn statement(self, tokens: &[Token<'_>]) -> Statement {
-        let range = span(tokens);
-        let kind =
-            self.read(tokens).unwrap_or_else(|(problem, at)| unreadable(tokens, problem, at));
-        Statement {
-            range,
-            kind,
-            templated: tokens.iter().any(|it| it.kind == TokenKind::Placeholder),
+        let (kind, read) = match self.read(self.virtual_table(tokens).as_deref().unwrap_or(tokens))
+        {
+            Ok(kind) => (kind, None),
+            Err((problem, at)) => match self.read_respelt(tokens, (problem, at)) {
+                Some((kind, respelt)) => (kind, Some(respelt)),
+                None => (unreadable(tokens, problem, at), None),
+            },
+        };
+        let read = read.as_deref().unwrap_or(tokens);
+        let conditional = read.len() < tokens.len();
+        let templated = conditional || read.iter().any(|it| it.kind == TokenKind::Placeholder);
+        Statement { range: span(tokens), kind, templated, conditional }
+    }
+
+    /// The `CREATE VIRTUAL TABLE` that a dump writes straight into SQLite's schema table.
+    fn virtual_table(self, tokens: &[Token<'_>]) -> Option<Vec<Token<'a>>> {
+        let [_, _, table, .., sql, _] = tokens else { return None };
+        let is_dumped = table.is_any(&["sqlite_schema", "sqlite_master"])
+            && self.text[table.range().end..].starts_with(DUMPED_ROW)
+            && sql.kind == TokenKind::String
+            && sql.text.starts_with("'CREATE VIRTUAL TABLE ");
+        is_dumped.then(|| self.tokens(content_range(sql.text, sql.start)))
+    }
+
+    /// Tries again with another reading of each token at which the grammar sticks.
+    fn read_respelt<'t>(
+        self,
+        tokens: &[Token<'t>],
+        mut stuck: (Problem, TextRange),
+    ) -> Option<(StatementKind, Vec<Token<'t>>)> {
+        let mut tokens = Cow::Borrowed(tokens);
+        for _ in 0..MAX_RESPELLINGS {
+            let at = tokens.iter().position(|it| stuck == (Problem::Unexpected, it.range()))?;
+            let token = tokens[at];
+            match (token.kind, self.dialect) {
+                // SQLite takes a string wherever only a name fits.
+                (TokenKind::String, Some(Dialect::Sqlite)) if token.text.starts_with('\'') => {
+                    tokens.to_mut()[at].kind = TokenKind::Quoted;
+                }
+                // A variable of psql's may hold a name.
+                (TokenKind::Parameter, Some(Dialect::Postgres)) if token.text.starts_with(':') => {
+                    tokens.to_mut()[at].kind = TokenKind::Placeholder;
+                }
+                // It holds a clause, which is left out.
+                (TokenKind::Placeholder, _) if at > 0 && token.text.starts_with(['$', '{']) => {
+                    tokens.to_mut().remove(at);
+                }
+                _ => return None,
+            }
+            match self.read(&tokens) {
+                Ok(kind) => return Some((kind, tokens.into_owned())),
+                Err(next) => stuck = next,
+            }
         }
+        None
     }
 
     fn read(self, tokens: &[Token<'_>]) -> Result<StatementKind, (Problem, TextRange)> {
@@ -115,6 +180,17 @@ fn stuck_at(tokens: &[Token<'_>], offset: usize) -> (Problem, TextRange) {
     match tokens.iter().find(|it| it.range().end > offset) {
         Some(token) => (Problem::Unexpected, token.range()),
         None => (Problem::Unfinished, tokens.last().map(Token::range).unwrap_or_default()),
+    }
+}
+
+/// A statement of which nothing is read but the names in it.
+pub(crate) fn unread(tokens: &[Token<'_>], problem: Problem) -> Statement {
+    let range = span(tokens);
+    Statement {
+        range,
+        kind: unreadable(tokens, problem, range),
+        templated: false,
+        conditional: false,
     }
 }
 

@@ -212,6 +212,7 @@ pub(crate) fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
             }
         };
         rayon::ThreadPoolBuilder::new()
+            .num_threads(forewarn_host::worker_threads())
             .stack_size(crate::STACK_BYTES)
             .start_handler(start)
             .build()

@@ -22,6 +22,7 @@ impl Writing {
         for (path, text) in fixed.changed() {
             writing.add(now, path, text, cwd)?;
         }
+        writing.match_new_files();
         let migrations = fixed.changed().keys().filter(|it| crate::engine::is_sql(it));
         let dirs: BTreeSet<&Path> = migrations.filter_map(|it| it.parent()).collect();
         dirs.into_iter().try_for_each(|dir| writing.add_checksums(now, dir, cwd))?;
@@ -32,6 +33,20 @@ impl Writing {
         let stored = stored(now, path, text).map_err(|cause| refusal(cwd, path, &cause))?;
         self.files.insert(path.to_owned(), stored);
         Ok(())
+    }
+
+    /// A new file is saved like one that it goes with, but without UTF-8's byte order mark, which
+    /// would hide a marker on its first line from the tool.
+    fn match_new_files(&mut self) {
+        let (new, kept): (Vec<_>, Vec<_>) = self.files.iter_mut().partition(|it| it.1.1.is_none());
+        for (path, (bytes, _)) in new {
+            let like = kept.iter().find(|it| it.0.extension() == path.extension());
+            let Some(old) = like.and_then(|it| it.1.1.as_deref()) else { continue };
+            let old = old.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(old);
+            if let Some(encoded) = encode_like(old, &String::from_utf8_lossy(bytes)) {
+                *bytes = encoded;
+            }
+        }
     }
 
     fn add_checksums(&mut self, now: &Overlay<'_>, dir: &Path, cwd: &Path) -> Result<(), Error> {

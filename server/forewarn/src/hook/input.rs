@@ -17,7 +17,9 @@ pub fn read() -> Result<Payload, String> {
     if read.map_err(|cause| format!("the hook's input could not be read: {cause}"))? as u64 > most {
         // A client may count a closed pipe as its own failure.
         let _ = std::io::copy(&mut stdin.take(32 * most), &mut std::io::sink());
-        return Err(format!("the hook's input is larger than {MOST_MEBIBYTES} MiB"));
+        return Err(format!(
+            "the hook's input is larger than {MOST_MEBIBYTES} MiB: write the file in parts, or run `forewarn check` on it"
+        ));
     }
     Ok(Payload::new(parse(&bytes)?, &std::env::current_dir().unwrap_or_default()))
 }

@@ -29,7 +29,7 @@ pub async fn forward(
     while let Some(length) = read_headers(&mut from).await? {
         let message = read_body(&mut from, length).await?.unwrap_or_else(|reason| {
             tracing::error!("ignored a message: {reason}");
-            json!({"jsonrpc": "2.0", "id": null, "method": UNREADABLE})
+            json!({"jsonrpc": "2.0", "id": null, "method": UNREADABLE, "params": {"reason": reason}})
         });
         let body = message.to_string();
         to.write_all(format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes()).await?;
@@ -80,7 +80,8 @@ async fn read_body(
     let mut body = from.take(length);
     if length > MAX_MESSAGE_BYTES {
         tokio::io::copy(&mut body, &mut tokio::io::sink()).await?;
-        return Ok(Err(format!("it has {length} bytes, and the limit is {MAX_MESSAGE_BYTES}")));
+        let limit = MAX_MESSAGE_BYTES >> 20;
+        return Ok(Err(format!("it is over the limit of {limit} MiB; split the file")));
     }
     let mut bytes = Vec::new();
     body.read_to_end(&mut bytes).await?;

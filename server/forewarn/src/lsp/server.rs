@@ -52,8 +52,12 @@ impl Backend {
         self.0.compute(move |session, _| session.gating.covers(&path)).await
     }
 
-    pub async fn unreadable(&self) -> Result<()> {
-        Err(Error::parse_error())
+    pub async fn unreadable(&self, params: Value) -> Result<()> {
+        let reason = params["reason"].as_str().unwrap_or_default();
+        Err(Error {
+            message: format!("ignored a message: {reason}").into(),
+            ..Error::parse_error()
+        })
     }
 }
 

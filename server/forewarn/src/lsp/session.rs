@@ -153,7 +153,9 @@ impl Session {
         documents.revision += 1;
         if let Some(document) = document {
             let text: Arc<str> = document.text.contents().into();
-            self.engine.set_buffer(path, Arc::clone(&text));
+            let is_cr = forewarn_base::ends_lines_with_cr(&text);
+            let read = if is_cr { text.replace('\r', "\n").into() } else { Arc::clone(&text) };
+            self.engine.set_buffer(path, read);
             self.tell_linters(linting::Event::Edited(path.to_owned(), text));
             documents.open.insert(path.to_owned(), document);
         } else {

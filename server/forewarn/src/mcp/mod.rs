@@ -1,5 +1,6 @@
 //! The MCP server: it translates between the protocol and the engine, and judges nothing itself.
 
+mod input;
 mod prompts;
 mod server;
 mod work;
@@ -57,7 +58,8 @@ async fn serve_until_signalled(folder: PathBuf) -> Result<(), String> {
 }
 
 async fn serve(server: Server) -> Result<(), String> {
-    match server.serve(rmcp::transport::stdio()).await {
+    let input = input::limited().map_err(|cause| format!("could not start a thread: {cause}"))?;
+    match server.serve((input, tokio::io::stdout())).await {
         Ok(running) => running.waiting().await.map(drop).map_err(|it| it.to_string()),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(format!("the client did not start an MCP session: {error}")),

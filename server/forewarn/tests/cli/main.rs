@@ -18,6 +18,7 @@ mod ignoring;
 mod impact;
 mod installed;
 mod judged;
+mod limits;
 #[cfg(unix)]
 mod lint;
 mod lint_config;
@@ -36,6 +37,7 @@ mod reports;
 mod requirements;
 mod review;
 mod runs;
+mod saved;
 mod security;
 mod squawk;
 mod trust;

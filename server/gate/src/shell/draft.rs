@@ -47,7 +47,7 @@ impl<'a> Draft<'a> {
             None => match self.disk.text(path) {
                 Ok(text) => Some(text.to_string()),
                 Err(ReadError::Missing) => None,
-                Err(ReadError::Unreadable(_)) => Some(UNKNOWN.into()),
+                Err(ReadError::Unreadable(_) | ReadError::TooLarge { .. }) => Some(UNKNOWN.into()),
             },
         }
     }

@@ -179,7 +179,9 @@ impl Skills<'_> {
             Ok(_) => Some("it is a file, and should be a folder".to_owned()),
             Err(ReadError::Missing) => None,
             Err(_) => match self.files.bytes(&dir.join(FILE_NAME)) {
-                Err(ReadError::Unreadable(cause)) => Some(cause),
+                Err(cause @ (ReadError::Unreadable(_) | ReadError::TooLarge { .. })) => {
+                    Some(cause.to_string())
+                }
                 _ => None,
             },
         });

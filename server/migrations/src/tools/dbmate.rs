@@ -11,7 +11,7 @@ use crate::{Evidence, NewFile, Sections};
 pub(super) struct Dbmate;
 
 fn marker(line: &str) -> Option<Direction> {
-    match line.strip_prefix("--")?.split_whitespace().next()? {
+    match line.strip_prefix("--")?.split_whitespace().next()?.to_ascii_lowercase().as_str() {
         "migrate:up" => Some(Direction::Up),
         "migrate:down" => Some(Direction::Down),
         _ => None,
@@ -19,7 +19,8 @@ fn marker(line: &str) -> Option<Direction> {
 }
 
 fn execution(marker_line: &str) -> Execution {
-    let wrapped = !marker_line.split_whitespace().any(|option| option == "transaction:false");
+    let wrapped =
+        !marker_line.split_whitespace().any(|it| it.eq_ignore_ascii_case("transaction:false"));
     let needs = match (wrapped, marker(marker_line)) {
         (false, _) => ALONE,
         (true, Some(Direction::Down)) => {

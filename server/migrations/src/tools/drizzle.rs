@@ -46,7 +46,9 @@ fn read_journal(folder: &Folder<'_>, entries: &[Value]) -> Listing {
     let tags = entries.iter().filter_map(|entry| entry["tag"].as_str());
     let tags: Vec<&str> = tags.filter(|tag| !tag.contains(['/', '\\'])).collect();
     for tag in &tags {
-        listing.add(&folder.dir.join(format!("{tag}.sql")), split_digits(tag), None);
+        let name = format!("{tag}.sql");
+        let file = folder.project.find(folder.dir, &name).unwrap_or_else(|| folder.dir.join(name));
+        listing.add(&file, split_digits(tag), None);
     }
     listing.flaws = late_entries(folder, entries);
     let listed: HashSet<&str> = tags.into_iter().collect();

@@ -7,7 +7,7 @@ use super::source::ALONE;
 use super::{Adapter, Listing, Order, Source, is_run_with};
 use crate::database::engine::{CASSANDRA, Sign};
 use crate::history::RunOptions;
-use crate::names::{split_digits, stem_of};
+use crate::names::{has_ending, split_digits, stem_of};
 use crate::project::Folder;
 use crate::scaffold::{Draft, Habits, Numbering, Plan, ScaffoldError};
 use crate::{Evidence, Sections};
@@ -17,7 +17,7 @@ pub(super) struct GolangMigrate;
 /// Whatever follows `.up.` counts as the extension, so `1_a.up..sql` runs too.
 fn is_directed(stem: &str) -> bool {
     let stem = stem.trim_end_matches('.');
-    stem.ends_with(".up") || stem.ends_with(".down")
+    has_ending(stem, ".up") || has_ending(stem, ".down")
 }
 
 impl Adapter for GolangMigrate {
@@ -25,7 +25,7 @@ impl Adapter for GolangMigrate {
         let files = numbered(folder, &["sql", "cql"]);
         let is_ours = |stem: &str| is_directed(stem) && split_digits(stem).1.starts_with('_');
         let ours: Vec<_> = files.iter().filter(|file| is_ours(stem_of(file))).collect();
-        let up = ours.iter().find(|file| stem_of(file).ends_with(".up"))?;
+        let up = ours.iter().find(|file| has_ending(stem_of(file), ".up"))?;
         (ours.len() * 2 >= files.len()).then(|| Evidence::file("names that end in `.up.sql`", up))
     }
 

@@ -18,8 +18,8 @@ pub(super) struct Goose;
 
 /// What follows `-- +goose`, in lower case.
 fn annotation(line: &str) -> Option<String> {
-    let rest = line.strip_prefix("--")?.trim_start().strip_prefix("+goose")?;
-    Some(rest.trim().to_ascii_lowercase())
+    let (tool, rest) = line.strip_prefix("--")?.trim_start().split_at_checked("+goose".len())?;
+    tool.eq_ignore_ascii_case("+goose").then(|| rest.trim().to_ascii_lowercase())
 }
 
 fn marker(line: &str) -> Option<Direction> {

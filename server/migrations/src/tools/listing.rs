@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use forewarn_base::Dialect;
 
 use crate::database::engine::Engine;
-use crate::names::{self, has_extension, is_numbered, is_sql, split_digits, stem_of};
+use crate::names::{
+    self, has_ending, has_extension, is_numbered, is_sql, split_digits, stem_of, without_ending,
+};
 use crate::project::{Folder, name_of};
 use crate::{Flaw, Migration, Skipped};
 
@@ -81,17 +83,19 @@ impl Listing {
 
     /// Makes each `N_name.down.sql` the down file of the migration with the same number.
     pub fn pair_downs(&mut self) {
-        let is_down = |it: &mut Migration| stem_of(&it.up).trim_end_matches('.').ends_with(".down");
+        let is_down =
+            |it: &mut Migration| has_ending(stem_of(&it.up).trim_end_matches('.'), ".down");
         let downs: Vec<Migration> = self.migrations.extract_if(.., is_down).collect();
         let number = |version: &str| version.trim_start_matches('0').to_owned();
         let mut by_number: HashMap<String, Vec<usize>> = HashMap::new();
         for (at, migration) in self.migrations.iter_mut().enumerate() {
-            migration.name = migration.name.trim_end_matches(".up").to_owned();
+            let name = without_ending(&migration.name, ".up").unwrap_or(&migration.name);
+            migration.name = name.to_owned();
             by_number.entry(number(&migration.version)).or_default().push(at);
         }
         for down in downs {
             let same = by_number.get(&number(&down.version)).into_iter().flatten();
-            let name = down.name.trim_end_matches(".down");
+            let name = without_ending(&down.name, ".down").unwrap_or(&down.name);
             match same.min_by_key(|&&at| self.migrations[at].name != name) {
                 Some(&at) => self.migrations[at].down = Some(down.up),
                 None => self.skip(&down.up, "it has no up file"),
@@ -110,7 +114,7 @@ impl Listing {
         let mut chosen: HashMap<(&str, bool), &PathBuf> = HashMap::new();
         let files = numbered(folder, &["sql"]);
         for file in files.iter().filter(|it| engine_of(it).is_none_or(is_ours)) {
-            let key = (split_digits(stem_of(file)).0, stem_of(file).ends_with(".down"));
+            let key = (split_digits(stem_of(file)).0, has_ending(stem_of(file), ".down"));
             let best = chosen.entry(key).or_insert(file);
             *best = if engine_of(file).is_some() { file } else { best };
         }
@@ -127,10 +131,10 @@ impl Listing {
         let (project, mut listing) = (folder.project, Self::default());
         for dir in project.subfolders(folder.dir).iter().filter(|it| !name_of(it).starts_with('.'))
         {
-            if project.has(dir, up) {
-                let down = down.filter(|name| project.has(dir, name)).map(|name| dir.join(name));
+            if let Some(file) = project.find(dir, up) {
+                let down = down.and_then(|name| project.find(dir, name));
                 let parts = name_of(dir).split_once('_').filter(|_| is_numbered(dir));
-                listing.add(&dir.join(up), parts.unwrap_or(split_digits(name_of(dir))), down);
+                listing.add(&file, parts.unwrap_or(split_digits(name_of(dir))), down);
             } else if is_numbered(dir) {
                 for file in project.files(dir).iter().filter(|file| is_sql(file)) {
                     listing.skip(file, format!("its folder has no `{up}`"));
@@ -159,6 +163,5 @@ pub(super) fn sample(folder: &Folder<'_>) -> BTreeSet<PathBuf> {
 
 /// The first subfolder's file of this name.
 pub(super) fn first_in_subfolders(folder: &Folder<'_>, name: &str) -> Option<PathBuf> {
-    let mut dirs = folder.project.subfolders(folder.dir).into_iter();
-    dirs.find(|dir| folder.project.has(dir, name)).map(|dir| dir.join(name))
+    folder.project.subfolders(folder.dir).iter().find_map(|dir| folder.project.find(dir, name))
 }

@@ -9,7 +9,7 @@ use super::listing::{first_in_subfolders, numbered, sample};
 use super::{Adapter, Listing, Order, Source};
 use crate::database::engine::Engine;
 use crate::names::{
-    compare_naturally, is_numbered, is_sql, says_migrations, split_version, stem_of,
+    compare_naturally, is_numbered, is_sql, says_migrations, split_version, stem_of, without_ending,
 };
 use crate::project::{Folder, name_of, parent_of};
 use crate::scaffold::{Draft, Habits, Numbering, Plan, ScaffoldError};
@@ -76,8 +76,12 @@ pub(crate) fn down_name(stem: &str, like: Option<(&PathBuf, &PathBuf)>) -> Strin
 /// The down file beside `up`, and the pair of endings that they use.
 fn down_of(files: &[PathBuf], up: &Path) -> Option<(PathBuf, (&'static str, &'static str))> {
     PAIRS.into_iter().find_map(|pair| {
-        let down =
-            up.with_file_name(format!("{}{}.sql", stem_of(up).strip_suffix(pair.0)?, pair.1));
+        let stem = stem_of(up);
+        let start = without_ending(stem, pair.0)?;
+        // It is in the letter case of the up file's ending and extension.
+        let is_upper = stem[start.len()..].contains(char::is_uppercase);
+        let ending = if is_upper { pair.1.to_uppercase() } else { pair.1.to_owned() };
+        let down = up.with_file_name(format!("{start}{ending}.{}", up.extension()?.display()));
         files.binary_search(&down).is_ok().then_some((down, pair))
     })
 }
@@ -135,7 +139,8 @@ impl Adapter for Plain {
             pairs.iter().flatten().map(|(down, _)| down).collect();
         for (file, pair) in files.iter().zip(&pairs).filter(|(file, _)| !downs.contains(file)) {
             let stem = stem_of(file);
-            let stem = pair.as_ref().and_then(|(_, (up, _))| stem.strip_suffix(up)).unwrap_or(stem);
+            let stem =
+                pair.as_ref().and_then(|(_, (up, _))| without_ending(stem, up)).unwrap_or(stem);
             listing.add(file, split_version(stem), pair.as_ref().map(|(down, _)| down.clone()));
         }
         if listing.migrations.iter().any(|migration| !migration.version.is_empty()) {

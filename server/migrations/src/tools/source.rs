@@ -57,12 +57,27 @@ impl Source<'_> {
 
     /// The first few words of each statement, in upper case, each followed by a space.
     pub(super) fn statement_starts(&self) -> Vec<String> {
-        let tokens: Vec<Token<'_>> = self.code(TextRange::of(self.text)).collect();
-        let start = |statement: &[Token<'_>]| {
-            let words = statement.iter().filter(|token| token.kind == TokenKind::Word).take(8);
-            words.map(|word| word.text.to_ascii_uppercase() + " ").collect()
-        };
-        tokens.split(|token| token.is(";")).filter(|it| !it.is_empty()).map(start).collect()
+        const WORDS: usize = 8;
+        // Tokens are not collected, as bulk data has millions.
+        let (mut starts, mut words) = (Vec::<String>::new(), None);
+        for token in self.code(TextRange::of(self.text)) {
+            if token.is(";") {
+                words = None;
+                continue;
+            }
+            let count = words.get_or_insert_with(|| {
+                starts.push(String::new());
+                0
+            });
+            if let Some(start) = starts.last_mut()
+                && token.kind == TokenKind::Word
+                && *count < WORDS
+            {
+                start.extend([&token.text.to_ascii_uppercase(), " "]);
+                *count += 1;
+            }
+        }
+        starts
     }
 
     /// Divides the file at marker lines. `execution` is given each section's marker line.

@@ -4,7 +4,9 @@ mod block_commits;
 mod blocks;
 mod context;
 mod cutting;
+mod dumps;
 mod guards;
+mod limits;
 mod lookup;
 mod part_way;
 mod session;
@@ -165,6 +167,7 @@ impl Catalog {
             self.adopt(translation);
         }
         session.execution = step.execution;
+        session.clearing_end = dumps::clearing_end(self, step.script);
         session.is_batch =
             step.execution.sent_whole && step.script.statements.len() > 1 && self.is_postgres();
         session.commit();
@@ -206,6 +209,11 @@ impl Catalog {
         let mut cx = Context::new(self, session, step.path, &step.script.text, statement.range);
         cx.check_is_sent_whole();
         match &role {
+            Role::Plain if dumps::clears(statement, cx.session.clearing_end) => {
+                let message = "it clears the way for the rest of the dump".to_owned();
+                cx.emit(EffectKind::Unknown { message, quiet: true });
+            }
+            Role::Plain if statement.conditional => cx.apply_perhaps(statement),
             Role::Plain | Role::Incidental => cx.apply(statement),
             Role::Conditional => cx.apply_perhaps(statement),
             Role::Unknown { reason, reach } => cx.pass_operation(reason, reach),
@@ -237,6 +245,16 @@ impl Context<'_> {
         self.range = statement.range;
         if statement.templated {
             self.distrust("the statement holds a placeholder".to_owned(), None);
+            // It may well stand for the default schema, so later names need not repeat it.
+            if let StatementKind::CreateTable(table) = &statement.kind
+                && let Some(schema) = table.name.qualifier().filter(|it| it.text.contains('{'))
+            {
+                self.linger_on_path(std::slice::from_ref(&schema.text));
+            }
+        }
+        if self.is_too_wide(&statement.kind) {
+            self.pass_too_wide();
+            return self.settle_doubt(first_effect);
         }
         let earlier = (!self.session.skips_remarks).then(|| self.before_remarks(&statement.kind));
         match &statement.kind {

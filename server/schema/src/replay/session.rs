@@ -65,6 +65,8 @@ pub(crate) struct Session {
     pub variables: Vec<TextRange>,
     /// The tables that the migration creates, in any place.
     pub tables_ahead: Vec<(SmolStr, TextRange)>,
+    /// The offset up to which a dump drops what it then creates.
+    pub clearing_end: Option<usize>,
     /// The temporary tables that it made.
     pub temporary: Vec<Id>,
     /// The types, functions and extensions that it used and no migration has made.

@@ -104,11 +104,22 @@ impl Context<'_> {
                 "the next statement starts before this one's semicolon".to_owned()
             }
             Problem::OddSpace => "a no-break or invisible space stands here, which the engine takes for part of a name".to_owned(),
-            Problem::TooDeep => "it is nested too deeply".to_owned(),
+            Problem::TooDeep => {
+                "it is nested too deeply: the limit is 400 levels of syntax, or 32 of blocks".to_owned()
+            }
+            Problem::Generated => return self.pass_dynamic(&[&unreadable.mentions]),
+            Problem::Included => {
+                self.unknown("it runs SQL from elsewhere, which is not read");
+                let here = self.here();
+                return self.catalog.distrust_all(&here);
+            }
         };
-        let effect = self.emit_at(unreadable.at, EffectKind::Unreadable { message });
+        let is_over_limit = unreadable.problem == Problem::TooDeep;
+        let effect = self.emit_at(unreadable.at, EffectKind::Unreadable { message, is_over_limit });
         if unreadable.problem == Problem::MissingSemicolon {
             effect.help("add `;`");
+        } else if is_over_limit {
+            effect.help("flatten it, or split it into several statements");
         }
         self.pass_unmodelled(&unreadable.mentions);
     }

@@ -13,10 +13,16 @@ pub(super) static RULE: Rule = Rule {
 
 pub(super) fn check(judge: &mut Judge<'_>) {
     for effect in judge.effects() {
-        if let EffectKind::Unreadable { message } = &effect.kind {
-            judge
-                .report(effect, format!("this statement was not analysed: {message}"))
-                .help("correct it; if it is valid SQL, it is a form that Forewarn does not know");
+        if let EffectKind::Unreadable { message, is_over_limit } = &effect.kind {
+            let finding =
+                judge.report(effect, format!("this statement was not analysed: {message}"));
+            if *is_over_limit {
+                finding.severity = Severity::Error;
+            } else {
+                finding.help(
+                    "correct it; if it is valid SQL, it is a form that Forewarn does not know",
+                );
+            }
         }
     }
 }

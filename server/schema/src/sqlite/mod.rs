@@ -29,6 +29,9 @@ pub(crate) fn apply(cx: &mut Context<'_>, statement: &StatementKind) {
     use StatementKind::*;
     let first_effect = cx.effects.len();
     match statement {
+        // A dump brings back SQLite's own tables, which are always taken to exist.
+        CreateTable(table)
+            if cx.catalog.pragmas.writable_schema && names::is_internal(&table.name.name.text) => {}
         CreateTable(table) => create::table(cx, statement, table),
         CreateIndex(index) => create::index(cx, index),
         CreateView(view) => stored::create_view(cx, statement, view),

@@ -19,6 +19,8 @@ pub struct Statement {
     pub kind: StatementKind,
     /// It holds a placeholder, so what the database receives is not what we read.
     pub templated: bool,
+    /// psql or a template decides whether all of it runs.
+    pub conditional: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -182,6 +184,10 @@ pub enum Problem {
     /// A space other than the plain one, as text pasted from a web page has.
     OddSpace,
     TooDeep,
+    /// It stands for SQL from another file or from a variable.
+    Included,
+    /// The values that it selects are run as SQL.
+    Generated,
 }
 
 /// A procedural block: the body of DO, a function or a trigger.

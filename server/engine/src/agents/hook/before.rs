@@ -28,6 +28,9 @@ struct Ruling {
     mistakes: Vec<String>,
 }
 
+const CUT_SHORT: &str = "Forewarn checked only a part of this command, which is over the limit of \
+    4 MiB, 24 levels of nesting or about 4,000 commands. Shorter commands are checked whole.";
+
 impl Hook<'_> {
     pub(super) fn before(&self, tool: &ToolCall) -> Result<Answer, Error> {
         let reading = self.reading(&tool.action);
@@ -58,6 +61,9 @@ impl Hook<'_> {
             answer.notice = self.unreported(mistakes)?.or(answer.notice);
             if answer.verdict.as_ref().is_some_and(|it| matches!(it, Verdict::Deny(_))) {
                 return Ok(answer);
+            }
+            if reading.is_cut_short {
+                answer.notice.get_or_insert_with(|| CUT_SHORT.to_owned());
             }
             // What the client would drop now is told after the call.
             if self.call.abilities.takes_context {

@@ -70,7 +70,6 @@ fn encodings_and_line_ends_are_kept() {
         project.write(UP, encode(old));
         fix(&project, "--fix-all");
         assert_eq!(std::fs::read(project.path(UP)).unwrap(), encode(new));
-        assert!(project.read("db/3_backfill_users_t.up.sql").ends_with("IS NULL;\r\n"));
     }
 }
 

@@ -18,6 +18,7 @@ mod propose;
 mod rollbacks;
 #[cfg(unix)]
 mod running;
+mod upheavals;
 
 use std::path::Path;
 

@@ -118,7 +118,7 @@ impl Entry {
 
 /// As people know a migration: its file without the ending, or its folder.
 fn name(migration: &Migration) -> &str {
-    match name_of(&migration.up) {
+    match name_of(&migration.up).to_ascii_lowercase().as_str() {
         "up.sql" | "migration.sql" | "ops.json" => name_of(parent_of(&migration.up)),
         _ => stem_of(&migration.up).trim_end_matches(".up"),
     }

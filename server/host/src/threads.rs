@@ -1,0 +1,25 @@
+//! How many threads a pool may have.
+
+/// Two pools may run, and each thread reserves its stack and an arena of the allocator's. With
+/// this much for each, most of a memory cap is left for the work.
+#[cfg(target_os = "linux")]
+const BYTES_PER_THREAD: u64 = 512 << 20;
+
+/// One for each core, or as many as `RAYON_NUM_THREADS` says, but fewer under `ulimit -v` or `-d`.
+pub fn worker_threads() -> usize {
+    let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|it| it.parse().ok());
+    let wanted = asked.or_else(|| std::thread::available_parallelism().ok());
+    wanted.map_or(1, usize::from).min(affordable().unwrap_or(usize::MAX)).max(1)
+}
+
+#[cfg(target_os = "linux")]
+fn affordable() -> Option<usize> {
+    use rustix::process::{Resource, getrlimit};
+    let caps = [Resource::As, Resource::Data].into_iter().filter_map(|it| getrlimit(it).current);
+    usize::try_from(caps.min()? / BYTES_PER_THREAD).ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn affordable() -> Option<usize> {
+    None
+}
