@@ -2,6 +2,7 @@
 
 mod execution;
 mod finding;
+pub mod issuers;
 mod path;
 mod proposal;
 mod rewrite;

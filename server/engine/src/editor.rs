@@ -120,14 +120,7 @@ impl Engine {
             return self.hover_in_code(path, offset, place);
         };
         let changes = self.name_changes_under(path, offset, hover.range);
-        let uses = self.uses_in_hover(path, &changes, place);
-        // Before the advice, where there is just one.
-        match hover.markdown.match_indices("  \nSafer: ").collect::<Vec<_>>()[..] {
-            [(at, _)] => hover
-                .markdown
-                .insert_str(at, &uses.iter().flat_map(|it| ["  \n", it]).collect::<String>()),
-            _ => hover.markdown.extend(uses.iter().flat_map(|it| ["\n\n", it])),
-        }
+        hover.add_facts(&self.uses_in_hover(path, &changes, place));
         Some(hover)
     }
 

@@ -39,6 +39,8 @@ const TOP_FILES: &[&str] = &[
 /// Folders that lie between the top of a project and its migrations.
 const INNER_FOLDERS: &[&str] = &["database", "db", "drizzle", "prisma", "sql", "supabase"];
 
+const EXAMPLE_FOLDERS: &[&str] = &["example", "examples", "samples"];
+
 pub(crate) struct Project {
     pub(crate) root: PathBuf,
     /// The one found by walking up.
@@ -163,6 +165,16 @@ pub(crate) fn root<'a>(
     let tops =
         marked.or(above_inner).into_iter().chain(known.into_iter().flatten().filter(holds_it));
     tops.min_by_key(|up| up.iter().count()).unwrap_or(dir)
+}
+
+/// The example under `top` that holds `dir`, if it is a project with a database of its own.
+pub(crate) fn example<'a>(files: &dyn Snapshot, top: &Path, dir: &'a Path) -> Option<&'a Path> {
+    let holds_examples =
+        |up: &Path| up != top && EXAMPLE_FOLDERS.iter().any(|name| up.ends_with(name));
+    dir.ancestors().take_while(|up| up.starts_with(top) && *up != top).find(|up| {
+        up.parent().is_some_and(holds_examples)
+            && TOP_FILES.iter().any(|name| files.exists(&up.join(name)))
+    })
 }
 
 /// Folders that hold many projects and are none themselves.

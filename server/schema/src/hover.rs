@@ -21,6 +21,19 @@ pub struct Hover {
     pub markdown: String,
 }
 
+impl Hover {
+    /// Puts further facts before the advice, where there is just one, and else at the end.
+    pub fn add_facts(&mut self, facts: &[String]) {
+        let joined = |joint: &str| facts.iter().flat_map(|it| [joint, it]).collect::<String>();
+        match self.markdown.match_indices(&format!("  \n{SAFER}: ")).collect::<Vec<_>>()[..] {
+            [(at, _)] => self.markdown.insert_str(at, &joined("  \n")),
+            _ => self.markdown.push_str(&joined("\n\n")),
+        }
+    }
+}
+
+const SAFER: &str = "Safer";
+
 /// Spells a location, as Markdown.
 type Place<'a> = &'a dyn Fn(&Location) -> String;
 
@@ -53,7 +66,7 @@ fn describe_finding(finding: &Finding, place: Place<'_>) -> String {
         )
     }));
     let lead = if matches!(finding.kind, Kind::Blocks | Kind::Breaks | Kind::DataLoss) {
-        "Safer"
+        SAFER
     } else {
         "To fix"
     };

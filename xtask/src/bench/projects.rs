@@ -1,6 +1,7 @@
 //! The projects that are measured: generated ones, and those that are given.
 
 use std::fs;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -93,28 +94,29 @@ impl Project {
     /// The three ways in which a data migration is written.
     pub fn with_rows(scratch: &Path, count: usize) -> Result<Vec<Self>> {
         const TARGET: &str = "items (owner_id, name, slug)";
-        let rows = |row: &dyn Fn(usize) -> String, joint| {
-            (0..count).map(row).collect::<Vec<_>>().join(joint)
-        };
         let values = |at| format!("({at}, 'Item {at}', 'item-{at}')");
-        let forms = [
-            ("in one INSERT", format!("INSERT INTO {TARGET} VALUES\n{};\n", rows(&values, ",\n"))),
-            (
-                "with an INSERT each",
-                rows(&|at| format!("INSERT INTO {TARGET} VALUES {};", values(at)), "\n"),
-            ),
-            (
-                "in a COPY",
-                format!(
-                    "COPY {TARGET} FROM stdin;\n{}\n\\.\n",
-                    rows(&|at| format!("{at}\tItem\titem-{at}"), "\n")
-                ),
-            ),
-        ];
-        let project = |(form, sql)| {
-            Self::generated(scratch, &format!("{count} rows {form}"), [table("items"), sql])
+        let project = |form: &str, head: &str, row: &dyn Fn(usize) -> String, tail: &str| {
+            let texts = [table("items"), head.to_owned()];
+            let project = Self::generated(scratch, &format!("{count} rows {form}"), texts)?;
+            // Row by row: a child's peak memory starts at that of this process.
+            let file = fs::File::options().append(true).open(&project.migrations[1])?;
+            let mut file = BufWriter::new(file);
+            (1..count).try_for_each(|at| writeln!(file, "{}", row(at)))?;
+            writeln!(file, "{tail}")?;
+            file.flush()?;
+            Ok(project)
         };
-        forms.into_iter().map(project).collect()
+        let (insert, copy) =
+            (format!("INSERT INTO {TARGET} VALUES"), format!("COPY {TARGET} FROM stdin;\n"));
+        let (statement, copied) =
+            (|at| format!("{insert} {};", values(at)), |at| format!("{at}\tItem\titem-{at}"));
+        [
+            project("in one INSERT", &insert, &|at| values(at) + ",", &(values(count) + ";")),
+            project("with an INSERT each", "", &statement, &statement(count)),
+            project("in a COPY", &copy, &copied, &(copied(count) + "\n\\.")),
+        ]
+        .into_iter()
+        .collect()
     }
 
     /// So that each run reads every file. A given project keeps what it has.

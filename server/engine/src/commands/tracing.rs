@@ -41,6 +41,7 @@ impl<'a> Tracer<'a> {
         let changes = changes(session, track, selection);
         let root =
             project::root(&session.files, &track.history.dir, [track.config.dir(), Some(self.cwd)]);
+        let root = project::example(&session.files, root, &track.history.dir).unwrap_or(root);
         let index = || {
             session.code.refresh();
             let code = session.code.current(&session.files.buffers, root, &|| false)?;

@@ -81,8 +81,7 @@ impl Review<'_, '_> {
             "it has no `-- migrate:down`, so dbmate will refuse it"
         } else {
             let neighbours = index.saturating_sub(NEIGHBOURS)..index;
-            let written =
-                neighbours.clone().filter(|&it| known(it) == Down::Written);
+            let written = neighbours.clone().filter(|&it| known(it) == Down::Written);
             if written.count() * 2 <= neighbours.len()
                 || !has_reverse(&mut replay, index, &migration.up)
             {

@@ -77,7 +77,11 @@ impl Trace {
         let last = session.replay(track).last();
         let tables = tables(track, &last, &changes);
         let migrations = migration_files(scope.tracks.iter().chain([track]));
-        let is_code = |path: &Path| !migrations.contains(path);
+        let top = &scope.code.index.root;
+        let example = crate::project::example(&session.files, top, &track.history.dir);
+        let is_code = |path: &Path| {
+            !migrations.contains(path) && example.is_none_or(|it| path.starts_with(it))
+        };
         let mut usage = in_pool(|| Usage::of(scope.code, &tables, &is_code));
         owners::keep_own(session, scope.tracks, track, &mut usage);
         let has_code =

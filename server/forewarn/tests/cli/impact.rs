@@ -116,3 +116,19 @@ fn a_column_is_followed_through_later_renames() {
     project.write("app/db.py", "Q = 'SELECT email FROM people'");
     assert_eq!(finding(&project.json("check"), "stale-query")["help"], "use `mail`");
 }
+
+#[test]
+fn an_example_with_a_manifest_keeps_its_tables_to_itself() {
+    let project = Project::new(&[
+        ("app/db.py", CODE),
+        ("examples/blog/app.py", CODE),
+        ("examples/blog/migrations/0001_users.sql", CREATE),
+    ]);
+    project.commit();
+    project.write("examples/blog/migrations/0002_change.sql", "ALTER TABLE users DROP email;");
+    let stale = |command| project.json(command).to_string().contains("app/db.py");
+    assert!(stale("check"));
+    project.write("examples/blog/requirements.txt", "psycopg\n");
+    assert!(!stale("check") && !stale("review"));
+    assert_has(&project.json("check").to_string(), "examples/blog/app.py");
+}

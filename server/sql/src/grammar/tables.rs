@@ -138,7 +138,7 @@ impl Tables {
                 (*self.small_parse_table.add(start), self.small_parse_table.add(start + 1));
             for _ in 0..groups {
                 let symbols = std::slice::from_raw_parts(at.add(2), usize::from(*at.add(1)));
-                if symbols.iter().any(|&it| it == symbol) {
+                if symbols.contains(&symbol) {
                     return *at;
                 }
                 at = at.add(2 + symbols.len());

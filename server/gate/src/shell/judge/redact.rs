@@ -1,5 +1,7 @@
 //! A command as it may be stored: with nothing that might be a secret, prose or a file's content.
 
+use forewarn_base::issuers::ISSUERS;
+
 use crate::shell::options::is_flag;
 use crate::shell::programs::program_name;
 use crate::shell::text::{filled, is_among};
@@ -10,23 +12,8 @@ const LONGEST_COMMAND: usize = 240;
 
 const SECRET_WORDS: &[&str] =
     &["pass", "pwd", "secret", "token", "key", "auth", "credential", "cookie", "bearer", "dsn"];
-const TOKEN_STARTS: &[&str] = &[
-    "sk-",
-    "sk_",
-    "pk_",
-    "rk_",
-    "ghp_",
-    "gho_",
-    "ghs_",
-    "github_pat_",
-    "glpat-",
-    "xox",
-    "AKIA",
-    "eyJ",
-    "npm_",
-    "hf_",
-    "sbp_",
-];
+/// Hiding too much costs nothing here, so a family of prefixes is enough.
+const TOKEN_FAMILIES: &[&str] = &["sk_", "pk_", "rk_", "xox"];
 
 /// The short flags whose values are hidden. Those of programs that are not listed are `-p`, `-P`.
 const HIDDEN_VALUES: &[(&str, &str)] = &[
@@ -119,9 +106,10 @@ fn is_token(word: &str) -> bool {
     let is_mixed = |text: &str| {
         text.contains(|it: char| it.is_ascii_digit()) && text.contains(char::is_alphabetic)
     };
+    let mut prefixes = ISSUERS.iter().flat_map(|it| it.0).chain(TOKEN_FAMILIES);
     let is_hex = word.len() >= 32 && word.chars().all(|it| it.is_ascii_hexdigit() || it == '-');
     is_hex
-        || word.len() > 10 && TOKEN_STARTS.iter().any(|it| word.starts_with(it))
+        || word.len() > 10 && prefixes.any(|it| word.starts_with(it))
         || word
             .split(|it: char| !it.is_ascii_alphanumeric())
             .any(|it| it.len() >= 16 && is_mixed(it))
