@@ -52,7 +52,15 @@ def dump(server: Server, options: str) -> bytes:
     command: list[str | Path]
     if isinstance(server, Postgres):
         program = tools / f"postgresql-{server.version}/bin/pg_dump"
-        command = [program, "-h", server.socket_dir, "-p5432", "-Upostgres", *options.split(), "app"]
+        command = [
+            program,
+            "-h",
+            server.socket_dir,
+            "-p5432",
+            "-Upostgres",
+            *options.split(),
+            "app",
+        ]
     elif isinstance(server, MySql):
         program = tools / "mysql-client/bin/mysqldump"
         command = [program, "--no-defaults", "-S", server.socket, "-uroot", *options.split(), "app"]
@@ -76,7 +84,8 @@ def test_a_dump_is_quiet_and_leaves_a_certain_schema(
     def forewarn(*arguments: str) -> Any:
         target = ["--tool", "plain", "--dialect", server.dialect, "--db-version", server.version]
         command = [os.environ["FOREWARN"], *arguments, "m", "--format", "json", *target]
-        return json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True).stdout)
+        run = subprocess.run(command, check=False, cwd=tmp_path, capture_output=True)
+        return json.loads(run.stdout)
 
     tables = [it for it in forewarn("schema")["tables"] if not it["name"].startswith("search")]
     columns = {(table["name"], it["name"]) for table in tables for it in table["columns"]}

@@ -1,7 +1,8 @@
-//! Scripts that a tool wrote or that were copied in, and that have no header which says so.
+//! Code that a tool wrote or that was copied in, and that the index does not already leave out.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use forewarn_code::manifests::is_manifest;
 use forewarn_code::{File, Grammar};
 
 use crate::data::sql::words::Words;
@@ -17,6 +18,11 @@ const SIGNATURES: [&str; 5] = [
     "domainOrOptions",
     "swagger-codegen",
 ];
+/// How a comment says where a file was taken from.
+const ORIGINS: [&str; 4] =
+    ["original file http", "copied from http", "vendored from", "taken from http"];
+/// The licensed folders that are a project's own, paid part.
+static EDITIONS: Words = Words::new("ee enterprise premium pro commercial");
 /// No person writes a line of code this long with so few spaces.
 const MINIFIED_LINE: usize = 300;
 
@@ -29,12 +35,28 @@ pub(super) fn is_copied(file: &File, path: &Path) -> bool {
         Grammar::JavaScript => {
             is_exempt
                 || has_library_banner(head)
+                || ORIGINS.iter().any(|it| head.to_lowercase().contains(it))
                 || is_served_library(path)
                 || is_mostly_minified(text)
                 || SIGNATURES.iter().any(|it| text.contains(it))
         }
         grammar => grammar.family() == Grammar::JavaScript && is_exempt,
     }
+}
+
+/// The folders under `root` that have a licence of their own, and are no package of the project.
+pub fn copied_folders<'a>(root: &Path, files: &'a [PathBuf]) -> Vec<&'a Path> {
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_uppercase();
+    let is_licence = |it: &&PathBuf| {
+        ["LICENSE", "LICENCE", "COPYING"].contains(&name(&it.with_extension("")).as_str())
+            && Grammar::of(it).is_none()
+    };
+    let is_own = |dir: &Path| {
+        dir == root
+            || EDITIONS.has(&name(dir).to_lowercase())
+            || files.iter().any(|it| it.starts_with(dir) && is_manifest(it))
+    };
+    files.iter().filter(is_licence).filter_map(|it| it.parent()).filter(|it| !is_own(it)).collect()
 }
 
 /// One that minifiers keep, or a licence beside a release's number. A project's own files may

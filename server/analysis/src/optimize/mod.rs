@@ -10,6 +10,7 @@ pub mod security;
 mod syntax;
 mod upkeep;
 
+pub use copied::copied_folders;
 pub use issue::Issue;
 pub use performance::filters::{Indexed, unindexed_filters};
 pub use scan::{Scan, in_open_file};

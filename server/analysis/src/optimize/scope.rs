@@ -8,10 +8,11 @@ use super::copied::is_copied;
 use crate::data::sql::words::Words;
 
 static OTHER_FOLDERS: Words = Words::new(
-    "test tests __tests__ __mocks__ __fixtures__ mocks spec e2e testdata testing testutil testutils \
-     test-utils fixtures cypress playwright example examples sample samples demo demos bench benches benchmark \
-     benchmarks docs node_modules vendor .storybook",
+    "spec testdata testutil testutils cypress playwright example examples sample samples demo demos \
+     bench benches benchmark benchmarks docs node_modules vendor .storybook",
 );
+/// They count as a part of a folder's name too, as in `__mocks__` and `shop_test_helpers`.
+static TEST_WORDS: Words = Words::new("test tests testing e2e fixtures mocks fakes");
 static ONE_OFF_FOLDERS: Words =
     Words::new("migrate migration migrations alembic seed seeds seeder seeders generated");
 /// A Java class that imports one of these is a migration, wherever it is.
@@ -20,9 +21,10 @@ const MIGRATION_APIS: [&str; 2] =
 static OTHER_FILES: Words = Words::new(
     "test spec stories fixture fixtures mock mocks seed seeds populate initdb conftest d pyi",
 );
-static BUILD_FOLDERS: Words = Words::new("script scripts build .github xtask");
+static BUILD_FOLDERS: Words = Words::new("script scripts build release hack .ci .github xtask");
 static BUILD_FILES: Words = Words::new("build gulpfile noxfile fabfile magefile");
 static SCRIPT_FOLDERS: Words = Words::new("bin tools tasks cli");
+const SERVING: &[&str] = &["listen", "serve", "Listener", "Router", "Server", "uvicorn", "app."];
 static ONE_OFF_FILES: Words = Words::new("migrate migration migrations upgrade install");
 
 fn folders(path: &Path) -> impl Iterator<Item = &str> {
@@ -33,18 +35,24 @@ fn folders(path: &Path) -> impl Iterator<Item = &str> {
 
 /// It is among tests or examples. `path` is from the project's top.
 pub fn is_sample(path: &Path) -> bool {
-    folders(path).any(|it| OTHER_FOLDERS.has(it) || it.ends_with("-tests"))
+    let is_for_tests = |folder: &str| folder.split(['-', '_']).any(|it| TEST_WORDS.has(it));
+    folders(path).any(|it| OTHER_FOLDERS.has(it) || is_for_tests(it))
 }
 
 /// Not a test, an example, a seed, a migration or a copied library.
 pub fn is_product(index: &Index, path: &Path) -> bool {
     let (file, path) = (index.file(path), path.strip_prefix(&index.root).unwrap_or(path));
-    let is_foreign =
-        file.is_some_and(|it| it.facts.is_test || is_copied(it, path) || is_java_migration(it));
+    let is_foreign = file.is_some_and(|it| {
+        it.facts.is_test || is_copied(it, path) || is_compiled(index, it) || is_java_migration(it)
+    });
     let is_one_off = |folder: &str| ONE_OFF_FOLDERS.has(folder) || folder.ends_with("_migrations");
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_other = name.split('.').any(|it| OTHER_FILES.has(it)) && !name.starts_with("d.");
     !is_foreign && !is_other && !is_sample(path) && !folders(path).any(is_one_off)
+}
+
+fn is_compiled(index: &Index, file: &File) -> bool {
+    file.grammar == Grammar::JavaScript && index.file(&file.path.with_extension("ts")).is_some()
 }
 
 fn is_java_migration(file: &File) -> bool {
@@ -68,9 +76,14 @@ pub(super) fn is_build_script(root: &Path, file: &File) -> bool {
 pub(super) fn is_script(root: &Path, file: &File) -> bool {
     let path = file.path.strip_prefix(root).unwrap_or(&file.path);
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let is_command = file.grammar == Grammar::Rust
-        && file.text.contains("use clap::")
-        && !["listen", "serve", "Listener", "Router"].iter().any(|it| file.text.contains(it));
+    let says = |marks: &[&str]| marks.iter().any(|it| file.text.contains(it));
+    let takes_arguments = match file.grammar.family() {
+        Grammar::Rust => says(&["use clap::"]),
+        Grammar::Python => says(&["import argparse", "import click", "import typer", "sys.argv"]),
+        Grammar::JavaScript => says(&["process.argv", "process.exit("]) && !says(&["export"]),
+        _ => false,
+    };
+    let is_command = (takes_arguments || file.text.starts_with("#!/")) && !says(SERVING);
     is_build_script(root, file)
         || is_command
         || ONE_OFF_FILES.has(&stem)

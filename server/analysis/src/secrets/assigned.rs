@@ -127,6 +127,13 @@ fn value_at(text: &str, start: usize) -> Option<(TextRange, Option<u8>)> {
     (from < end).then_some((TextRange::new(from, end), quote))
 }
 
+/// What a secret is called, in some language, and not the secret.
+fn is_label(value: &str) -> bool {
+    let lower = value.to_lowercase();
+    value.bytes().all(|it| it.is_ascii_alphabetic() || it == b'-')
+        && ["token", "secret", "passw", "api-", "access"].iter().any(|it| lower.contains(it))
+}
+
 impl Assigned {
     fn words(&self, text: &str) -> Vec<String> {
         looks::pieces(&text[self.name]).into_iter().map(str::to_ascii_lowercase).collect()
@@ -154,6 +161,13 @@ impl Assigned {
         OWN_KEYS.iter().any(|it| name.contains(it))
             && !name.contains("stripe")
             && !name.contains("aws")
+    }
+
+    /// It stands in a section of a YAML file that production does not read.
+    fn is_for_developers(&self, text: &str) -> bool {
+        let mut above = text[..self.name.start].lines().rev().take(200);
+        let heading = above.find(|it| it.starts_with(char::is_alphabetic));
+        heading.is_some_and(|it| it.starts_with("development:") || it.starts_with("test:"))
     }
 
     fn is_generated(&self, text: &str, kind: &str) -> bool {
@@ -193,7 +207,8 @@ impl Assigned {
         let is_harmless = || {
             place.illustrates(self.value.start)
                 || place.is_local_setup && kind == PASSWORD
-                || place.is_ci && self.is_own_key(text)
+                || (place.is_ci || self.is_for_developers(text)) && self.is_own_key(text)
+                || is_label(value)
                 || self.words(text).iter().any(|it| HARMLESS.contains(&it.as_str()))
                 || !is_encoded && HARMLESS_STARTS.iter().any(|it| value.starts_with(it))
                 || value.len() < 24 && value.contains("12345678")

@@ -20,6 +20,10 @@ const ILLUSTRATIVE: &[&str] = &[
     "mdx", "rst", "adoc", "openapi", "swagger", "servertest", "locale", "locales", "translations",
 ];
 
+/// Outside code, they mark a product's wording.
+const TRANSLATED: &[&str] =
+    &["lang", "langs", "language", "languages", "messages", "strings", "po"];
+
 pub(super) struct Place {
     /// A test, an example or documentation, where made-up values are at home.
     is_illustrative: bool,
@@ -54,6 +58,7 @@ impl Place {
         let is_ci = has(&["workflows", "circleci", "travis", "ci"]);
         Self {
             is_illustrative: has(ILLUSTRATIVE)
+                || grammar.is_none() && has(TRANSLATED)
                 || ["e2e", "i18n"].iter().any(|it| folders.contains(it)),
             is_local_setup: is_ci || has(&["compose", "devcontainer", "dev", "development"]),
             is_ci,

@@ -79,7 +79,8 @@ impl Token {
         let is_secret = match kind {
             PUBLISHABLE => false,
             JWT | ANY_KEY | ANY_WEBHOOK if place.illustrates(self.body) => false,
-            AWS => true,
+            // A signed address names its key, and holds no secret.
+            AWS => !is_parameter(&text[..self.range.start]),
             // Firebase's keys name a project, and are meant to be shipped.
             GOOGLE => !["authDomain", "mobilesdk_app_id"].iter().any(|it| text.contains(it)),
             JWT => grants_for_good(&text[self.range]),
@@ -88,6 +89,13 @@ impl Token {
         (is_secret && value.len() >= shortest && !looks::is_stand_in(value))
             .then_some(Secret { range: self.range, kind })
     }
+}
+
+/// Whether a query string's value follows.
+fn is_parameter(before: &str) -> bool {
+    let name = before.strip_suffix('=').or(before.strip_suffix("%3D"));
+    let joint = name.map(|it| it.trim_end_matches(|it: char| it.is_alphanumeric() || it == '-'));
+    joint.is_some_and(|it| it.ends_with(['?', '&', '\\', '%']) || it.ends_with("&amp;"))
 }
 
 /// Not a token that expires by itself, is public, or comes from a tutorial.

@@ -129,10 +129,13 @@ fn an_index_is_redundant_only_if_another_does_all_that_it_does() {
 }
 
 #[test]
-fn links_and_what_git_attributes_call_generated_are_not_blamed() {
+fn links_copied_folders_and_what_git_attributes_call_generated_are_not_blamed() {
     let attributes = "client.py linguist-generated=true\ncopied/** linguist-vendored\n";
     let project = Project::new(&[(".gitattributes", attributes)]);
-    ["app.py", "client.py", "copied/a.py"].iter().for_each(|it| project.write(it, SLOW));
+    project.write("taken/LICENSE.txt", "MIT");
+    ["app.py", "client.py", "copied/a.py", "taken/lib/a.py"]
+        .iter()
+        .for_each(|it| project.write(it, SLOW));
     #[cfg(unix)]
     std::os::unix::fs::symlink("app.py", project.path("link.py")).unwrap();
     project.commit();

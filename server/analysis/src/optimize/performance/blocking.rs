@@ -4,6 +4,7 @@ use forewarn_code::facts::Binds;
 use forewarn_code::{File, Grammar, Parsed, Target, field, range};
 use tree_sitter::Node;
 
+use crate::data::sql::words::Words;
 use crate::optimize::Issue;
 use crate::optimize::rules::BLOCKING_CALL;
 use crate::optimize::syntax::{
@@ -59,6 +60,13 @@ const RUST: Blockers = &[
 ];
 const JAVA: Blockers = &[("Thread", "sleep", "`Mono.delay`, or a bounded elastic scheduler")];
 
+/// The kernel answers these from its cache.
+static BRIEF: Words =
+    Words::new("existsSync accessSync statSync lstatSync realpathSync mkdirSync mkdtempSync");
+/// A program has nobody to hold up until it has started.
+static STARTING: Words =
+    Words::new("main bootstrap init initialize setup startup lifespan connect");
+
 pub(in crate::optimize) fn find<'t>(
     indexed: &File,
     file: &'t Parsed<'t>,
@@ -112,10 +120,8 @@ fn is_in_async(file: &Parsed<'_>, ancestors: &[Node<'_>]) -> bool {
             && field(*it, "type").is_some_and(|it| {
                 ["Mono<", "Flux<"].iter().any(|name| file.text_of(it).starts_with(name))
             });
-        // A program's `main` has nobody to hold up until it starts its tasks.
-        let is_main = file.grammar == Grammar::Rust
-            && field(*it, "name").is_some_and(|it| file.text_of(it) == "main");
-        (it.kind() == "async_block" || has_name(modifiers, "async") || is_reactive) && !is_main
+        let starts = field(*it, "name").is_some_and(|it| STARTING.has(file.text_of(it)));
+        (it.kind() == "async_block" || has_name(modifiers, "async") || is_reactive) && !starts
     })
 }
 
@@ -133,9 +139,8 @@ fn remedy(
     path.extend(made.map(|_| chain.last().name));
     let (name, owner) = path.split_last()?;
     let owner = owner.join(".");
-    // Whether a file is there is answered from the kernel's cache.
     let is_named =
-        |it: &str| it == *name || it == "*Sync" && name.ends_with("Sync") && *name != "existsSync";
+        |it: &str| it == *name || it == "*Sync" && name.ends_with("Sync") && !BRIEF.has(name);
     blockers.iter().find(|it| it.0 == owner && it.1.split(' ').any(is_named)).map(|it| it.2)
 }
 

@@ -31,6 +31,7 @@ const MADE: &[&str] = &[
     "tojson", "bleach", "striptags", "linebreaks", "urlize", "urlencode", "escapejs", "include",
     "render", "help", "form", "csrf", "i18n", "t", "h", "yield", "url",
 ];
+const SANITISERS: [&str; 4] = ["DOMPurify", "sanitize-html", "sanitizeHtml(", "filterXSS("];
 /// Whoever runs the site sets what these hold.
 const SETTINGS: &[&str] = &["site", "settings", "config", "theme", "instance", "announcement"];
 /// These filters keep a value's markup. One that is not known may sanitise it.
@@ -137,7 +138,10 @@ fn is_variable(value: &str, text: &str) -> bool {
             definition.starts_with(['"', '\'']) || says(definition, MADE_SAFE)
         })
     };
+    // A value of the component's own may have passed its sanitiser in any number of steps.
+    let is_own = !name.split('[').next().is_some_and(|it| it.contains('.'));
     let is_harmless = is_literal
+        || is_own && SANITISERS.iter().any(|it| text.contains(it))
         || is_made
         || name.starts_with("#{")
         || [MADE_SAFE, DRAWN, MADE].iter().any(|it| says(name, it))

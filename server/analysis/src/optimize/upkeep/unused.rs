@@ -23,7 +23,8 @@ static CONVENTIONS: Words = Words::new(
     "default main handler lambda_handler create_app make_app application setup teardown config \
      metadata loader action meta links headers getServerSideProps getStaticProps getStaticPaths \
      generateMetadata generateStaticParams GET POST PUT PATCH DELETE HEAD OPTIONS activate \
-     deactivate ErrorBoundary included extended inherited prepended method_missing",
+     deactivate ErrorBoundary included extended inherited prepended method_missing \
+     delivered_email delivering_email previewing_email",
 );
 /// Prose, and what is not text.
 static UNREAD: Words = Words::new(
@@ -89,7 +90,10 @@ fn issue(file: &File, definition: &Definition) -> Issue {
 fn is_closed(file: &File) -> bool {
     let is_published = file.surroundings.package.as_ref().is_some_and(|it| it.is_published);
     let is_plugin = file.facts.namespace.as_deref() == Some("main") && file.text.contains("plugin");
+    // What an initializer defines replaces a part of some library.
+    let is_patch = file.path.parent().is_some_and(|it| it.ends_with("config/initializers"));
     !is_plugin
+        && !is_patch
         && (!is_published || file.grammar == Grammar::Go && file.surroundings.public_name.is_none())
 }
 
@@ -146,11 +150,16 @@ fn is_decorated(file: &File, it: &Definition) -> bool {
     let own = file.text[line_start..it.name_range.start].trim();
     let above = file.text[..line_start].lines().rev().map(str::trim).take(40);
     let above = above.take_while(|it| !it.is_empty() && !it.ends_with(['}', ';']) && *it != "end");
+    // Such as `//go:linkname`, for the compiler or a generator.
+    let is_directive = |(tool, rest): (&str, &str)| {
+        tool.bytes().all(|it| it.is_ascii_lowercase()) && rest.starts_with(char::is_lowercase)
+    };
     above.chain([own]).any(|line| {
         let is_inert = ["#[derive", "#[inline", "#[must_use", "#[serde", "#[doc"]
             .iter()
             .any(|it| line.starts_with(it));
-        !is_inert && ["@", "#[", "//export", "//go:"].iter().any(|it| line.starts_with(it))
+        !is_inert && ["@", "#[", "//export"].iter().any(|it| line.starts_with(it))
+            || line.strip_prefix("//").and_then(|it| it.split_once(':')).is_some_and(is_directive)
             || line.contains("@public")
     })
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use forewarn_analysis::optimize::rules::{Category, Class};
-use forewarn_analysis::optimize::{Issue, Scan, is_product, unused_exports};
+use forewarn_analysis::optimize::{Issue, Scan, copied_folders, is_product, unused_exports};
 use forewarn_analysis::{Codebase, Skipped};
 use forewarn_base::Snapshot;
 use forewarn_host::Repository;
@@ -83,7 +83,10 @@ impl<'a> Phases<'a> {
         let foreign = self.foreign.get_or_init(|| {
             let marked =
                 Repository::holding(self.survey.root()).and_then(|it| it.marked_as_foreign());
-            marked.into_iter().flatten().collect()
+            let all = self.survey.files().files_under(self.survey.root());
+            let copied = copied_folders(self.survey.root(), &all);
+            let copies = all.iter().filter(|it| copied.iter().any(|dir| it.starts_with(dir)));
+            marked.into_iter().flatten().chain(copies.cloned()).collect()
         });
         Ok(Blame { code: self.survey.code()?, migrations, foreign })
     }
