@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use forewarn_base::{Direction, Execution, Finding, Location, Sifted, Target};
-use forewarn_schema::{Catalog, Environment, Step};
+use forewarn_schema::{Catalog, Environment, Misfits, Step};
 
 use crate::sql::{dialect_and_text, script};
 
@@ -31,6 +31,10 @@ pub(crate) fn check(input: &str) {
         if index + 1 < texts.len() {
             catalog.advance(step);
             continue;
+        }
+        if let Some(target) = target {
+            let screened = Misfits::with_script(script.text.clone(), script.range, target).1;
+            assert_eq!(screened, Misfits::of(script, target));
         }
         let before = catalog.clone();
         let replayed = catalog.replay(step);

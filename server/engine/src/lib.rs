@@ -4,6 +4,7 @@
 
 mod advisories;
 mod agents;
+mod ahead;
 mod code;
 pub mod commands;
 mod config;

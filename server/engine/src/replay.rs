@@ -2,15 +2,15 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use forewarn_base::{Direction, Finding, Kind, Sifted, Snapshot, Target};
+use forewarn_base::{Direction, Finding, Kind, Sifted, Snapshot};
 use forewarn_host::{Buffers, Overlay};
 use forewarn_migrations::History;
 use forewarn_schema::{Catalog, Environment, NameChange, Outcome, Replayed};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::ahead::Ahead;
 use crate::error::guard;
 use crate::ignore::Sieve;
 use crate::source::{Gap, Part, Source};
@@ -80,6 +80,7 @@ pub(crate) struct Replay<'a> {
     origin: Catalog,
     /// How many migrations it has been asked to pass.
     reached: usize,
+    ahead: Option<Arc<Ahead<'a>>>,
 }
 
 impl<'a> Replay<'a> {
@@ -124,20 +125,22 @@ impl<'a> Replay<'a> {
             timeline.current = 0;
         }
         let origin = timeline.start(files, track);
-        Self { files, track, timeline, origin, reached: 0 }
+        Self { files, track, timeline, origin, reached: 0, ahead: None }
     }
 
     /// The catalog before the migration at `index`; past the last one, the final catalog.
     pub(crate) fn before(&mut self, index: usize) -> Catalog {
-        let pending: Vec<Arc<Source>> =
-            (self.timeline.current..index).map(|at| self.up(at)).collect();
-        prepare_in_parallel(pending.iter().map(|source| (source, Direction::Up, None)));
-        for source in pending {
-            if self.is_checkpointed(self.timeline.current, &source) {
-                self.timeline.current += 1;
-            } else {
-                self.run(self.timeline.current, false);
-            }
+        if self.timeline.current < index {
+            self.reading_ahead(index, &[], false, |replay| {
+                for at in replay.timeline.current..index {
+                    let source = replay.up(at);
+                    if replay.is_checkpointed(at, &source) {
+                        replay.timeline.current += 1;
+                    } else {
+                        replay.run(at, false);
+                    }
+                }
+            });
         }
         self.reached = self.reached.max(index);
         let last = index.checked_sub(1).map(|last| &self.timeline.checkpoints[last].after);
@@ -148,19 +151,46 @@ impl<'a> Replay<'a> {
         self.before(self.track.history.migrations.len())
     }
 
-    /// Prepares at once all that judging these migrations will need, both ways if `with_down`.
-    pub(crate) fn prepare(&mut self, indexes: &[usize], with_down: bool) {
-        let count = indexes.last().map_or(0, |last| last + 1);
-        let target = self.track.history.target;
-        let judged_for = |at| target.filter(|_| indexes.binary_search(&at).is_ok());
-        let mut parts: Vec<_> =
-            (0..count).map(|at| (self.up(at), Direction::Up, judged_for(at))).collect();
-        if with_down {
-            parts.extend(indexes.iter().map(|&at| (self.down(at), Direction::Down, target)));
+    /// Runs `work`, which judges these migrations in order, both ways if `with_down`.
+    pub(crate) fn judging<T>(
+        &mut self,
+        indexes: &[usize],
+        with_down: bool,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.reading_ahead(indexes.last().map_or(0, |last| last + 1), indexes, with_down, work)
+    }
+
+    /// Runs `work` while the files of the migrations before `end` are read, if they are new.
+    fn reading_ahead<T>(
+        &mut self,
+        end: usize,
+        judged: &[usize],
+        with_down: bool,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        if self.ahead.is_some() {
+            return work(self);
         }
-        prepare_in_parallel(
-            parts.iter().map(|(source, direction, target)| (source, *direction, *target)),
-        );
+        let (mut ahead, Timeline { sources, spares, current, .. }) =
+            (Ahead::new(self.files, self.track), &*self.timeline);
+        for at in judged.first().map_or(*current, |first| *first.min(current))..end {
+            let migration = &self.track.history.migrations[at];
+            let is_judged = judged.binary_search(&at).is_ok();
+            let down = migration.down.as_ref().unwrap_or(&migration.up);
+            let down = (is_judged && with_down).then_some((down, Direction::Down));
+            for (path, direction) in [(&migration.up, Direction::Up)].into_iter().chain(down) {
+                // Code is read anew whenever anything else has changed.
+                let is_spare = spares.get(path.as_os_str()).is_some_and(|it| !it.is_code());
+                if !is_spare && !sources.contains_key(path.as_os_str()) {
+                    ahead.add(at, path, (direction, is_judged));
+                }
+            }
+        }
+        let ahead = self.ahead.insert(ahead.into()).clone();
+        let result = ahead.during(|| work(self));
+        self.ahead = None;
+        result
     }
 
     pub(crate) fn run_up(&mut self, index: usize) -> Ran {
@@ -208,8 +238,9 @@ impl<'a> Replay<'a> {
 
     pub(crate) fn all_name_changes(&mut self) -> Vec<NameChange> {
         let all: Vec<usize> = (0..self.track.history.migrations.len()).collect();
-        self.prepare(&all, false);
-        all.into_iter().flat_map(|it| self.name_changes(it)).collect()
+        self.judging(&all, false, |replay| {
+            all.iter().flat_map(|&it| replay.name_changes(it)).collect()
+        })
     }
 
     /// Runs the rollback on a copy of the catalog that the migration left.
@@ -286,15 +317,16 @@ impl<'a> Replay<'a> {
 
     /// A file of the migration at `index`. It is the same `Arc` for as long as it reads the same.
     pub(crate) fn source(&mut self, index: usize, path: &Path) -> Arc<Source> {
-        let text = self.files.text(path);
         let known = self.timeline.sources.get(path.as_os_str());
-        if let Some(known) = known.filter(|known| known.has_text(text.as_ref().ok())) {
+        if let Some(known) = known.filter(|it| it.has_text(self.files.text(path).as_ref().ok())) {
             return known.clone();
         }
-        let fresh = Source::of(self.files, self.track, index, path);
+        let prepared = self.ahead.as_ref().and_then(|it| it.source(path));
+        let fresh =
+            prepared.unwrap_or_else(|| Source::of(self.files, self.track, index, path).into());
         let spare =
             self.timeline.spares.remove(path.as_os_str()).filter(|spare| spare.is_like(&fresh));
-        let source = spare.unwrap_or_else(|| Arc::new(fresh));
+        let source = spare.unwrap_or(fresh);
         self.timeline.sources.insert(path.into(), source.clone());
         source
     }
@@ -358,25 +390,4 @@ pub(crate) fn apply(
         Err(_) => catalog.pass_opaque(&source.path, source.text.as_deref()),
     }
     result
-}
-
-fn prepare_in_parallel<'a>(
-    parts: impl Iterator<Item = (&'a Arc<Source>, Direction, Option<Target>)>,
-) {
-    static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(forewarn_host::worker_threads())
-            .stack_size(crate::STACK_BYTES)
-            .build()
-            .ok()
-    });
-    let unparsed: Vec<_> = parts.filter(|(source, part, _)| source.awaits_parsing(*part)).collect();
-    // One file is parsed when it is needed, which starts no thread.
-    if unparsed.len() > 1
-        && let Some(pool) = &*POOL
-    {
-        pool.install(|| {
-            unparsed.par_iter().for_each(|(source, part, target)| source.prepare(*part, *target))
-        });
-    }
 }

@@ -165,18 +165,19 @@ impl Source {
         }
     }
 
-    pub(crate) fn awaits_parsing(&self, direction: Direction) -> bool {
-        self.section(direction).is_some() && self.script(direction).get().is_none()
-    }
-
     /// Does the work that needs no catalog. A part that will be judged comes with its target.
     pub(crate) fn prepare(&self, direction: Direction, judged_for: Option<Target>) {
-        // A panic recurs in the replay, which reports it.
-        if let (Ok(Some(step)), Some(target)) = (self.step(direction), judged_for)
-            && let Ok(misfits) = guard(|| Misfits::of(step.script, target))
-        {
+        let (Some(section), Some(text), Some(target)) =
+            (self.section(direction), &self.text, judged_for)
+        else {
+            return drop(self.step(direction));
+        };
+        let parse = || {
+            let (script, misfits) = Misfits::with_script(text.clone(), section.range, target);
             self.misfits[direction as usize].get_or_init(|| misfits.into());
-        }
+            script
+        };
+        self.script(direction).get_or_init(|| guard(parse).map_err(Gap::Panic));
     }
 
     pub(crate) fn misfits(&self, direction: Direction) -> Option<Arc<Misfits>> {

@@ -10,6 +10,10 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use forewarn_engine::{Command, Format, STACK_BYTES};
 
+/// The system's allocator grows a thread's heap by a page at a time, which took a fifth of a check.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Tells you what a change will break before you run it
 #[derive(Parser)]
 #[command(version, after_help = EXIT_STATUS)]

@@ -1,7 +1,7 @@
 //! The disk as a snapshot: each answer stays the same until `refresh`.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -114,7 +114,11 @@ fn read(path: &Path) -> Result<Vec<u8>, ReadError> {
     if metadata.len() > MAX_FILE_BYTES {
         return Err(ReadError::TooLarge { mebibytes: MAX_FILE_BYTES >> 20 });
     }
-    fs::read(path).map_err(read_error)
+    // `fs::read` would ask for the size again. One byte more finds the end without growing.
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    let file = fs::File::open(path).map_err(read_error)?;
+    file.take(u64::MAX).read_to_end(&mut bytes).map_err(read_error)?;
+    Ok(bytes)
 }
 
 fn read_error(error: io::Error) -> ReadError {

@@ -160,7 +160,10 @@ impl Context<'_> {
     }
 
     pub fn add_index(&mut self, table: Id, index: Index) {
-        self.catalog.edit(table, |it| it.indexes.push(index));
+        self.catalog.edit(table, |it| {
+            it.indexes.reserve_exact(1);
+            it.indexes.push(index);
+        });
         self.catalog.reindex(table);
     }
 

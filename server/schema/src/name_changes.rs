@@ -156,10 +156,13 @@ impl Replayed {
             let table = self.after.relation_in(DEFAULT_SCHEMA, table)?;
             Some((table, table.column(column)?, it.range))
         });
-        let mut changes = Vec::new();
+        let (mut changes, mut new_table) = (Vec::new(), None);
         for (table, column, range) in remarked.chain(rebuilt) {
-            let old_table = before.table_named(&table.label()).or_else(|| before.get(table.id));
-            let Some(old_table) = old_table else { continue };
+            let find = || before.table_named(&table.label()).or_else(|| before.get(table.id));
+            let Some(old_table) = (new_table != Some(table.id)).then(find).flatten() else {
+                new_table = Some(table.id);
+                continue;
+            };
             let old = old_table.column_by_id(column.id).or_else(|| old_table.column(&column.name));
             let (to, from) =
                 (self.after.sql_type(&column.ty), old.map(|it| before.sql_type(&it.ty)));

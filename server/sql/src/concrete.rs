@@ -10,17 +10,16 @@ use crate::mask::mask;
 use crate::statement::Reader;
 use crate::syntax::{Node, Syntax};
 
-/// Its offsets count from the start of the statement.
 pub struct Concrete<'a> {
     /// Without comments, and without the rows of bulk data that are passed over.
     pub tokens: Vec<Token<'a>>,
     pub has_error: bool,
-    masked: Vec<u8>,
-    syntax: Syntax<'a>,
+    pub(crate) masked: Vec<u8>,
+    pub(crate) syntax: Syntax<'a>,
 }
 
 impl<'a> Concrete<'a> {
-    /// Of the statement at `range`. Nothing if it is nested too deeply.
+    /// Of the statement at `range`, from whose start its offsets count. Nothing if it is too deep.
     pub fn of(text: &'a str, range: TextRange, dialect: Option<Dialect>) -> Option<Self> {
         let (text, mut tokens) = (&text[range], Vec::with_capacity(range.len().min(4096) / 4));
         let (mut bulk, mut rows) = (Bulk::default(), Rows::default());
@@ -34,7 +33,7 @@ impl<'a> Concrete<'a> {
             tokens.push(token);
             bulk.thin(text, &mut rows, &mut tokens);
         }
-        let (masked, reader) = (mask(&tokens, dialect), Reader { text, dialect, depth: 0 });
+        let (masked, reader) = (mask(&tokens, dialect), Reader::new(text, dialect));
         let offset = tokens.first()?.start;
         let (syntax, has_error) = match Syntax::parse(&masked, offset, reader) {
             Ok(syntax) => (syntax, false),

@@ -36,10 +36,12 @@ impl Token<'_> {
     }
 
     /// Compares a keyword or symbol, in any letter case.
+    #[inline]
     pub fn is(&self, text: &str) -> bool {
-        self.text.eq_ignore_ascii_case(text)
+        self.text.len() == text.len() && self.text.eq_ignore_ascii_case(text)
     }
 
+    #[inline]
     pub fn is_any(&self, texts: &[&str]) -> bool {
         texts.iter().any(|text| self.is(text))
     }
@@ -168,6 +170,7 @@ impl<'a> Lexer<'a> {
     fn word(&self) -> (TokenKind, usize) {
         let (mut kind, mut end) = (TokenKind::Word, self.at);
         loop {
+            end = self.run_end(end, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
             match self.byte(end) {
                 b'$' | b'{' if let Some(after) = self.placeholder_end(end) => {
                     (kind, end) = (TokenKind::Placeholder, after);

@@ -27,6 +27,7 @@ use forewarn_base::{Dialect, TextRange};
 pub use grammar::language;
 pub use lexer::{Lexer, Token, TokenKind, lex};
 pub use literal::MAX_POSTGRES_NAME_BYTES;
+pub use statement::Onlooker;
 pub use syntax::{Node, kind_id};
 
 use crate::split::Splitter;
@@ -52,8 +53,19 @@ impl Script {
 
 /// Reads `range` of `text`: the whole file, or its up or down section.
 pub fn parse(text: Arc<str>, range: TextRange, dialect: Option<Dialect>) -> Script {
-    let reader = Reader { text: &text, dialect, depth: 0 };
+    parse_before(None, text, range, dialect)
+}
+
+/// The same, and shows most statements' `Concrete` to an onlooker, which spares it a second parse.
+pub fn parse_before(
+    onlooker: Option<Onlooker<'_>>,
+    text: Arc<str>,
+    range: TextRange,
+    dialect: Option<Dialect>,
+) -> Script {
     let read = |has_unclosed_quote: bool| {
+        let onlooker = onlooker.filter(|_| !has_unclosed_quote);
+        let reader = Reader { onlooker, ..Reader::new(&text, dialect) };
         let mut splitter = Splitter::new(&text, range, dialect, has_unclosed_quote);
         let (mut statements, mut is_in_run) = (Vec::<ast::Statement>::new(), false);
         for split in splitter.by_ref() {

@@ -6,6 +6,7 @@ use forewarn_base::{Dialect, TextRange};
 
 use crate::ast::{Mentions, Problem, Statement, StatementKind, Unreadable};
 use crate::bounds::{may_hold, restarts};
+use crate::concrete::Concrete;
 use crate::lexer::{Token, TokenKind};
 use crate::literal::content_range;
 use crate::lower;
@@ -27,7 +28,11 @@ pub(crate) struct Reader<'a> {
     pub dialect: Option<Dialect>,
     /// How many statements are around this one, as a function is around those of its body.
     pub depth: usize,
+    pub onlooker: Option<Onlooker<'a>>,
 }
+
+/// It is shown the syntax of statements while they are read, with offsets in the file.
+pub type Onlooker<'a> = &'a dyn Fn(TextRange, Concrete<'_>);
 
 /// The range that tokens cover.
 pub(crate) fn span(tokens: &[Token<'_>]) -> TextRange {
@@ -38,6 +43,10 @@ pub(crate) fn span(tokens: &[Token<'_>]) -> TextRange {
 }
 
 impl<'a> Reader<'a> {
+    pub fn new(text: &'a str, dialect: Option<Dialect>) -> Self {
+        Self { text, dialect, depth: 0, onlooker: None }
+    }
+
     pub fn split(self, split: &Split<'_>) -> Vec<Statement> {
         let mut statements = match split.unseen {
             Some(problem) => vec![unread(&split.tokens, problem)],
@@ -134,7 +143,7 @@ impl<'a> Reader<'a> {
                 }
                 _ => return None,
             }
-            match self.read(&tokens) {
+            match (Self { onlooker: None, ..self }).read(&tokens) {
                 Ok(kind) => return Some((kind, tokens.into_owned())),
                 Err(next) => stuck = next,
             }
@@ -156,12 +165,21 @@ impl<'a> Reader<'a> {
         }) {
             return Err((Problem::OddSpace, word.range()));
         }
-        let syntax = Syntax::parse(&mask(tokens, self.dialect), range.start, self);
+        let masked = mask(tokens, self.dialect);
+        let syntax = Syntax::parse(&masked, range.start, self);
         let syntax = syntax.map_err(|stuck| stuck_at(tokens, range.start + stuck))?;
         if syntax.is_too_deep() {
             return Err((Problem::TooDeep, range));
         }
-        lower::statement(syntax.root(), tokens).ok_or((Problem::Unexpected, range))
+        let kind = lower::statement(syntax.root(), tokens).ok_or((Problem::Unexpected, range))?;
+        // Rows may have been passed over, and a client's commands taken out.
+        if let Some(onlooker) = self.onlooker
+            && !tokens[0].is_any(&["insert", "replace"])
+            && !self.text[range].bytes().any(|it| it == b'\\' || it == b'{')
+        {
+            onlooker(range, Concrete { tokens: tokens.to_vec(), has_error: false, masked, syntax });
+        }
+        Ok(kind)
     }
 
     /// Reads an expression by parsing it as the one output of a SELECT.

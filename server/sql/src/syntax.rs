@@ -88,7 +88,7 @@ impl<'a> Syntax<'a> {
     }
 
     fn new((slots, deepest): (Vec<Slot>, usize), offset: usize, reader: Reader<'a>) -> Self {
-        let Reader { text, dialect, depth } = reader;
+        let Reader { text, dialect, depth, .. } = reader;
         Self { slots, deepest, offset, names: &NAMES, text, dialect, depth }
     }
 

@@ -88,16 +88,17 @@ impl ExplainReport {
         let history = &subject.track.history;
         self.coverage.notes.extend(subject.track.unknown_dialect_note());
         let mut replay = session.replay(&subject.track);
-        replay.prepare(&selection.indexes(), false);
         let mut failed: Vec<(&Path, Gap)> = Vec::new();
-        for (index, path) in &selection.files {
-            let is_up = history.migrations[*index].up == *path;
-            let ran = if is_up { replay.run_up(*index) } else { replay.run_down(*index) };
-            match explain(&ran, cwd) {
-                Ok(statements) => self.statements.extend(statements),
-                Err(gap) => failed.push((path, gap)),
+        replay.judging(&selection.indexes(), false, |replay| {
+            for (index, path) in &selection.files {
+                let is_up = history.migrations[*index].up == *path;
+                let ran = if is_up { replay.run_up(*index) } else { replay.run_down(*index) };
+                match explain(&ran, cwd) {
+                    Ok(statements) => self.statements.extend(statements),
+                    Err(gap) => failed.push((path, gap)),
+                }
             }
-        }
+        });
         let mut gaps = replay.gaps();
         gaps.retain(|(path, _)| failed.iter().all(|(other, _)| other != path));
         gaps.extend(failed.iter().map(|(path, gap)| (*path, gap)));

@@ -68,12 +68,13 @@ fn judge(
     let Some((_, first)) = selection.files.first() else { return all };
     all.reported.extend(track.unknown_dialect(&session.files, first));
     let mut replay = session.replay(track);
-    replay.prepare(&selection.indexes(), true);
-    for (index, path) in &selection.files {
-        let sifted = replay.findings(*index, path);
-        all.reported.extend(sifted.reported);
-        all.accepted.extend(sifted.accepted);
-    }
+    replay.judging(&selection.indexes(), true, |replay| {
+        for (index, path) in &selection.files {
+            let sifted = replay.findings(*index, path);
+            all.reported.extend(sifted.reported);
+            all.accepted.extend(sifted.accepted);
+        }
+    });
     // A judged file says so itself, as a finding.
     let mut gaps = replay.gaps();
     gaps.retain(|(path, _)| !selection.files.iter().any(|(_, judged)| judged == path));

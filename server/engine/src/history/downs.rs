@@ -1,9 +1,10 @@
 //! A migration with no way down, among others that have one.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use forewarn_base::Direction;
-use forewarn_migrations::Tool;
+use forewarn_migrations::{History, Tool};
 
 use super::{Review, rule};
 use crate::replay::Replay;
@@ -22,7 +23,7 @@ const TEMPLATES: [&str; 6] = [
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Down {
+enum Down {
     Missing,
     Empty,
     /// It says why it has no statements, or cannot be read.
@@ -63,36 +64,47 @@ fn has_reverse(replay: &mut Replay<'_>, index: usize, path: &Path) -> bool {
     part.is_some_and(|it| !before.reverse(it.step()).statements.is_empty())
 }
 
+/// What is wrong with the down of the migration at `index`. `downs` holds those that are known.
+fn lack(
+    replay: &mut Replay<'_>,
+    history: &History,
+    index: usize,
+    downs: &mut HashMap<usize, Down>,
+) -> Option<&'static str> {
+    let migration = &history.migrations[index];
+    let mut known = |at| *downs.entry(at).or_insert_with(|| down_of(replay, at));
+    let down = known(index);
+    if matches!(down, Down::Written | Down::Excused)
+        || migration.repeatable
+        || history.tool == Tool::Django
+    {
+        return None;
+    }
+    if history.tool == Tool::Dbmate && down == Down::Missing {
+        return Some("it has no `-- migrate:down`, so dbmate will refuse it");
+    }
+    let neighbours = index.saturating_sub(NEIGHBOURS)..index;
+    let written = neighbours.clone().filter(|&it| known(it) == Down::Written).count();
+    (written * 2 > neighbours.len() && has_reverse(replay, index, &migration.up)).then_some(
+        match down {
+            Down::Empty => "its down migration is empty, although those before it have one",
+            _ => "it has no down migration, although those before it have one",
+        },
+    )
+}
+
 impl Review<'_, '_> {
-    pub(super) fn missing_down(&mut self, index: usize) {
-        let history = &self.track.history;
-        let (migration, mut replay) = (&history.migrations[index], self.session.replay(self.track));
-        // Each is also the neighbour of those after it.
-        let mut known = |at| *self.downs.entry(at).or_insert_with(|| down_of(&mut replay, at));
-        let down = known(index);
-        let lacks_marker = history.tool == Tool::Dbmate && down == Down::Missing;
-        if matches!(down, Down::Written | Down::Excused)
-            || migration.repeatable
-            || history.tool == Tool::Django
-        {
+    pub(super) fn missing_downs(&mut self, indexes: &[usize]) {
+        if indexes.is_empty() {
             return;
         }
-        let message = if lacks_marker {
-            "it has no `-- migrate:down`, so dbmate will refuse it"
-        } else {
-            let neighbours = index.saturating_sub(NEIGHBOURS)..index;
-            let written = neighbours.clone().filter(|&it| known(it) == Down::Written);
-            if written.count() * 2 <= neighbours.len()
-                || !has_reverse(&mut replay, index, &migration.up)
-            {
-                return;
-            }
-            match down {
-                Down::Empty => "its down migration is empty, although those before it have one",
-                _ => "it has no down migration, although those before it have one",
-            }
-        };
+        let history = &self.track.history;
+        let (mut replay, mut downs) = (self.session.replay(self.track), HashMap::new());
+        let lacking = |&index| Some((index, lack(&mut replay, history, index, &mut downs)?));
         let help = "write it with `forewarn generate-down --write`, or say in a comment there why it is irreversible";
-        self.report(&rule::MISSING_DOWN, &migration.up, message.to_owned(), help);
+        for (index, message) in indexes.iter().filter_map(lacking).collect::<Vec<_>>() {
+            let path = &history.migrations[index].up;
+            self.report(&rule::MISSING_DOWN, path, message.to_owned(), help);
+        }
     }
 }

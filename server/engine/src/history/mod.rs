@@ -6,7 +6,6 @@ mod files;
 mod order;
 mod repair;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,7 +31,6 @@ struct Review<'r, 's> {
     base: Option<Arc<Comparison>>,
     /// The migrations once the base branch's latest are merged in.
     merged: Sequence,
-    downs: HashMap<usize, downs::Down>,
     findings: Vec<Finding>,
 }
 
@@ -76,7 +74,7 @@ impl<'r, 's> Review<'r, 's> {
         let incoming =
             base.iter().flat_map(|it| &it.incoming).filter(|it| !session.files.exists(it));
         let merged = history.merged_with(&session.files, &incoming.cloned().collect::<Vec<_>>());
-        Self { session, track, base, merged, downs: HashMap::new(), findings: Vec::new() }
+        Self { session, track, base, merged, findings: Vec::new() }
     }
 
     fn judge(&mut self, files: &[(usize, PathBuf)]) {
@@ -90,8 +88,8 @@ impl<'r, 's> Review<'r, 's> {
         self.order(&ups);
         for &index in &ups {
             self.edit(index);
-            self.missing_down(index);
         }
+        self.missing_downs(&ups);
     }
 
     /// Each goes on the newest of its judged migrations, whose indexes are in order.

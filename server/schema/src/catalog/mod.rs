@@ -21,6 +21,7 @@ pub(crate) use objects::{Domain, Function, TypeKind, UserType};
 pub use provided::Environment;
 pub(crate) use relation::*;
 use smol_str::{SmolStr, StrExt};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Names an object for as long as it lives, whatever it is renamed to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,8 +36,9 @@ pub struct Catalog {
     pub(crate) target: Option<Target>,
     relations: imbl::OrdMap<Id, Arc<Relation>>,
     /// The relations that have, or once had, this name or an index of this name. Entries are never
-    /// removed but checked when read, so no change can leave them wrong.
-    named: imbl::OrdMap<SmolStr, Vec<Id>>,
+    /// removed but checked when read, so no change can leave them wrong. The key is the name's
+    /// hash, which keeps small the nodes that each checkpoint copies.
+    named: imbl::OrdMap<u64, Arc<[Id]>>,
     /// Pairs of a relation and another that may depend on it, kept like `named`.
     users: imbl::OrdSet<(Id, Id)>,
     pub(crate) types: imbl::OrdMap<Id, Arc<UserType>>,
@@ -109,6 +111,13 @@ impl Catalog {
         if self.is_postgres() { name.into() } else { name.to_ascii_lowercase_smolstr() }
     }
 
+    fn hash_of(&self, name: &str) -> u64 {
+        match self.is_postgres() {
+            true => xxh3_64(name.as_bytes()),
+            false => xxh3_64(self.key(name).as_bytes()),
+        }
+    }
+
     pub(crate) fn fresh_id(&mut self) -> Id {
         self.last_id += 1;
         Id(self.last_id)
@@ -130,6 +139,14 @@ impl Catalog {
         }
     }
 
+    pub(crate) fn push_column(&mut self, table: Id, column: Column) {
+        self.edit(table, |it| {
+            // A checkpoint would keep any spare room.
+            it.columns.reserve_exact(1);
+            it.columns.push(column);
+        });
+    }
+
     pub(crate) fn edit_column(&mut self, table: Id, column: Id, change: impl FnOnce(&mut Column)) {
         self.edit(table, |it| it.columns.iter_mut().find(|it| it.id == column).map_or((), change));
     }
@@ -149,9 +166,10 @@ impl Catalog {
     pub(crate) fn reindex(&mut self, id: Id) {
         let Some(relation) = self.get(id).cloned() else { return };
         for name in relation.indexes.iter().map(|it| &it.name).chain([&relation.name]) {
-            let key = self.key(name);
-            if !self.named.get(&key).is_some_and(|ids| ids.contains(&id)) {
-                self.named.entry(key).or_default().push(id);
+            let key = self.hash_of(name);
+            let known = self.named.get(&key).map_or(&[][..], |it| it);
+            if !known.contains(&id) {
+                self.named.insert(key, known.iter().copied().chain([id]).collect());
             }
         }
         for used in relation.relations_used().filter(|&used| used != id) {
@@ -163,7 +181,11 @@ impl Catalog {
 
     /// The relations that have or had this name, or an index of this name.
     pub(crate) fn ever_named(&self, name: &str) -> impl Iterator<Item = &Arc<Relation>> + use<'_> {
-        self.named.get(&self.key(name)).into_iter().flatten().filter_map(|&id| self.get(id))
+        self.named
+            .get(&self.hash_of(name))
+            .map_or(&[][..], |it| it)
+            .iter()
+            .filter_map(|&id| self.get(id))
     }
 
     /// The relations that may depend on this one.

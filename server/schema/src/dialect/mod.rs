@@ -9,12 +9,13 @@ mod source;
 #[cfg(test)]
 mod tests;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use forewarn_base::{Dialect, Safety, Target, TextRange};
-use forewarn_sql::Script;
 use forewarn_sql::ast::{Block, BlockStep, Problem, Statement, StatementKind};
+use forewarn_sql::{Concrete, Script, parse_before};
 use smol_str::SmolStr;
 
 use self::report::Report;
@@ -34,7 +35,7 @@ pub(crate) struct Misfit {
 }
 
 /// Those of a whole script. They need no catalog, so many files can be checked at once.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Misfits {
     target: Target,
     /// By the index of their statement. Most have none.
@@ -43,8 +44,32 @@ pub struct Misfits {
 
 impl Misfits {
     pub fn of(script: &Script, target: Target) -> Self {
-        let all = script.statements.iter().map(|it| misfits(&script.text, it, target));
-        Self { target, found: all.enumerate().filter(|it| !it.1.is_empty()).collect() }
+        Self::apart_from(&[], script, target)
+    }
+
+    /// Parses a script too, as the syntax that is at hand then clears most statements.
+    pub fn with_script(text: Arc<str>, range: TextRange, target: Target) -> (Script, Self) {
+        let cleared = RefCell::new(Vec::new());
+        let screen = |range: TextRange, concrete: Concrete<'_>| {
+            let statement = TextRange::new(0, range.end);
+            if search::candidates(&Source { file: &text, statement, target, concrete }).is_empty() {
+                cleared.borrow_mut().push(range);
+            }
+        };
+        let script = parse_before(Some(&screen), text.clone(), range, Some(target.dialect));
+        let mut cleared = cleared.into_inner();
+        cleared.sort();
+        let misfits = Self::apart_from(&cleared, &script, target);
+        (script, misfits)
+    }
+
+    fn apart_from(cleared: &[TextRange], script: &Script, target: Target) -> Self {
+        let is_doubtful = |it: &Statement| {
+            matches!(it.kind, StatementKind::Do(_)) || cleared.binary_search(&it.range).is_err()
+        };
+        let doubtful = script.statements.iter().enumerate().filter(|it| is_doubtful(it.1));
+        let all = doubtful.map(|(index, it)| (index, misfits(&script.text, it, target)));
+        Self { target, found: all.filter(|it| !it.1.is_empty()).collect() }
     }
 
     /// Nothing if they were found for another target.

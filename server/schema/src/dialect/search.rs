@@ -14,28 +14,46 @@ use super::source::{Found, Source};
 pub(super) static CONSTRUCTS: LazyLock<Vec<Construct>> =
     LazyLock::new(|| construct::all().collect());
 
-/// For each kind of node, the patterns that can start at it, with the indexes of their constructs.
-type Starts = Vec<Vec<(usize, &'static Pattern)>>;
+/// The patterns of the constructs that one target objects to.
+struct Objections {
+    /// By the kind of node at which they can start.
+    starts: Vec<Vec<Start>>,
+    /// Those of each construct that hold for the target.
+    rulings: Vec<Vec<&'static Ruling>>,
+}
 
-/// Those of the constructs that one target objects to.
-fn starts(target: Target) -> Arc<Starts> {
-    static KNOWN: Mutex<Vec<(Target, Arc<Starts>)>> = Mutex::new(Vec::new());
+#[derive(Clone)]
+struct Start {
+    construct: usize,
+    pattern: &'static Pattern,
+    /// The kinds of node that every match has.
+    needs: Vec<u16>,
+}
+
+fn objections(target: Target) -> Arc<Objections> {
+    static KNOWN: Mutex<Vec<(Target, Arc<Objections>)>> = Mutex::new(Vec::new());
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((_, starts)) = known.iter().find(|it| it.0 == target) {
-        return starts.clone();
+    if let Some((_, objections)) = known.iter().find(|it| it.0 == target) {
+        return objections.clone();
     }
-    let objects = |it: &Ruling| it.verdict != Verdict::Fine && it.scope_of(target).is_some();
-    let mut starts: Starts = vec![Vec::new(); forewarn_sql::language().node_kind_count()];
-    for (index, construct) in CONSTRUCTS.iter().enumerate() {
-        for pattern in construct.patterns.iter().filter(|_| construct.rulings.iter().any(objects)) {
+    let rulings: Vec<_> = CONSTRUCTS.iter().map(|it| rulings_for(it, target)).collect();
+    let mut starts = vec![Vec::new(); forewarn_sql::language().node_kind_count()];
+    let objects = |at: &usize| rulings[*at].iter().any(|it| it.verdict != Verdict::Fine);
+    for construct in (0..rulings.len()).filter(objects) {
+        for pattern in &CONSTRUCTS[construct].patterns {
+            let start = Start { construct, pattern, needs: pattern.shape.needs() };
             pattern
                 .shape
                 .roots()
-                .into_iter()
-                .for_each(|it| starts[usize::from(it)].push((index, pattern)));
+                .iter()
+                .for_each(|&it| starts[usize::from(it)].push(start.clone()));
         }
     }
-    known.push_mut((target, Arc::new(starts))).1.clone()
+    known.push_mut((target, Arc::new(Objections { starts, rulings }))).1.clone()
+}
+
+fn rulings_for(construct: &'static Construct, target: Target) -> Vec<&'static Ruling> {
+    construct.rulings.iter().filter(|it| it.scope_of(target).is_some()).collect()
 }
 
 /// One place where a construct draws a ruling.
@@ -47,19 +65,22 @@ pub(super) struct Hit<'t> {
 
 /// The constructs whose outline is in the statement, in their order. No query is compiled for this.
 pub(super) fn candidates(source: &Source<'_>) -> Vec<&'static Construct> {
-    let (constructs, starts, mut likely) = (&*CONSTRUCTS, starts(source.target), BTreeSet::new());
-    for node in source.concrete.nodes() {
-        for &(index, pattern) in starts.get(usize::from(node.kind_id())).into_iter().flatten() {
-            let construct = &constructs[index];
+    let (constructs, Objections { starts, rulings }) = (&*CONSTRUCTS, &*objections(source.target));
+    let (mut likely, mut is_present) = (BTreeSet::new(), vec![false; starts.len()]);
+    let nodes = || source.concrete.nodes().filter(|it| usize::from(it.kind_id()) < starts.len());
+    nodes().for_each(|it| is_present[usize::from(it.kind_id())] = true);
+    for node in nodes() {
+        for Start { construct, pattern, needs } in &starts[usize::from(node.kind_id())] {
             let accepts = |name: &str, node: Node<'_>| {
-                (name != "it" || ruling_at(construct, node, source).is_some())
+                (name != "it" || ruling_at(&rulings[*construct], node, source).is_some())
                     && meets(pattern, name, node, source)
             };
-            if (construct.is_lexical || !source.concrete.has_error)
-                && !likely.contains(&index)
+            if needs.iter().all(|&it| is_present[usize::from(it)])
+                && (constructs[*construct].is_lexical || !source.concrete.has_error)
+                && !likely.contains(construct)
                 && pattern.shape.fits(node, &accepts)
             {
-                likely.insert(index);
+                likely.insert(*construct);
             }
         }
     }
@@ -76,6 +97,7 @@ pub(super) fn hits<'t>(
         return found;
     }
     let (query, mut cursor) = (construct.query(), QueryCursor::new());
+    let rulings = rulings_for(construct, source.target);
     let text = source.file[source.statement].as_bytes();
     let mut matches = cursor.matches(query, tree.root_node(), text);
     while let Some(matched) = matches.next() {
@@ -86,7 +108,7 @@ pub(super) fn hits<'t>(
         let captures: Vec<_> = matched.captures.iter().filter_map(named).collect();
         if captures.iter().all(|(name, node)| meets(pattern, name, *node, source))
             && let Some((_, node)) = captures.iter().find(|(name, _)| *name == "it")
-            && let Some((ruling, phrase)) = ruling_at(construct, *node, source)
+            && let Some((ruling, phrase)) = ruling_at(&rulings, *node, source)
         {
             found.push(Hit { ruling, phrase, captures });
         }
@@ -104,12 +126,11 @@ fn meets(pattern: &Pattern, name: &str, node: Node<'_>, source: &Source<'_>) -> 
 
 /// The first ruling that applies to the node, unless that lets it pass.
 fn ruling_at(
-    construct: &'static Construct,
+    rulings: &[&'static Ruling],
     node: Node<'_>,
     source: &Source<'_>,
 ) -> Option<(&'static Ruling, Option<Found>)> {
-    let mut rulings = construct.rulings.iter().filter(|it| it.scope_of(source.target).is_some());
-    let first = rulings.find_map(|ruling| match ruling.phrases.all[..] {
+    let first = rulings.iter().find_map(|&ruling| match ruling.phrases.all[..] {
         [] => Some((ruling, None)),
         _ => source.phrase_at(node, &ruling.phrases).map(|found| (ruling, Some(found))),
     });

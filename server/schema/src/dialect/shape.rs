@@ -36,6 +36,17 @@ impl Shape {
         }
     }
 
+    /// The kinds of node that every match has.
+    pub fn needs(&self) -> Vec<u16> {
+        match &self.form {
+            Form::Node(kind, children) => {
+                children.iter().flat_map(Self::needs).chain(*kind).collect()
+            }
+            Form::OneOf(choices) if choices.len() == 1 => choices[0].needs(),
+            Form::Any | Form::OneOf(_) => Vec::new(),
+        }
+    }
+
     /// `accepts` tells whether a node may be captured under a name.
     pub fn fits(&self, node: Node<'_>, accepts: &impl Fn(&str, Node<'_>) -> bool) -> bool {
         let has = |shape: &Self| node.parts().any(|it| shape.fits(it, accepts));

@@ -23,23 +23,39 @@ pub(super) struct Found {
 #[derive(Default)]
 pub(super) struct Phrases {
     pub all: Vec<String>,
-    /// The first byte of each, in lower case.
-    initials: Vec<u8>,
+    /// The first byte of each in lower case, and its index. Empty if one starts with a wildcard.
+    by_initial: Vec<(u8, usize)>,
+    /// A bit for each of those bytes, as most tokens start with none of them.
+    initials: u64,
 }
 
 impl Phrases {
     pub fn new<'p>(phrases: impl IntoIterator<Item = &'p str>) -> Self {
         let all: Vec<String> = phrases.into_iter().map(str::to_owned).collect();
-        Self { initials: all.iter().map(|it| initial(it)).collect(), all }
+        let mut by_initial: Vec<_> = all.iter().map(|it| initial(it)).zip(0..).collect();
+        if by_initial.iter().any(|it| it.0 == b'_') {
+            return Self { all, by_initial: Vec::new(), initials: u64::MAX };
+        }
+        by_initial.sort_unstable();
+        Self { initials: by_initial.iter().fold(0, |bits, it| bits | bit(it.0)), all, by_initial }
     }
 
-    /// Those that may start with this token, in their order.
-    fn like(&self, token: &str) -> impl Iterator<Item = &str> {
+    /// Asks those that may start with this token, in their order.
+    fn find_like<T>(&self, token: &str, mut find: impl FnMut(&str) -> Option<T>) -> Option<T> {
         let wanted = initial(token);
-        let fitting =
-            self.initials.iter().zip(&self.all).filter(move |it| *it.0 == wanted || *it.0 == b'_');
-        fitting.map(|it| it.1.as_str())
+        if self.initials & bit(wanted) == 0 {
+            return None;
+        }
+        if self.by_initial.is_empty() {
+            return self.all.iter().find_map(|it| find(it));
+        }
+        let from = &self.by_initial[self.by_initial.partition_point(|it| it.0 < wanted)..];
+        from.iter().take_while(|it| it.0 == wanted).find_map(|it| find(&self.all[it.1]))
     }
+}
+
+fn bit(initial: u8) -> u64 {
+    1 << (initial % 64)
 }
 
 fn initial(text: &str) -> u8 {
@@ -73,7 +89,7 @@ impl<'a> Source<'a> {
     /// The first of the phrases that is written where the node starts.
     pub fn phrase_at(&self, node: Node<'_>, phrases: &Phrases) -> Option<Found> {
         let tokens = self.split_at(node).1;
-        phrases.like(tokens.first()?.text).find_map(|it| self.leading(tokens, it))
+        phrases.find_like(tokens.first()?.text, |it| self.leading(tokens, it))
     }
 
     /// In a phrase, `_` is any token but a bracket, and a last `*` is the rest of a token.

@@ -94,7 +94,7 @@ fn add_elements(cx: &mut Context<'_>, id: Id, definition: &CreateTable) {
                 };
                 let built = cx.within(column.range, |cx| columns::build(cx, &table, column));
                 added.push((built.id, column));
-                cx.catalog.edit(id, |it| it.columns.push(built));
+                cx.catalog.push_column(id, built);
                 additions.push(Addition::OnColumn(column));
             }
             Element::Constraint(constraint) => additions.push(Addition::Constraint(constraint)),

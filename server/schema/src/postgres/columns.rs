@@ -13,7 +13,7 @@ use crate::resolve::Resolver;
 
 const SYSTEM_COLUMNS: [&str; 6] = ["ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"];
 
-/// Adds a column with its default and sequence. Its generation and constraints come later,
+/// A column with its default and sequence, yet to be added. Its generation and constraints come later,
 /// because they may name columns that follow it.
 pub(super) fn define(
     cx: &mut Context<'_>,
@@ -50,7 +50,6 @@ pub(super) fn define(
                 naming::constraint(cx.catalog, table, &column.name, "not_null")
             }));
     }
-    cx.catalog.edit(table.id, |it| it.columns.push(column.clone()));
     (column, default)
 }
 
@@ -172,6 +171,7 @@ pub(super) fn add(
         return false;
     }
     let (column, default) = define(cx, table, definition);
+    cx.catalog.push_column(table.id, column.clone());
     complete(cx, table.id, definition);
     let Some(column) = cx.current(table.id).and_then(|it| it.column_by_id(column.id).cloned())
     else {
@@ -260,7 +260,7 @@ pub(super) fn inherit(cx: &mut Context<'_>, child: Id, parent: &Relation, column
             .generated
             .as_ref()
             .map(|it| Box::new(it.moved(child, &counterpart(parent, &table))));
-        cx.catalog.edit(child, |it| it.columns.push(Column { generated, ..copy }));
+        cx.catalog.push_column(child, Column { generated, ..copy });
     }
 }
 

@@ -107,7 +107,10 @@ fn add_column(cx: &mut Context<'_>, id: Id, definition: &ColumnDef) {
     let Some(table) = cx.current(id) else { return };
     let Some(inherited) = table.column(&definition.name.text).filter(|it| it.inherited) else {
         if cx.claim_column(&table, &definition.name, false) {
-            columns::define(cx, &table, definition);
+            let (column, _) = columns::define(cx, &table, definition);
+            // A table that is still held would be copied for each column.
+            drop(table);
+            cx.catalog.push_column(id, column);
         }
         return;
     };
@@ -155,7 +158,7 @@ fn like(cx: &mut Context<'_>, id: Id, source: &Path, including: &[SmolStr], excl
             retyped: None,
             ..column.clone()
         };
-        cx.catalog.edit(id, |it| it.columns.push(copy));
+        cx.catalog.push_column(id, copy);
     }
     let Some(table) = cx.current(id) else { return };
     let moved = |it: &catalog::Expression| it.moved(id, &counterpart(&source, &table));

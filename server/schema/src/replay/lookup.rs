@@ -264,7 +264,7 @@ impl Context<'_> {
         }
         let column =
             Column { id: self.catalog.fresh_id(), name: name.text.clone(), ..Column::default() };
-        self.catalog.edit(table.id, |it| it.columns.push(column.clone()));
+        self.catalog.push_column(table.id, column.clone());
         Some(column)
     }
 

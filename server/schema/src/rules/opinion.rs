@@ -16,10 +16,11 @@ impl<'a> Judge<'a> {
     pub fn table_changes(
         &self,
     ) -> impl Iterator<Item = (TextRange, &'a Relation, &'a TableChange)> + use<'a> {
-        let after = &self.step.after;
-        self.remarks().filter_map(move |remark| match &remark.kind {
-            RemarkKind::Table(id, change) => Some((remark.range, &**after.get(*id)?, change)),
-            _ => None,
+        let (after, mut last) = (&self.step.after, None::<&Relation>);
+        self.remarks().filter_map(move |remark| {
+            let RemarkKind::Table(id, change) = &remark.kind else { return None };
+            last = last.filter(|it| it.id == *id).or_else(|| after.get(*id).map(|it| &**it));
+            Some((remark.range, last?, change))
         })
     }
 

@@ -3,7 +3,7 @@
 #![expect(unsafe_code, reason = "the generated parser is C")]
 
 use std::ffi::c_void;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 /// The version of that header whose layout this file repeats.
 const ABI_VERSION: u32 = 15;
@@ -126,25 +126,31 @@ impl Tables {
 
     /// For a token, an index of actions; for a rule, a state. Zero is none.
     fn lookup(&self, State(state): State, Symbol(symbol): Symbol) -> u16 {
-        let (state, large) = (usize::from(state), self.large_state_count as usize);
+        /// The small states, each unpacked when it is first met.
+        static ROWS: OnceLock<Vec<OnceLock<Box<[u16]>>>> = OnceLock::new();
+        let (state, symbol) = (usize::from(state), usize::from(symbol));
+        let Some(small) = state.checked_sub(self.large_state_count as usize) else {
+            // SAFETY: a large state has a row with an entry for each symbol.
+            return unsafe { *self.parse_table.add(state * self.symbol_count as usize + symbol) };
+        };
+        let count = (self.state_count - self.large_state_count) as usize;
+        let rows = ROWS.get_or_init(|| vec![OnceLock::new(); count]);
+        rows[small].get_or_init(|| self.unpacked(small))[symbol]
+    }
+
+    fn unpacked(&self, small_state: usize) -> Box<[u16]> {
+        let mut row = vec![0; self.symbol_count as usize];
         // SAFETY: a small state is a count of groups, each a value and a counted list of symbols.
         unsafe {
-            if state < large {
-                let row = state * self.symbol_count as usize;
-                return *self.parse_table.add(row + usize::from(symbol));
-            }
-            let start = *self.small_parse_table_map.add(state - large) as usize;
-            let (groups, mut at) =
-                (*self.small_parse_table.add(start), self.small_parse_table.add(start + 1));
-            for _ in 0..groups {
+            let start = *self.small_parse_table_map.add(small_state) as usize;
+            let mut at = self.small_parse_table.add(start + 1);
+            for _ in 0..*self.small_parse_table.add(start) {
                 let symbols = std::slice::from_raw_parts(at.add(2), usize::from(*at.add(1)));
-                if symbols.contains(&symbol) {
-                    return *at;
-                }
+                symbols.iter().for_each(|&it| row[usize::from(it)] = *at);
                 at = at.add(2 + symbols.len());
             }
-            0
         }
+        row.into()
     }
 
     pub fn after(&self, state: State, rule: Symbol) -> State {

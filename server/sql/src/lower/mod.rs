@@ -51,9 +51,8 @@ pub(crate) fn statement(root: Node<'_>, tokens: &[Token<'_>]) -> Option<Statemen
 impl<'a> Node<'a> {
     fn reader(self) -> Reader<'a> {
         Reader {
-            text: self.syntax.text,
-            dialect: self.syntax.dialect,
             depth: self.syntax.depth + 1,
+            ..Reader::new(self.syntax.text, self.syntax.dialect)
         }
     }
 

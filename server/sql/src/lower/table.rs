@@ -136,6 +136,7 @@ pub(super) fn column_named(node: Node<'_>, name: Name) -> Option<ColumnDef> {
             }
             "primary_key" | "unique" | "check" | "references" => {
                 let kind = column_constraint(child, &column.name)?;
+                column.constraints.reserve_exact(1);
                 column.constraints.push(constraint(child, named, kind));
             }
             _ => column

@@ -5,12 +5,16 @@ use std::sync::LazyLock;
 
 use forewarn_sql::ast::Volatility;
 
-/// Sorted by their first word.
-type Lines = LazyLock<Vec<&'static str>>;
+/// The first word of each, by which they are sorted, and the rest.
+type Lines = LazyLock<Vec<(&'static str, &'static str)>>;
 
-static FUNCTIONS: Lines = LazyLock::new(|| include_str!("functions.txt").lines().collect());
-static CASTS: Lines = LazyLock::new(|| include_str!("casts.txt").lines().collect());
-static TYPES: Lines = LazyLock::new(|| include_str!("types.txt").lines().collect());
+static FUNCTIONS: Lines = LazyLock::new(|| lines(include_str!("functions.txt")));
+static CASTS: Lines = LazyLock::new(|| lines(include_str!("casts.txt")));
+static TYPES: Lines = LazyLock::new(|| lines(include_str!("types.txt")));
+
+fn lines(text: &str) -> Vec<(&str, &str)> {
+    text.lines().map(|line| line.split_once(' ').unwrap_or((line, ""))).collect()
+}
 
 /// The name in PostgreSQL's catalog, the one that we print, and other spellings.
 const SPELLINGS: [(&str, &str, &[&str]); 15] = [
@@ -40,12 +44,8 @@ fn entries<'a>(
     lines: &'static Lines,
     name: &'a str,
 ) -> impl Iterator<Item = Vec<&'static str>> + 'a {
-    let first_word = |line: &'static str| line.split(' ').next().unwrap_or_default();
-    let start = lines.partition_point(|line| first_word(line) < name);
-    lines[start..]
-        .iter()
-        .take_while(move |line| first_word(line) == name)
-        .map(|line| line.split(' ').skip(1).collect())
+    let from = &lines[lines.partition_point(|it| it.0 < name)..];
+    from.iter().take_while(move |it| it.0 == name).map(|it| it.1.split_ascii_whitespace().collect())
 }
 
 fn catalog_name(printed: &str) -> &str {
@@ -60,13 +60,13 @@ fn printed_name(in_catalog: &str) -> &str {
 pub(crate) fn type_named(spelling: &str, quoted: bool) -> Option<&str> {
     let spelt =
         SPELLINGS.iter().find(|it| !quoted && (it.1 == spelling || it.2.contains(&spelling)));
-    spelt
-        .map(|it| it.1)
-        .or_else(|| entries(&TYPES, spelling).next().map(|_| printed_name(spelling)))
+    spelt.map(|it| it.1).or_else(|| {
+        TYPES.binary_search_by_key(&spelling, |it| it.0).ok().map(|_| printed_name(spelling))
+    })
 }
 
 pub(crate) fn type_names() -> impl Iterator<Item = &'static str> {
-    TYPES.iter().filter_map(|line| line.split(' ').next()).map(printed_name)
+    TYPES.iter().map(|it| printed_name(it.0))
 }
 
 /// Whether a built-in type has no ordering, and so no B-tree index.
