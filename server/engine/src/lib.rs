@@ -49,6 +49,7 @@ pub use editor::Status;
 pub use engine::Engine;
 pub use error::Error;
 pub use fixes::{Offer, PreparedFix};
+pub use forewarn_host::prefer_small_pages;
 pub use forewarn_schema::{Candidate, CandidateKind, Hint, Hover};
 pub use lint::editor as linting;
 pub use monitor::Monitor;

@@ -1,4 +1,4 @@
-//! Replaying a history, with a checkpoint after each migration so that an edit costs one file.
+//! Replaying a history, with checkpoints so that an edit costs one file.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -15,6 +15,11 @@ use crate::error::guard;
 use crate::ignore::Sieve;
 use crate::source::{Gap, Part, Source};
 use crate::track::{Start, Track};
+
+/// A catalog is kept after every so many migrations, and the others are replayed when asked for.
+const KEPT_EVERY: usize = 16;
+/// A longer file takes too long to replay again.
+const SHORT_FILE_BYTES: usize = 4096;
 
 /// What is kept of one history between requests.
 #[derive(Clone, Default)]
@@ -42,7 +47,9 @@ struct Origin {
 #[derive(Clone)]
 struct Checkpoint {
     source: Arc<Source>,
-    after: Catalog,
+    after: Option<Catalog>,
+    /// Its catalog will be asked for again, or is costly to restore.
+    is_pinned: bool,
     gap: Option<Gap>,
     /// Known once it has been judged.
     name_changes: Option<Vec<NameChange>>,
@@ -130,6 +137,21 @@ impl<'a> Replay<'a> {
 
     /// The catalog before the migration at `index`; past the last one, the final catalog.
     pub(crate) fn before(&mut self, index: usize) -> Catalog {
+        self.reach(index);
+        let passed = &mut self.timeline.checkpoints[..index];
+        let kept =
+            passed.iter().enumerate().rev().find_map(|(at, it)| Some((at + 1, it.after.clone()?)));
+        let (from, mut catalog) = kept.unwrap_or_else(|| (0, self.origin.clone()));
+        for checkpoint in &mut passed[from..] {
+            // A gap is in the checkpoint already.
+            drop(apply(&mut catalog, &checkpoint.source, Direction::Up, false));
+            checkpoint.after = Some(catalog.clone());
+        }
+        catalog
+    }
+
+    /// Brings the checkpoints before `index` up to date.
+    fn reach(&mut self, index: usize) {
         if self.timeline.current < index {
             self.reading_ahead(index, &[], false, |replay| {
                 for at in replay.timeline.current..index {
@@ -143,8 +165,6 @@ impl<'a> Replay<'a> {
             });
         }
         self.reached = self.reached.max(index);
-        let last = index.checked_sub(1).map(|last| &self.timeline.checkpoints[last].after);
-        last.unwrap_or(&self.origin).clone()
     }
 
     pub(crate) fn last(&mut self) -> Catalog {
@@ -207,9 +227,15 @@ impl<'a> Replay<'a> {
             let gap = result.as_ref().err().cloned();
             self.timeline.checkpoints.truncate(index);
             self.timeline.current = index;
-            self.timeline.checkpoints.push(Checkpoint {
+            let checkpoints = &mut self.timeline.checkpoints;
+            // The catalog just before it serves the next edit, and its rollback.
+            let older = index.checked_sub(2).map(|at| &mut checkpoints[at]);
+            older.filter(|it| !it.is_pinned).into_iter().for_each(|it| it.after = None);
+            let is_short = source.text.as_ref().is_none_or(|it| it.len() < SHORT_FILE_BYTES);
+            checkpoints.push(Checkpoint {
                 source: source.clone(),
-                after: catalog,
+                after: Some(catalog),
+                is_pinned: index.is_multiple_of(KEPT_EVERY) || source.is_code() || !is_short,
                 gap,
                 name_changes: None,
             });
@@ -226,7 +252,7 @@ impl<'a> Replay<'a> {
 
     /// What the migration at `index` does to the names that code uses.
     pub(crate) fn name_changes(&mut self, index: usize) -> Vec<NameChange> {
-        self.before(index);
+        self.reach(index);
         let source = self.up(index);
         if !self.is_checkpointed(index, &source)
             || self.timeline.checkpoints[index].name_changes.is_none()
@@ -290,6 +316,11 @@ impl<'a> Replay<'a> {
         findings.sort_by_key(|finding| finding.location.range.start);
         // A file that cannot be read says so in both directions.
         findings.dedup();
+        if !findings.is_empty() {
+            // Their fixes start from the catalogs around the migration.
+            let around = self.timeline.checkpoints.iter_mut().take(index + 1).rev().take(2);
+            around.for_each(|it| it.is_pinned = true);
+        }
         let (source, track) = (self.source(index, path), self.track);
         let sieve = Sieve::new(source.file(), &track.config, &track.squawk);
         sieve.sift_file(findings, track.judges_fully(path))

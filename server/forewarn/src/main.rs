@@ -55,6 +55,9 @@ fn main() -> ExitCode {
         return on_deep_stack(move || hook::run_with(arguments), ExitCode::FAILURE);
     }
     let Arguments { action, format } = Arguments::parse();
+    if matches!(action, Action::Mcp(_) | Action::Lsp { .. }) {
+        forewarn_engine::prefer_small_pages();
+    }
     let run = move || match action {
         Action::Run(command) => cli::run(*command, format),
         Action::Hook(arguments) => hook::run(&arguments),

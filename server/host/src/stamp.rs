@@ -107,7 +107,7 @@ impl<T: Clone + PartialEq> Memo<T> {
     }
 
     fn read(&self, path: &Path) -> (T, Sources) {
-        let mut sources = Sources::default();
+        let mut sources = Sources { stamps: Vec::with_capacity(1), too_recent_to_trust: false };
         sources.add(path);
         ((self.load)(path, &mut sources), sources)
     }

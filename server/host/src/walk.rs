@@ -65,7 +65,11 @@ pub(crate) fn walk(root: &Path, sources: &mut Sources) -> Listing {
             Err(_) => {}
         }
     }
-    listing.files.sort();
+    // The order of paths, without cutting each into its parts at every comparison.
+    let lowest = |byte: &u8| if std::path::is_separator(char::from(*byte)) { 0 } else { *byte };
+    listing.files.sort_by_cached_key(|it| {
+        it.as_os_str().as_encoded_bytes().iter().map(lowest).collect::<Vec<u8>>()
+    });
     listing.closed.sort();
     listing
 }

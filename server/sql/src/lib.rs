@@ -81,6 +81,7 @@ pub fn parse_before(
             }
             is_in_run = is_repeat;
         }
+        statements.shrink_to_fit();
         Some((statements, splitter.comments))
     };
     let (statements, outer_comments) = read(false).or_else(|| read(true)).unwrap_or_default();

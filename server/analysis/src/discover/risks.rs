@@ -13,6 +13,7 @@ use super::roles::{Role, is_tooling};
 use super::stack::{Manifest, Manifests, Registry};
 use super::tree::{extension_of, name_of};
 use super::{Cycle, Place, Tree};
+use crate::optimize::is_copied;
 use crate::{Codebase, secrets};
 
 const MANY_LINES: usize = 1000;
@@ -76,7 +77,7 @@ pub fn cycle_risks(cycles: &[Cycle]) -> Vec<Risk> {
 /// Very large files, and the lack of tests.
 pub fn code_risks(tree: &Tree<'_>, code: &Codebase) -> Vec<Risk> {
     let mut own = tree.product(code);
-    own.retain(|it| !is_tooling(tree.inside(&it.path)));
+    own.retain(|it| !is_tooling(tree.inside(&it.path)) && !is_copied(it, tree.inside(&it.path)));
     let mut sizes: Vec<(usize, &File)> = own.iter().map(|it| (lines(it), *it)).collect();
     sizes.sort_by_key(|it| Reverse(it.0));
     let has_tests = code.index.files().any(|it| {

@@ -43,6 +43,17 @@ pub(super) fn served<'c>(tree: &Tree<'_>, code: &'c Codebase) -> Vec<Endpoint<'c
     for endpoint in all.iter_mut().filter(lacks_prefix) {
         endpoint.path = format!("/{UNKNOWN_PATH}{}", endpoint.path.trim_end_matches('/')).into();
     }
+    for (folder, version) in nest_versions(tree, code) {
+        for endpoint in all.iter_mut().filter(|it| it.file.path.starts_with(folder)) {
+            let text = &endpoint.file.text;
+            let has_own =
+                ["@Version(", "version: '", "VERSION_NEUTRAL"].iter().any(|it| text.contains(it));
+            if text.contains("@Controller") {
+                let version = if has_own { UNKNOWN_PATH.into() } else { format!("v{version}") };
+                endpoint.path = format!("/{version}{}", endpoint.path.trim_end_matches('/')).into();
+            }
+        }
+    }
     for (folder, mark, prefix) in shared_prefixes(tree, code) {
         let is_under = |it: &&mut Endpoint<'_>| {
             it.file.path.starts_with(folder) && it.file.text.contains(mark)
@@ -62,8 +73,7 @@ fn shared_prefixes<'c>(
 ) -> Vec<(&'c Path, &'static str, &'c str)> {
     let mut all = Vec::new();
     for file in tree.product(code) {
-        let manifest = file.surroundings.package.as_ref().map(|it| folder_of(&it.manifest));
-        let Some(folder) = manifest.or(tree.folders_over(&file.path).last()) else { continue };
+        let Some(folder) = package_folder(tree, file) else { continue };
         for (_, setter, mark) in SHARED_PREFIXES.iter().filter(|it| it.0 == file.grammar.family()) {
             let lines = in_code(&file.text, setter).filter_map(|at| file.text[at..].lines().next());
             let prefixes = lines.map(|it| given(&it[setter.len()..]).unwrap_or(UNKNOWN_PATH));
@@ -74,6 +84,25 @@ fn shared_prefixes<'c>(
     all.dedup();
     let alike = all.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
     alike.filter(|it| it.len() == 1 && !it[0].2.is_empty()).map(|it| it[0]).collect()
+}
+
+/// The packages in which NestJS puts a default version into each path, and that version.
+fn nest_versions<'c>(tree: &Tree<'_>, code: &'c Codebase) -> Vec<(&'c Path, &'c str)> {
+    let version = |file: &'c File| {
+        let start = in_code(&file.text, ".enableVersioning(").next()?;
+        let options = file.text[start..].split(')').next()?;
+        let is_in_path = options.contains("VersioningType.URI") && !options.contains("prefix");
+        let version = given(options.split_once("defaultVersion:")?.1.trim_start())?;
+        is_in_path.then_some((package_folder(tree, file)?, version))
+    };
+    let mut all: Vec<_> = tree.product(code).into_iter().filter_map(version).collect();
+    all.dedup_by_key(|it| it.0);
+    all
+}
+
+fn package_folder<'c>(tree: &Tree<'_>, file: &'c File) -> Option<&'c Path> {
+    let manifest = file.surroundings.package.as_ref().map(|it| folder_of(&it.manifest));
+    manifest.or(tree.folders_over(&file.path).last())
 }
 
 /// The string that a call's arguments start with, or a servlet's pattern further on.

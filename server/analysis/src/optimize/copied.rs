@@ -27,7 +27,7 @@ static EDITIONS: Words = Words::new("ee enterprise premium pro commercial");
 const MINIFIED_LINE: usize = 300;
 
 /// `path` is the file's, from the project's top.
-pub(super) fn is_copied(file: &File, path: &Path) -> bool {
+pub(crate) fn is_copied(file: &File, path: &Path) -> bool {
     let text = &*file.text;
     let head = &text[..text.floor_char_boundary(600)];
     let is_exempt = head.contains("/* eslint-disable */") && head.contains("@ts-nocheck");

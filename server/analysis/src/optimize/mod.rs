@@ -11,6 +11,7 @@ mod syntax;
 mod upkeep;
 
 pub use copied::copied_folders;
+pub(crate) use copied::is_copied;
 pub use issue::Issue;
 pub use performance::filters::{Indexed, unindexed_filters};
 pub use scan::{Scan, in_open_file};

@@ -88,4 +88,5 @@ pub(super) fn is_script(root: &Path, file: &File) -> bool {
         || is_command
         || ONE_OFF_FILES.has(&stem)
         || folders(path).any(|it| SCRIPT_FOLDERS.has(it))
+        || path.parent().is_some_and(|it| it.ends_with("management/commands"))
 }

@@ -47,7 +47,7 @@ impl Block {
     pub(super) fn secret(&self, text: &str, place: &Place) -> Option<Secret> {
         let is_whole = self.lines(text).any(|it| it.len() >= 48 && looks::is_generated(it))
             && !text[self.body].contains("...");
-        (is_whole && !place.illustrates(self.range.start))
+        (is_whole && !place.illustrates(self.range.start) && !place.is_for_localhost)
             .then_some(Secret { range: self.range, kind: "a private key" })
     }
 }

@@ -6,8 +6,9 @@ const STAND_INS: &[&str] = &[
     "changeit", "replace", "your", "dummy", "fake", "mock", "redacted", "insert", "todo", "xxxx",
     "****", "...", "…", "notreal", "not-a-", "not_a_", "invalid", "deadbeef", "foobar", "test",
 ];
-/// Pieces of the keys that Stripe's and GitHub's documentation shows.
-const DOCUMENTED: &[&str] = &["4eC39HqLyjWD", "BQokikJOvBiI", "26PHem9AhJZv", "16C7e42F292c"];
+/// Pieces of the keys that the documentation of Stripe, GitHub and reCAPTCHA shows.
+const DOCUMENTED: &[&str] =
+    &["6LeIxAcTAAAAA", "4eC39HqLyjWD", "BQokikJOvBiI", "26PHem9AhJZv", "16C7e42F292c"];
 
 /// It stands for a value that is filled in elsewhere.
 pub(super) fn is_template(value: &str) -> bool {

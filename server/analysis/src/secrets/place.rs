@@ -1,5 +1,6 @@
 //! What a file is for, which decides how much it takes to call a value in it a secret.
 
+use std::ops::Range;
 use std::path::Path;
 
 use forewarn_code::{Grammar, is_vendored};
@@ -30,10 +31,13 @@ pub(super) struct Place {
     /// It sets up services on a developer's machine or in CI.
     pub(super) is_local_setup: bool,
     pub(super) is_ci: bool,
+    pub(super) is_for_localhost: bool,
     /// A value without quotes is a name there, and no literal.
     pub(super) is_code: bool,
     /// From here on a Rust file is its tests.
     tests_start: usize,
+    /// The blocks of code that a source file shows in its own documentation.
+    shown: Vec<Range<usize>>,
 }
 
 /// Whether `find` looks into a file, by its path from the project's top.
@@ -62,12 +66,23 @@ impl Place {
                 || ["e2e", "i18n"].iter().any(|it| folders.contains(it)),
             is_local_setup: is_ci || has(&["compose", "devcontainer", "dev", "development"]),
             is_ci,
+            is_for_localhost: has(&["localhost", "snakeoil"]),
             is_code: grammar.is_some(),
             tests_start: tests.unwrap_or(usize::MAX),
+            shown: grammar.map(|_| shown_blocks(text)).unwrap_or_default(),
         }
     }
 
     pub(super) fn illustrates(&self, offset: usize) -> bool {
-        self.is_illustrative || offset > self.tests_start
+        self.is_illustrative
+            || offset > self.tests_start
+            || self.shown.iter().any(|it| it.contains(&offset))
     }
+}
+
+fn shown_blocks(text: &str) -> Vec<Range<usize>> {
+    let marks = |mark| text.match_indices(mark).map(|it| it.0);
+    let fences: Vec<usize> = marks("```").collect();
+    let fenced = fences.chunks_exact(2).map(|it| it[0]..it[1]);
+    fenced.chain(marks("<pre>").zip(marks("</pre>")).map(|it| it.0..it.1)).collect()
 }

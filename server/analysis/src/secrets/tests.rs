@@ -98,6 +98,8 @@ fn look_alikes_are_not_found() {
         ("a.py", format!("t = 'ghp_{}'", "x".repeat(36))),
         ("a.py", format!("id = 'AKIA{}'", "IOSFODNN7EXAMPLE")),
         ("a.py", "key = 'pk_live_§'".into()),
+        ("a.rb", "HELP = <<-MD\n<pre>api_key: '§'</pre>\n```\ntoken = '§'\n```\nMD".into()),
+        ("localhost.pem", armoured(&random(MIXED, 64, 3))),
         ("a.html", format!("/a?b=1&amp;AWSAccessKeyId=AKIA{}&c", random(UPPER, 16, 7))),
         ("a.json", "\"apiToken\": \"Kanal-Zugriffstoken\"".into()),
         ("src/lang/de.json", "\"secretKey\": \"§\"".into()),

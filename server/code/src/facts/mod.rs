@@ -36,6 +36,23 @@ pub struct Facts {
     pub errors: Vec<TextRange>,
 }
 
+impl Facts {
+    /// They are kept for as long as a server runs, so spare room adds up.
+    pub(crate) fn shrink(&mut self) {
+        self.definitions.shrink_to_fit();
+        self.imports.shrink_to_fit();
+        self.references.shrink_to_fit();
+        self.imports.iter_mut().for_each(|it| it.names.shrink_to_fit());
+        self.definitions.iter_mut().for_each(|it| it.signatures.shrink_to_fit());
+        for segment in self.references.iter_mut().flat_map(|it| &mut it.segments) {
+            if let Then::Call(arguments) = &mut segment.then {
+                arguments.positional.shrink_to_fit();
+                arguments.named.shrink_to_fit();
+            }
+        }
+    }
+}
+
 /// One name that is imported. Re-exports and aliases are imports that others may see.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Import {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use forewarn_base::Direction;
 use forewarn_migrations::{History, Tool};
+use forewarn_schema::Catalog;
 
 use super::{Review, rule};
 use crate::replay::Replay;
@@ -38,7 +39,9 @@ fn down_of(replay: &mut Replay<'_>, index: usize) -> Down {
         let lower = text.to_lowercase();
         ["irreversible", "notimplemented", "throw ", "up_only"].iter().any(|it| lower.contains(it))
     };
-    match source.part(Direction::Down, &replay.before(index + 1)) {
+    // Only code looks at the catalog, which may have to be replayed.
+    let catalog = if source.is_code() { replay.before(index + 1) } else { Catalog::default() };
+    match source.part(Direction::Down, &catalog) {
         Ok(Some(part)) if part.step().script.statements.is_empty() => {
             let script = part.step().script;
             let is_template =

@@ -52,7 +52,7 @@ impl Misfits {
         let cleared = RefCell::new(Vec::new());
         let screen = |range: TextRange, concrete: Concrete<'_>| {
             let statement = TextRange::new(0, range.end);
-            if search::candidates(&Source { file: &text, statement, target, concrete }).is_empty() {
+            if search::candidates(&Source::of(&text, statement, target, concrete)).is_empty() {
                 cleared.borrow_mut().push(range);
             }
         };

@@ -1,5 +1,7 @@
 //! The text and tokens of the statement that is being checked.
 
+use std::cell::Cell;
+
 use forewarn_base::{Target, TextRange};
 use forewarn_sql::{Concrete, Node, Token};
 
@@ -9,6 +11,8 @@ pub(super) struct Source<'a> {
     pub statement: TextRange,
     pub target: Target,
     pub concrete: Concrete<'a>,
+    /// The offset that `split_at` was last asked for, and how many tokens start before it.
+    last_split: Cell<(usize, usize)>,
 }
 
 /// Where a phrase was found, in the file.
@@ -65,7 +69,12 @@ fn initial(text: &str) -> u8 {
 impl<'a> Source<'a> {
     pub fn new(file: &'a str, statement: TextRange, target: Target) -> Option<Self> {
         let concrete = Concrete::of(file, statement, Some(target.dialect))?;
-        Some(Self { file, statement, target, concrete })
+        Some(Self::of(file, statement, target, concrete))
+    }
+
+    /// The offsets in `concrete` count from the start of `statement`.
+    pub fn of(file: &'a str, statement: TextRange, target: Target, concrete: Concrete<'a>) -> Self {
+        Self { file, statement, target, concrete, last_split: Cell::default() }
     }
 
     pub fn has_crlf(&self) -> bool {
@@ -83,7 +92,10 @@ impl<'a> Source<'a> {
     /// The tokens before the node, and those from its start to the end of the statement.
     pub fn split_at(&self, node: Node<'_>) -> (&[Token<'a>], &[Token<'a>]) {
         let (tokens, start) = (&self.concrete.tokens, node.range().start);
-        tokens.split_at(tokens.partition_point(|it| it.start < start))
+        if self.last_split.get().0 != start {
+            self.last_split.set((start, tokens.partition_point(|it| it.start < start)));
+        }
+        tokens.split_at(self.last_split.get().1)
     }
 
     /// The first of the phrases that is written where the node starts.

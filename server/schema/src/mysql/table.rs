@@ -98,7 +98,7 @@ fn add_elements(cx: &mut Context<'_>, id: Id, definition: &CreateTable) {
                 additions.push(Addition::OnColumn(column));
             }
             Element::Constraint(constraint) => additions.push(Addition::Constraint(constraint)),
-            Element::Like { table, .. } => copy_table(cx, id, table),
+            Element::Like(like) => copy_table(cx, id, &like.table),
         }
     }
     added

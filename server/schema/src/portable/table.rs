@@ -64,7 +64,7 @@ pub(super) fn create(cx: &mut Context<'_>, definition: &CreateTable) {
                 });
                 cx.within(column.range, |cx| add_column(cx, id, column, false));
             }
-            Element::Like { table, .. } => copy_table(cx, id, table),
+            Element::Like(like) => copy_table(cx, id, &like.table),
             Element::Constraint(_) => {}
         }
     }

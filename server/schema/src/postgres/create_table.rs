@@ -41,9 +41,7 @@ pub(super) fn apply(cx: &mut Context<'_>, definition: &CreateTable) {
     for element in &definition.elements {
         match element {
             Element::Column(column) => cx.within(column.range, |cx| add_column(cx, id, column)),
-            Element::Like { table, including, excluding } => {
-                like(cx, id, table, including, excluding)
-            }
+            Element::Like(it) => like(cx, id, &it.table, &it.including, &it.excluding),
             Element::Constraint(_) => {}
         }
     }

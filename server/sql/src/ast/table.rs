@@ -36,11 +36,14 @@ pub enum Element {
     Column(Box<ColumnDef>),
     Constraint(Box<ConstraintDef>),
     /// `including` is in lower case; on MySQL it holds `all`.
-    Like {
-        table: Path,
-        including: Vec<SmolStr>,
-        excluding: Vec<SmolStr>,
-    },
+    Like(Box<Like>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Like {
+    pub table: Path,
+    pub including: Vec<SmolStr>,
+    pub excluding: Vec<SmolStr>,
 }
 
 impl Element {
@@ -56,7 +59,7 @@ impl Element {
         match self {
             Self::Column(column) => &column.constraints,
             Self::Constraint(constraint) => std::slice::from_ref(constraint),
-            Self::Like { .. } => &[],
+            Self::Like(_) => &[],
         }
     }
 }
@@ -86,9 +89,9 @@ pub struct ColumnDef {
     pub not_null: bool,
     /// NULL is written out.
     pub null: bool,
-    pub not_null_name: Option<Name>,
+    pub not_null_name: Option<Box<Name>>,
     pub default: Option<Expr>,
-    pub generated: Option<Generated>,
+    pub generated: Option<Box<Generated>>,
     pub identity: Option<Identity>,
     pub auto_increment: bool,
     pub on_update: Option<SmolStr>,

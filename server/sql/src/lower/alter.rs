@@ -30,7 +30,7 @@ fn addition(element: Element) -> Option<AlterAction> {
             (column.range, Change::AddColumn { column, if_not_exists: false })
         }
         Element::Constraint(constraint) => (constraint.range, Change::AddConstraint(constraint)),
-        Element::Like { .. } => return None,
+        Element::Like(_) => return None,
     };
     Some(AlterAction { range, change })
 }

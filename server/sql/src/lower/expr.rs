@@ -38,7 +38,8 @@ pub(super) fn type_name(node: Node<'_>) -> TypeName {
             _ => words.push(part.phrase()),
         }
     }
-    TypeName { path, spelling: words.join(" ").into(), ..ty }
+    let spelling = if words.len() == 1 { words.swap_remove(0) } else { words.join(" ").into() };
+    TypeName { path, spelling, ..ty }
 }
 
 fn type_argument(node: Node<'_>) -> SmolStr {

@@ -94,11 +94,11 @@ fn element(node: Node<'_>) -> Option<Element> {
             };
             let including =
                 if node.in_mysql() { vec!["all".into()] } else { after("including").collect() };
-            Element::Like {
+            Element::Like(Box::new(Like {
                 table: node.path()?,
                 including,
                 excluding: after("excluding").collect(),
-            }
+            }))
         }
         _ => Element::Constraint(table_constraint(node)?.into()),
     })
@@ -118,7 +118,8 @@ pub(super) fn column_named(node: Node<'_>, name: Name) -> Option<ColumnDef> {
             "type" => column.ty = Some(type_name(child)),
             "constraint_name" => pending_name = Some(child),
             "not_null" => {
-                (column.not_null, column.not_null_name) = (true, named.and_then(Node::identifier))
+                (column.not_null, column.not_null_name) =
+                    (true, named.and_then(Node::identifier).map(Box::new))
             }
             "nullable" => column.null = true,
             "default" => column.default = Some(expression(child.child("expression")?)?),
@@ -131,8 +132,10 @@ pub(super) fn column_named(node: Node<'_>, name: Name) -> Option<ColumnDef> {
             "generated" => {
                 let stored = child.has("stored") || child.has("persistent");
                 let stored = (stored || child.has("virtual")).then_some(stored);
-                column.generated =
-                    Some(Generated { expr: expression(child.child("expression")?)?, stored });
+                column.generated = Some(Box::new(Generated {
+                    expr: expression(child.child("expression")?)?,
+                    stored,
+                }));
             }
             "primary_key" | "unique" | "check" | "references" => {
                 let kind = column_constraint(child, &column.name)?;

@@ -62,7 +62,6 @@ impl<'a> Reader<'a> {
         self.facts.references.sort_by_key(|it| {
             it.segments.iter().find(|it| !it.range.is_empty()).map(|it| it.range.start)
         });
-        self.facts.references.shrink_to_fit();
     }
 
     /// `steps` are those that follow the node, the last one first.

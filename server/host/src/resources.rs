@@ -1,4 +1,11 @@
-//! How many threads a pool may have.
+//! How much of the machine the program takes.
+
+/// For a server. Huge pages make a command quicker, but hold on to memory that has been freed.
+pub fn prefer_small_pages() {
+    // A kernel without huge pages refuses, which is as good.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
+}
 
 /// Two pools may run, and each thread reserves its stack and an arena of the allocator's. With
 /// this much for each, most of a memory cap is left for the work.
