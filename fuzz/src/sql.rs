@@ -23,7 +23,8 @@ pub(crate) fn script(text: &str, dialect: Option<Dialect>) -> Script {
 /// Tokens leave out only white space. Statements are in order, apart, and cut between characters.
 pub(crate) fn splitter(input: &str) {
     let (dialect, text) = dialect_and_text(input);
-    let is_space = |gap: &str| gap.chars().all(|it| it.is_whitespace() || it == '\u{feff}');
+    let is_space =
+        |gap: &str| gap.chars().all(|it| it.is_whitespace() || "\u{feff}\u{1a}".contains(it));
     let mut end = 0;
     for token in lex(text, dialect) {
         assert!(!token.text.is_empty() && is_space(&text[end..token.start]));

@@ -4,7 +4,6 @@
 
 mod advisories;
 mod agents;
-mod ahead;
 mod code;
 pub mod commands;
 mod config;

@@ -139,3 +139,18 @@ fn any_prefix_of_a_file_can_be_analysed() {
         assert!(has_told, "{config}");
     }
 }
+
+#[test]
+fn each_migration_of_a_long_history_sees_the_schema_of_its_day() {
+    let (editor, name) = (Editor::new(), |at: usize| format!("db/{}.sql", 100 + at));
+    editor.save(&name(0), "CREATE TABLE chain (id int PRIMARY KEY, c0 int);");
+    let step = |at: usize| format!("ALTER TABLE chain RENAME c{} TO c{at};", at - 1);
+    (1..50).for_each(|at| editor.save(&name(at), &step(at)));
+    editor.engine.refresh();
+    // The last first, so that the catalogs of the others have been dropped.
+    for at in [49, 5, 40, 16, 17, 33, 2, 48] {
+        editor.edit(&name(at), &step(at));
+        let findings = editor.engine.findings(&editor.path(&name(at)));
+        assert_eq!(Vec::from_iter(findings.iter().map(|it| it.rule)), ["rename"], "{at}");
+    }
+}

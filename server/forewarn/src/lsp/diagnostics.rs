@@ -16,6 +16,7 @@ use tower_lsp_server::ls_types::{
 };
 
 use super::documents::Files;
+use super::lane::Lane;
 use super::lint::remarks;
 use super::position::Text;
 use super::session::Session;
@@ -145,7 +146,7 @@ impl Publisher {
 
     async fn queue_affected(&mut self) {
         let edited = std::mem::take(&mut self.edited);
-        let affected = self.session.compute(move |session, _| {
+        let affected = self.session.compute_on(Lane::Diagnostics, move |session, _| {
             edited.iter().flat_map(|path| session.engine.affected_by(path)).collect::<Vec<_>>()
         });
         match affected.await {
@@ -158,7 +159,11 @@ impl Publisher {
         let started = Instant::now();
         let is_idle = self.session.state().documents.open.is_empty();
         if !is_idle
-            && self.session.compute(|session, _| session.engine.refresh()).await != Ok(false)
+            && self
+                .session
+                .compute_on(Lane::Diagnostics, |session, _| session.engine.refresh())
+                .await
+                != Ok(false)
         {
             self.queue_all();
         }
@@ -181,7 +186,7 @@ impl Publisher {
             return self.publish_closed(path).await;
         };
         let (file, revision) = (path.clone(), self.session.state().documents.revision);
-        let result = self.session.compute(move |session, files| {
+        let result = self.session.compute_on(Lane::Diagnostics, move |session, files| {
             let (mut others, is_behind) = linted(session, files, &file, &document.text);
             let (in_code, awaits_index) = session.engine.code_findings(&file);
             others.extend(in_code.iter().map(|it| diagnostic(it, files)));
@@ -216,7 +221,7 @@ impl Publisher {
         self.waiting.remove(&path);
         let Some(uri) = uri::from_path(&path) else { return };
         let file = path.clone();
-        let diagnostics = self.session.compute(move |session, files| {
+        let diagnostics = self.session.compute_on(Lane::Diagnostics, move |session, files| {
             let text = session.linting.closed_text(&file).map(|it| Text::new(&it));
             let linted = text.map(|it| linted(session, files, &file, &it).0).unwrap_or_default();
             [gate::diagnostics(session, files, &file), linted].concat()

@@ -7,6 +7,7 @@ use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::diagnostics::{Event, POLL_INTERVAL, POLL_SHARE};
+use super::lane::Lane;
 use super::progress::Progress;
 use super::session::Session;
 
@@ -32,7 +33,7 @@ pub async fn run(session: Arc<Session>) {
         let sees_disk = std::mem::take(&mut session.state().has_saved) || started >= next_poll;
         let progress = Progress::background(&session, "Indexing the code".into());
         let task = progress.task();
-        let changed = session.compute(move |session, _| {
+        let changed = session.compute_on(Lane::Index, move |session, _| {
             let roots = session.state().roots.clone();
             session.engine.index(&roots, sees_disk, &*task)
         });

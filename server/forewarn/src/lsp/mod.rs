@@ -17,6 +17,7 @@ mod hints;
 mod hover;
 mod indexing;
 mod input;
+mod lane;
 mod lint;
 mod position;
 mod progress;

@@ -16,6 +16,7 @@ use super::documents::{Document, Documents, Files};
 use super::features::Features;
 use super::guard::internal_error;
 use super::indexing::Indexing;
+use super::lane::Lane;
 use super::position::Text;
 use super::progress::Task;
 use super::question::Question;
@@ -96,10 +97,16 @@ impl Session {
         self: &Arc<Self>,
         work: impl FnOnce(&Self, &mut Files) -> T + Send + 'static,
     ) -> Result<T> {
+        self.compute_on(Lane::Shared, work).await
+    }
+
+    pub async fn compute_on<T: Send + 'static>(
+        self: &Arc<Self>,
+        lane: Lane,
+        work: impl FnOnce(&Self, &mut Files) -> T + Send + 'static,
+    ) -> Result<T> {
         let (session, documents) = (Arc::clone(self), self.state().documents.clone());
-        let task = tokio::task::spawn_blocking(move || {
-            work(&session, &mut Files::new(&session.engine, documents))
-        });
+        let task = lane.spawn(move || work(&session, &mut Files::new(&session.engine, documents)));
         let result = task.await.map_err(|error| error.try_into_panic());
         result.map_err(|panic| panic.map_or(Error::request_cancelled(), internal_error))
     }

@@ -51,7 +51,8 @@ impl Phrases {
             return None;
         }
         if self.by_initial.is_empty() {
-            return self.all.iter().find_map(|it| find(it));
+            let mut like = self.all.iter().filter(|it| [wanted, b'_'].contains(&initial(it)));
+            return like.find_map(|it| find(it));
         }
         let from = &self.by_initial[self.by_initial.partition_point(|it| it.0 < wanted)..];
         from.iter().take_while(|it| it.0 == wanted).find_map(|it| find(&self.all[it.1]))

@@ -1,59 +1,22 @@
 //! Replaying a history, with checkpoints so that an edit costs one file.
 
-use std::ffi::OsString;
+mod ahead;
+mod timeline;
+
 use std::path::Path;
 use std::sync::Arc;
 
 use forewarn_base::{Direction, Finding, Kind, Sifted, Snapshot};
-use forewarn_host::{Buffers, Overlay};
-use forewarn_migrations::History;
-use forewarn_schema::{Catalog, Environment, NameChange, Outcome, Replayed};
-use rustc_hash::FxHashMap;
+use forewarn_host::Overlay;
+use forewarn_schema::{Catalog, NameChange, Outcome, Replayed};
 
-use crate::ahead::Ahead;
+use self::ahead::Ahead;
+use self::timeline::Origin;
+pub(crate) use self::timeline::Timeline;
 use crate::error::guard;
 use crate::ignore::Sieve;
 use crate::source::{Gap, Part, Source};
 use crate::track::{Start, Track};
-
-/// A catalog is kept after every so many migrations, and the others are replayed when asked for.
-const KEPT_EVERY: usize = 16;
-/// A longer file takes too long to replay again.
-const SHORT_FILE_BYTES: usize = 4096;
-
-/// What is kept of one history between requests.
-#[derive(Clone, Default)]
-pub(crate) struct Timeline {
-    /// What `sources` were split under: a side file or another tool can move their sections.
-    split_under: Option<(u64, History)>,
-    sources: FxHashMap<OsString, Arc<Source>>,
-    /// Sources from before the last such change, whose parse may still serve.
-    spares: FxHashMap<OsString, Arc<Source>>,
-    origin: Option<Origin>,
-    checkpoints: Vec<Checkpoint>,
-    /// How many checkpoints are known to match the files.
-    current: usize,
-    /// The editor's texts that they match, if they were last compared with an overlay.
-    buffers: Option<Buffers>,
-}
-
-#[derive(Clone)]
-struct Origin {
-    inputs: (Environment, Start, Option<Arc<str>>),
-    catalog: Catalog,
-    gap: Option<Gap>,
-}
-
-#[derive(Clone)]
-struct Checkpoint {
-    source: Arc<Source>,
-    after: Option<Catalog>,
-    /// Its catalog will be asked for again, or is costly to restore.
-    is_pinned: bool,
-    gap: Option<Gap>,
-    /// Known once it has been judged.
-    name_changes: Option<Vec<NameChange>>,
-}
 
 /// One file's part, and what it did.
 pub(crate) struct Ran {
@@ -138,16 +101,7 @@ impl<'a> Replay<'a> {
     /// The catalog before the migration at `index`; past the last one, the final catalog.
     pub(crate) fn before(&mut self, index: usize) -> Catalog {
         self.reach(index);
-        let passed = &mut self.timeline.checkpoints[..index];
-        let kept =
-            passed.iter().enumerate().rev().find_map(|(at, it)| Some((at + 1, it.after.clone()?)));
-        let (from, mut catalog) = kept.unwrap_or_else(|| (0, self.origin.clone()));
-        for checkpoint in &mut passed[from..] {
-            // A gap is in the checkpoint already.
-            drop(apply(&mut catalog, &checkpoint.source, Direction::Up, false));
-            checkpoint.after = Some(catalog.clone());
-        }
-        catalog
+        self.timeline.catalog_before(index, &self.origin)
     }
 
     /// Brings the checkpoints before `index` up to date.
@@ -224,22 +178,9 @@ impl<'a> Replay<'a> {
         let source = self.up(index);
         let result = apply(&mut catalog, &source, Direction::Up, judged);
         if !self.is_checkpointed(index, &source) {
-            let gap = result.as_ref().err().cloned();
-            self.timeline.checkpoints.truncate(index);
-            self.timeline.current = index;
-            let checkpoints = &mut self.timeline.checkpoints;
-            // The catalog just before it serves the next edit, and its rollback.
-            let older = index.checked_sub(2).map(|at| &mut checkpoints[at]);
-            older.filter(|it| !it.is_pinned).into_iter().for_each(|it| it.after = None);
-            let is_short = source.text.as_ref().is_none_or(|it| it.len() < SHORT_FILE_BYTES);
-            checkpoints.push(Checkpoint {
-                source: source.clone(),
-                after: Some(catalog),
-                is_pinned: index.is_multiple_of(KEPT_EVERY) || source.is_code() || !is_short,
-                gap,
-                name_changes: None,
-            });
+            self.timeline.replace_from(index, source.clone(), result.as_ref().err().cloned());
         }
+        self.timeline.keep(index, catalog);
         self.timeline.current = self.timeline.current.max(index + 1);
         self.reached = self.reached.max(index + 1);
         let ran = Ran { source, result };
@@ -316,14 +257,15 @@ impl<'a> Replay<'a> {
         findings.sort_by_key(|finding| finding.location.range.start);
         // A file that cannot be read says so in both directions.
         findings.dedup();
-        if !findings.is_empty() {
+        let (source, track) = (self.source(index, path), self.track);
+        let sieve = Sieve::new(source.file(), &track.config, &track.squawk);
+        let sifted = sieve.sift_file(findings, track.judges_fully(path));
+        if !sifted.reported.is_empty() {
             // Their fixes start from the catalogs around the migration.
             let around = self.timeline.checkpoints.iter_mut().take(index + 1).rev().take(2);
             around.for_each(|it| it.is_pinned = true);
         }
-        let (source, track) = (self.source(index, path), self.track);
-        let sieve = Sieve::new(source.file(), &track.config, &track.squawk);
-        sieve.sift_file(findings, track.judges_fully(path))
+        sifted
     }
 
     /// The files replayed so far that were not analysed.
@@ -364,34 +306,6 @@ impl<'a> Replay<'a> {
 
     fn is_checkpointed(&self, index: usize, source: &Arc<Source>) -> bool {
         self.timeline.checkpoints.get(index).is_some_and(|it| Arc::ptr_eq(&it.source, source))
-    }
-}
-
-impl Timeline {
-    /// For another view of the disk. It shares each parse and checkpoint that holds there too.
-    pub(crate) fn lend(&self) -> Self {
-        Self { split_under: None, ..self.clone() }
-    }
-
-    /// The catalog before the first migration. If that has changed, no checkpoint holds.
-    fn start(&mut self, files: &dyn Snapshot, track: &Track) -> Catalog {
-        let dump = match &track.start {
-            Start::Dump(path) => Some(Source::whole(files, track, path)),
-            Start::Empty | Start::Unknown => None,
-        };
-        let text = dump.as_ref().and_then(|source| source.text.clone());
-        let inputs = (track.environment(), track.start.clone(), text);
-        if let Some(origin) = self.origin.as_ref().filter(|origin| origin.inputs == inputs) {
-            return origin.catalog.clone();
-        }
-        let mut catalog = Catalog::new(&inputs.0);
-        if track.start == Start::Unknown {
-            catalog.pass_opaque(&track.history.dir.as_path().into(), None);
-        }
-        let gap = dump.and_then(|source| apply(&mut catalog, &source, Direction::Up, false).err());
-        (self.checkpoints, self.current) = (Vec::new(), 0);
-        self.origin = Some(Origin { inputs, catalog: catalog.clone(), gap });
-        catalog
     }
 }
 

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::source::Source;
 use crate::track::Track;
 
-pub(crate) struct Ahead<'a> {
+pub(super) struct Ahead<'a> {
     files: &'a dyn Snapshot,
     track: &'a Track,
     /// In the order in which the replay needs them.
@@ -31,12 +31,12 @@ struct Job<'a> {
 }
 
 impl<'a> Ahead<'a> {
-    pub(crate) fn new(files: &'a dyn Snapshot, track: &'a Track) -> Self {
+    pub(super) fn new(files: &'a dyn Snapshot, track: &'a Track) -> Self {
         let (jobs, by_path, next) = Default::default();
         Self { files, track, jobs, by_path, next }
     }
 
-    pub(crate) fn add(&mut self, index: usize, path: &'a Path, part: (Direction, bool)) {
+    pub(super) fn add(&mut self, index: usize, path: &'a Path, part: (Direction, bool)) {
         let at = *self.by_path.entry(path.as_os_str()).or_insert(self.jobs.len());
         if at == self.jobs.len() {
             self.jobs.push(Job { index, path, parts: Vec::new(), source: OnceLock::new() });
@@ -45,7 +45,7 @@ impl<'a> Ahead<'a> {
     }
 
     /// Has the other cores work through the jobs for as long as `work` runs on this one.
-    pub(crate) fn during<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub(super) fn during<T>(&self, work: impl FnOnce() -> T) -> T {
         static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
             let others = Some(forewarn_host::worker_threads() - 1).filter(|it| *it > 0)?;
             let pool = rayon::ThreadPoolBuilder::new().num_threads(others);
@@ -66,7 +66,7 @@ impl<'a> Ahead<'a> {
     }
 
     /// Nothing if the file is not among the jobs. Rather than wait for it, this does later ones.
-    pub(crate) fn source(&self, path: &Path) -> Option<Arc<Source>> {
+    pub(super) fn source(&self, path: &Path) -> Option<Arc<Source>> {
         let job = &self.jobs[*self.by_path.get(path.as_os_str())?];
         while job.source.get().is_none() && self.do_next() {}
         Some(self.done(job).clone())
