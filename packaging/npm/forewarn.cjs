@@ -44,7 +44,6 @@ function findProgram() {
  * @param {string[]} args
  */
 function supervise(program, args) {
-  const child = spawn(program, args, { stdio: "inherit" });
   // A terminal sends Ctrl-C to the child too, and a second one would cut its tidying short.
   const hasTerminal = isWindows || [0, 1, 2].some(isatty);
   /** @type {NodeJS.Signals[]} */
@@ -52,6 +51,8 @@ function supervise(program, args) {
   for (const signal of signals) {
     process.on(signal, () => (signal === "SIGINT" && hasTerminal) || child.kill(signal));
   }
+  // Only now, so that no signal ends this process and leaves the child behind.
+  const child = spawn(program, args, { stdio: "inherit" });
   child.on("error", (error) => fail(`${program} could not be started: ${error.message}`));
   child.on("exit", (code, signal) => {
     process.exitCode = code ?? COULD_NOT;
