@@ -11,7 +11,7 @@ use super::projects::Project;
 use super::{Bench, table};
 
 /// For commands that take seconds.
-const FEW_RUNS: usize = 3;
+const FEW_RUNS: usize = 5;
 
 #[derive(Clone, Copy)]
 struct Cost {
@@ -26,7 +26,7 @@ impl Bench {
         squawk.args(["--reporter", "gcc"]).args(&project.migrations).current_dir(&project.dir);
         let mut own = self.command("check --all", project);
         own.arg(&project.history);
-        let [own, peer] = medians([own, squawk], project, self.runs)?;
+        let [own, peer] = medians([(own, project), (squawk, project)], self.runs)?;
         table::compared("`check --all`", "ms", own.milliseconds, ("squawk", peer.milliseconds));
         table::compared("Its peak memory", "MB", own.megabytes, ("squawk", peer.megabytes));
         Ok(())
@@ -34,8 +34,8 @@ impl Bench {
 
     /// The second project has ten times as many of `what`.
     pub(super) fn growth(&self, args: &str, what: &str, projects: [&Project; 2]) -> Result<()> {
-        let cost = |it| medians([self.command(args, it)], it, self.runs.min(FEW_RUNS));
-        let ([small], [large]) = (cost(projects[0])?, cost(projects[1])?);
+        let commands = projects.map(|it| (self.command(args, it), it));
+        let [small, large] = medians(commands, self.runs.min(FEW_RUNS))?;
         let (measure, base) = (format!("`{args}`, ten times the {what}"), &projects[0].title);
         table::compared(&measure, "ms", large.milliseconds, (base, small.milliseconds));
         table::compared("Its peak memory", "MB", large.megabytes, (base, small.megabytes));
@@ -44,7 +44,7 @@ impl Bench {
 
     pub(super) fn alone(&self, project: &Project) -> Result<()> {
         let check = self.command("check --all", project);
-        let [cost] = medians([check], project, self.runs.min(FEW_RUNS))?;
+        let [cost] = medians([(check, project)], self.runs.min(FEW_RUNS))?;
         let [time, memory] = [cost.milliseconds, cost.megabytes].map(table::rounded);
         table::single(
             &format!("`check --all`, {}", project.title),
@@ -63,13 +63,12 @@ impl Bench {
 /// The commands take turns, so that a busy moment costs each alike. The first turn warms the disk's
 /// cache, and does not count.
 fn medians<const N: usize>(
-    mut commands: [Command; N],
-    project: &Project,
+    mut commands: [(Command, &Project); N],
     runs: usize,
 ) -> Result<[Cost; N]> {
     let mut costs = [(); N].map(|()| Vec::new());
     for _ in 0..=runs {
-        for (command, costs) in commands.iter_mut().zip(&mut costs) {
+        for ((command, project), costs) in commands.iter_mut().zip(&mut costs) {
             project.forget_cache()?;
             costs.push(cost(command)?);
         }

@@ -244,11 +244,17 @@ fn fill(
         if default
             .is_some_and(|it| it.volatility < Volatility::Volatile && it.opaque_function.is_none())
         {
-            cx.session
-                .uniform_columns
-                .push((column.id, crate::resolve::literal(value).unwrap_or_default()));
+            let stored = crate::resolve::literal(value).filter(|it| !may_round(it, &column.ty));
+            cx.session.uniform_columns.push((column.id, stored.unwrap_or_default()));
         }
     }
+}
+
+/// Whether a column of this type may hold another number than the one that it is given.
+fn may_round(literal: &str, ty: &DataType) -> bool {
+    let keeps_all = ty.is(&["text", "varchar"]) || ty.is(&["numeric"]) && ty.arguments.is_empty();
+    let rounds_tens = ty.arguments.iter().any(|it| it.starts_with('-'));
+    literal.parse::<f64>().is_ok_and(|it| !keeps_all && (it.fract() != 0.0 || rounds_tens))
 }
 
 /// Gives a child table a column of its parent.
