@@ -5,10 +5,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::roles::is_static;
 use super::stack::{Manifest, Manifests};
-use super::tree::{extension_of, folder_of, is_among, name_of, offset_in};
+use super::tree::offset_in;
 use super::{Place, Tree};
+use crate::paths::{extension_of, folder_of, is_among, is_static, name_of};
 
 /// A kind, a tool, and its files. A `*` stands for anything, and a `/` ends a folder.
 const FILES: [(&str, &str, &str); 51] = [

@@ -13,9 +13,10 @@ use serde_json::Value;
 use super::languages::is_program;
 use super::roles::is_tooling;
 use super::stack::{Manifest, Manifests};
-use super::tree::{extension_of, folder_of, in_code, is_among, name_of};
+use super::tree::in_code;
 use super::{Place, Tree};
 use crate::Codebase;
+use crate::paths::{extension_of, folder_of, is_among, name_of};
 
 /// Many files that are seldom run have such a block, so they come after the other programs.
 const RUNNABLE: &str = "runs as a program";

@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Tree;
-use super::roles::{is_copy, is_test_data};
-use super::tree::{extension_of, is_among};
+use super::roles::is_test_data;
+use crate::copied::is_surely_copied;
+use crate::paths::{extension_of, is_among};
 
 /// Those that import nothing from the product, so that leaving them unindexed loses little.
 const PERIPHERAL: &str = "SQL Shell PowerShell HTML CSS Terraform Protobuf GraphQL Nix";
@@ -96,7 +97,7 @@ pub fn languages(tree: &Tree<'_>) -> Vec<Share> {
         let is_written = text.len() <= MAX_SOURCE_BYTES
             && !is_generated(&text)
             && !is_test_data(tree.inside(path))
-            && !is_copy(tree.inside(path), &text);
+            && !is_surely_copied(tree.inside(path), &text);
         (is_written && !text.is_empty()).then(|| (language, text.len(), path.clone()))
     };
     let mut sizes: BTreeMap<&str, Vec<(usize, PathBuf)>> = BTreeMap::new();

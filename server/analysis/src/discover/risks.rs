@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::languages::is_program;
 use super::roles::{Role, is_tooling};
 use super::stack::{Manifest, Manifests, Registry};
-use super::tree::{extension_of, name_of};
 use super::{Cycle, Place, Tree};
-use crate::optimize::is_copied;
+use crate::copied::looks_copied;
+use crate::paths::{extension_of, name_of};
 use crate::{Codebase, secrets};
 
 const MANY_LINES: usize = 1000;
@@ -77,7 +77,7 @@ pub fn cycle_risks(cycles: &[Cycle]) -> Vec<Risk> {
 /// Very large files, and the lack of tests.
 pub fn code_risks(tree: &Tree<'_>, code: &Codebase) -> Vec<Risk> {
     let mut own = tree.product(code);
-    own.retain(|it| !is_tooling(tree.inside(&it.path)) && !is_copied(it, tree.inside(&it.path)));
+    own.retain(|it| !is_tooling(tree.inside(&it.path)) && !looks_copied(it, tree.inside(&it.path)));
     let mut sizes: Vec<(usize, &File)> = own.iter().map(|it| (lines(it), *it)).collect();
     sizes.sort_by_key(|it| Reverse(it.0));
     let has_tests = code.index.files().any(|it| {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::tree::{extension_of, is_among, name_of, stem_of};
+use crate::paths::{folders_of, is_among, is_in, name_of, stem_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -14,12 +14,9 @@ pub(super) enum Role {
     Copy,
 }
 
-const BANNER_BYTES: usize = 1000;
 const TESTS: &str = "test tests __tests__ spec e2e cypress playwright androidTest integrationTest";
 const TEST_DATA: &str = "fixtures __fixtures__ testdata test-data __mocks__ __snapshots__";
 const EXAMPLES: &str = "example examples _examples sample samples demo demos benchmarks benches";
-/// Those that are often copied whole among a site's static files.
-const LIBRARIES: &str = "ckeditor codemirror fontawesome jquery mathjax select2 swagger-ui tinymce";
 /// Below these, a folder's name is a namespace's, as in `com/example`.
 const NAMESPACES: &str = "java kotlin scala com org";
 /// Below these, `examples` is a feature of the product.
@@ -27,8 +24,7 @@ const SOURCES: &str = "src app pages lib internal";
 
 /// By a path from the project's top. `is_test` is the index's word, if it has read the file.
 pub(super) fn role(path: &Path, is_test: Option<bool>) -> Role {
-    let all = path.parent().into_iter().flatten().filter_map(|it| it.to_str());
-    let folders: Vec<&str> = all.take_while(|it| !is_among(NAMESPACES, it)).collect();
+    let folders: Vec<&str> = folders_of(path).take_while(|it| !is_among(NAMESPACES, it)).collect();
     let is_test_folder = |it: &&str| {
         is_among(TESTS, it) || [".Tests", "Tests", "-tests"].iter().any(|end| it.ends_with(end))
     };
@@ -58,36 +54,14 @@ fn is_named_as_test(path: &Path) -> bool {
         || [".test.", ".spec."].iter().any(|it| name.contains(it))
 }
 
-/// A generator's output, by its path, or a published script or style sheet, by its banner.
-pub(super) fn is_copy(path: &Path, text: &str) -> bool {
-    let head = &text[..text.floor_char_boundary(BANNER_BYTES)];
-    let has_banner =
-        || ["/*!", "@license", "MIT license", "MIT License"].iter().any(|it| head.contains(it));
-    stem_of(path).ends_with("_pb")
-        || path.iter().any(|it| it == "generated")
-        || is_among("js css", extension_of(path))
-            && (is_static(path) || is_in("javascripts stylesheets", path))
-            && (has_banner() || is_in(LIBRARIES, path))
-}
-
 pub(super) fn is_test_data(path: &Path) -> bool {
     is_in(TEST_DATA, path)
-}
-
-fn is_in(folders: &str, path: &Path) -> bool {
-    path.iter().filter_map(|it| it.to_str()).any(|it| is_among(folders, it))
-}
-
-/// Whether it is served as it is.
-pub(super) fn is_static(path: &Path) -> bool {
-    is_in("static public assets wwwroot", path)
 }
 
 /// Whether it helps to build or look after the product, and is no part of what runs.
 pub(super) fn is_tooling(path: &Path) -> bool {
     const FOLDERS: &str = "scripts script tools hack build docs doc ci testing";
-    let folders = path.parent().into_iter().flatten().filter_map(|it| it.to_str());
-    let mut outer = folders.take_while(|it| !is_among(SOURCES, it));
+    let mut outer = folders_of(path).take_while(|it| !is_among(SOURCES, it));
     outer.any(|it| is_among(FOLDERS, it) || it.starts_with('.'))
         || name_of(path).contains(".config.")
         || name_of(path).starts_with('.')

@@ -8,9 +8,10 @@ use forewarn_code::{File, Grammar};
 use serde::{Deserialize, Serialize};
 
 use super::roles::Role;
-use super::tree::{folder_of, in_code};
+use super::tree::in_code;
 use super::{Place, Tree};
 use crate::Codebase;
+use crate::paths::folder_of;
 
 /// In a family of grammars: what sets a prefix, and what a file says whose routes get it.
 const SHARED_PREFIXES: [(Grammar, &str, &str); 4] = [

@@ -7,8 +7,10 @@ use forewarn_base::{LineIndex, Location, Snapshot, shared_folders};
 use forewarn_code::{File, is_vendored};
 use serde::{Deserialize, Serialize};
 
-use super::roles::{Role, is_copy, role};
+use super::roles::{Role, role};
 use crate::Codebase;
+use crate::copied::is_surely_copied;
+use crate::paths::name_of;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
@@ -88,7 +90,11 @@ impl<'a> Tree<'a> {
 
     pub(super) fn role_of(&self, file: &File) -> Role {
         let path = self.inside(&file.path);
-        if is_copy(path, &file.text) { Role::Copy } else { role(path, Some(file.facts.is_test)) }
+        if is_surely_copied(path, &file.text) {
+            Role::Copy
+        } else {
+            role(path, Some(file.facts.is_test))
+        }
     }
 
     /// The files whose paths end so, outside tests and examples.
@@ -122,28 +128,6 @@ impl<'a> Tree<'a> {
     pub(super) fn folders_over<'p>(&self, path: &'p Path) -> impl Iterator<Item = &'p Path> {
         path.ancestors().skip(1).take_while(|it| it.starts_with(self.root))
     }
-}
-
-pub(super) fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|it| it.to_str()).unwrap_or_default()
-}
-
-/// Its name up to the first dot.
-pub(super) fn stem_of(path: &Path) -> &str {
-    name_of(path).split('.').next().unwrap_or_default()
-}
-
-pub(super) fn extension_of(path: &Path) -> &str {
-    path.extension().and_then(|it| it.to_str()).unwrap_or_default()
-}
-
-pub(super) fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(path)
-}
-
-/// Whether a list of words, with spaces between them, has this one.
-pub(super) fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|it| it == word)
 }
 
 /// Where a slice of a text starts in it.

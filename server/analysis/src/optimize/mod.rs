@@ -1,6 +1,5 @@
 //! What in a project's code is unsafe, slow or hard to keep up.
 
-mod copied;
 mod issue;
 mod performance;
 pub mod rules;
@@ -10,8 +9,6 @@ pub mod security;
 mod syntax;
 mod upkeep;
 
-pub use copied::copied_folders;
-pub(crate) use copied::is_copied;
 pub use issue::Issue;
 pub use performance::filters::{Indexed, unindexed_filters};
 pub use scan::{Scan, in_open_file};

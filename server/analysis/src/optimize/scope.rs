@@ -4,8 +4,9 @@ use std::path::Path;
 
 use forewarn_code::{File, Grammar, Index};
 
-use super::copied::is_copied;
+use crate::copied::looks_copied;
 use crate::data::sql::words::Words;
+use crate::paths::folders_of;
 
 static OTHER_FOLDERS: Words = Words::new(
     "spec testdata testutil testutils cypress playwright example examples sample samples demo demos \
@@ -28,9 +29,8 @@ const SERVING: &[&str] = &["listen", "serve", "Listener", "Router", "Server", "u
 static ONE_OFF_FILES: Words = Words::new("migrate migration migrations upgrade install");
 
 fn folders(path: &Path) -> impl Iterator<Item = &str> {
-    let all = path.parent().into_iter().flatten().filter_map(|it| it.to_str());
     // A Java package may be `com.example.demo`.
-    all.take_while(|it| *it != "java")
+    folders_of(path).take_while(|it| *it != "java")
 }
 
 /// It is among tests or examples. `path` is from the project's top.
@@ -43,7 +43,10 @@ pub fn is_sample(path: &Path) -> bool {
 pub fn is_product(index: &Index, path: &Path) -> bool {
     let (file, path) = (index.file(path), path.strip_prefix(&index.root).unwrap_or(path));
     let is_foreign = file.is_some_and(|it| {
-        it.facts.is_test || is_copied(it, path) || is_compiled(index, it) || is_java_migration(it)
+        it.facts.is_test
+            || looks_copied(it, path)
+            || is_compiled(index, it)
+            || is_java_migration(it)
     });
     let is_one_off = |folder: &str| ONE_OFF_FOLDERS.has(folder) || folder.ends_with("_migrations");
     let name = path.file_name().unwrap_or_default().to_string_lossy();

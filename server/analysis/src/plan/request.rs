@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use super::Role;
-use super::role::is_among;
 use super::words::{Term, each_word, terms};
+use crate::paths::is_among;
 
 /// The rest of a long text is not matched.
 const MOST_WORDS: usize = 300;
@@ -116,7 +116,7 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
         let is_evident = is_code || piece.ends_with('(') || is_quoted || follows_owner;
         is_quoted = (is_quoted ^ piece.ends_with('`')) && !piece.ends_with('\n');
         follows_owner = piece == ":" || (!name.is_empty() && piece.ends_with('#'));
-        let is_label = is_among(name, "build chore docs feat fix perf refactor style test");
+        let is_label = is_among("build chore docs feat fix perf refactor style test", name);
         (is_evident && name.len() > 2 && !is_label).then_some(name)
     })
 }

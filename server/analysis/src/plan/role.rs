@@ -5,6 +5,8 @@ use std::path::Path;
 use forewarn_code::{Grammar, is_vendored};
 use serde::{Deserialize, Serialize};
 
+use crate::paths::is_among;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
@@ -34,35 +36,31 @@ const DATA_FOLDERS: &str = "__snapshots__ example examples fixtures samples test
 const NOT_TEXT: &str = "7z avif bin bmp class db dll eot exe gif gz ico jar jpeg jpg map mo mov \
     mp3 mp4 otf pdf png psd pyc so sqlite svg tar tgz ttf wasm wav webm webp woff woff2 xz zip";
 
-pub(super) fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|it| it == word)
-}
-
 impl Role {
     /// By its path from the project's top. Nothing for pictures, archives and the like.
     pub fn of(path: &str) -> Option<Self> {
         let lower = path.to_lowercase();
         let (folder, name) = lower.rsplit_once('/').unwrap_or(("", &lower));
         let ending = name.rsplit_once('.').map_or("", |it| it.1);
-        let is_in = |list: &str| folder.split('/').any(|it| is_among(it, list));
-        let is_code = Grammar::of(Path::new(path)).is_some() || is_among(ending, OTHER_CODE);
+        let is_in = |list: &str| folder.split('/').any(|it| is_among(list, it));
+        let is_code = Grammar::of(Path::new(path)).is_some() || is_among(OTHER_CODE, ending);
         // `com/example` is a package.
-        let is_package = is_among(ending, "java kt scala") && !is_in("examples testdata");
+        let is_package = is_among("java kt scala", ending) && !is_in("examples testdata");
         Some(match ending {
-            _ if is_among(ending, NOT_TEXT) => return None,
+            _ if is_among(NOT_TEXT, ending) => return None,
             "lock" | "snap" => Self::Generated,
-            _ if is_among(name, LOCKS) || is_vendored(Path::new(path)) => Self::Generated,
+            _ if is_among(LOCKS, name) || is_vendored(Path::new(path)) => Self::Generated,
             _ if is_in(DATA_FOLDERS) && !is_package => Self::Data,
             _ if !is_code && is_in("i18n locale locales translations") => Self::Data,
             "po" | "pot" | "csv" | "xlf" => Self::Data,
-            _ if is_among(name, MANIFESTS) => Self::Manifest,
+            _ if is_among(MANIFESTS, name) => Self::Manifest,
             "md" | "mdx" | "rst" | "adoc" | "txt" => Self::Docs,
             _ if is_code && (is_in(TEST_FOLDERS) || is_named_as_test(path)) => Self::Test,
             _ if is_in(TEST_FOLDERS) => Self::Data,
             _ if is_migration(folder, name, ending) => Self::Migration,
             _ if is_code => Self::Code,
             _ if is_in("doc docs") => Self::Docs,
-            _ if is_among(ending, ASSETS) => Self::Asset,
+            _ if is_among(ASSETS, ending) => Self::Asset,
             _ => Self::Config,
         })
     }
@@ -77,7 +75,7 @@ fn is_named_as_test(path: &str) -> bool {
 
 /// A migration tool's own code also lives in such folders, but has no number.
 fn is_migration(folder: &str, name: &str, ending: &str) -> bool {
-    let is_in = |it: &str| is_among(it, "alembic drizzle migrate migration migrations");
+    let is_in = |it: &str| is_among("alembic drizzle migrate migration migrations", it);
     folder.split('/').any(is_in)
-        && (is_among(ending, "sql json") || name.chars().take(6).any(|it| it.is_ascii_digit()))
+        && (is_among("sql json", ending) || name.chars().take(6).any(|it| it.is_ascii_digit()))
 }

@@ -5,7 +5,7 @@ use forewarn_code::facts::Overrides;
 use forewarn_code::{File, Grammar};
 
 use super::Vote;
-use crate::discover::tree::{extension_of, stem_of};
+use crate::paths::{extension_of, stem_of};
 
 pub(super) fn polls<'c>(files: &[&'c File]) -> Vec<Vec<Vote<'c>>> {
     let of_files = |subject: &str, has_markup: bool| {

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::naming::is_markup;
 use crate::Codebase;
-use crate::discover::tree::{folder_of, is_among, name_of, stem_of};
 use crate::discover::{Place, Tree};
+use crate::paths::{folder_of, is_among, name_of, stem_of};
 
 /// One case is no pattern.
 const LEAST_CASES: usize = 2;

@@ -15,10 +15,10 @@ use serde::{Deserialize, Serialize};
 
 use self::calls::{Body, Calls};
 use super::routes::served;
-use super::tree::is_among;
 use super::{Place, Tree};
 use crate::Codebase;
 use crate::data::{Through, Usage};
+use crate::paths::is_among;
 
 const MOST_PATHS: usize = 5;
 /// Of a project with more, routes are tried at even steps.

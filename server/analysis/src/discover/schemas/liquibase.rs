@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::Sketch;
 use crate::discover::Tree;
-use crate::discover::tree::{extension_of, offset_in};
+use crate::discover::tree::offset_in;
+use crate::paths::extension_of;
 
 /// With the files in the order of the numbers in their paths.
 pub fn liquibase_tables(tree: &Tree<'_>) -> Vec<Sketch> {

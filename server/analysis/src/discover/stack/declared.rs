@@ -8,7 +8,8 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::locks::outline;
-use crate::discover::tree::{extension_of, is_among, name_of, offset_in};
+use crate::discover::tree::offset_in;
+use crate::paths::{extension_of, is_among, name_of};
 
 pub(in crate::discover) struct Declared {
     pub name: String,

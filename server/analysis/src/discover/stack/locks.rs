@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::discover::tree::name_of;
+use crate::paths::name_of;
 
 pub(super) struct Locked {
     pub name: String,

@@ -14,7 +14,7 @@ pub use packages::Package;
 
 use self::declared::Declared;
 use super::Tree;
-use super::tree::{extension_of, folder_of, name_of};
+use crate::paths::{extension_of, folder_of, name_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Registry {

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::declared::assigned;
 use super::{Manifest, Manifests, Registry};
-use crate::discover::tree::{extension_of, name_of};
+use crate::paths::{extension_of, name_of};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::declared::{Declared, assigned};
 use super::locks::{self, Holds, Locked};
 use super::{Manifest, Manifests, Registry};
-use crate::discover::tree::folder_of;
+use crate::paths::folder_of;
 
 /// Properties can name each other, in a ring too.
 const MOST_STEPS: usize = 8;

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::components::components;
 use super::{Link, Network};
 use crate::Codebase;
-use crate::discover::tree::{folder_of, is_among, stem_of};
 use crate::discover::{Place, Tree};
+use crate::paths::{folder_of, is_among, stem_of};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cycle {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use forewarn_code::File;
 
-use crate::discover::tree::{folder_of, is_among, name_of};
+use crate::paths::{folder_of, is_among, name_of};
 
 /// A folder is not divided if that would make more, unless it holds most of the files.
 const MOST_MODULES: usize = 40;

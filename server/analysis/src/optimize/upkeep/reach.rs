@@ -8,6 +8,7 @@ use forewarn_code::{File, Grammar, Index};
 
 use crate::data::sql::words::Words;
 use crate::optimize::syntax::names;
+use crate::paths::folders_of;
 
 /// Frameworks load what is in these, and call it by names of their own.
 static LOADED_FOLDERS: Words = Words::new(
@@ -92,18 +93,17 @@ impl<'a> Reach<'a> {
         let path = file.path.strip_prefix(self.root).unwrap_or(&file.path);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mut stems = name.split('.');
-        let folders = || path.parent().into_iter().flatten().filter_map(|it| it.to_str());
         if self.imported.contains(&*file.path) {
-            let is_routed = folders().any(|it| matches!(it, "pages" | "routes" | "app"));
+            let is_routed = folders_of(path).any(|it| matches!(it, "pages" | "routes" | "app"));
             return name.starts_with('+')
                 || family == Grammar::JavaScript
                     && is_routed
                     && stems.any(|it| LOADED_FILES.has(it));
         }
-        let is_shared = folders().chain(stems.clone()).any(|it| SHARED.has(it));
+        let is_shared = folders_of(path).chain(stems.clone()).any(|it| SHARED.has(it));
         !is_shared
             || stems.any(|it| LOADED_FILES.has(it) || it == "index")
-            || folders().any(|it| LOADED_FOLDERS.has(it))
+            || folders_of(path).any(|it| LOADED_FOLDERS.has(it))
             || self.loaded.iter().any(|(grammar, dir)| {
                 *grammar == family && file.path.starts_with(dir.parent().unwrap_or(dir))
             })

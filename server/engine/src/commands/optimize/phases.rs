@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use forewarn_analysis::copied_folders;
 use forewarn_analysis::optimize::rules::{Category, Class};
-use forewarn_analysis::optimize::{Issue, Scan, copied_folders, is_product, unused_exports};
+use forewarn_analysis::optimize::{Issue, Scan, is_product, unused_exports};
 use forewarn_analysis::{Codebase, Skipped};
 use forewarn_base::Snapshot;
 use forewarn_host::Repository;

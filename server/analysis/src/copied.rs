@@ -1,4 +1,7 @@
 //! Code that a tool wrote or that was copied in, and that the index does not already leave out.
+//!
+//! It takes more to leave a file out of a project's description than to spare it blame, as a
+//! project's own files may have a library's banner.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +9,11 @@ use forewarn_code::manifests::is_manifest;
 use forewarn_code::{File, Grammar};
 
 use crate::data::sql::words::Words;
+use crate::paths::{extension_of, folders_of, is_among, is_in, is_static, stem_of};
 
+const BANNER_BYTES: usize = 1000;
+/// Those that are often copied whole among a site's static files.
+const LIBRARIES: &str = "ckeditor codemirror fontawesome jquery mathjax select2 swagger-ui tinymce";
 static SERVED_FOLDERS: Words =
     Words::new("static public assets webapp wwwroot javascripts resources");
 static LIBRARY_FOLDERS: Words = Words::new("lib libs library libraries external bower_components");
@@ -26,8 +33,20 @@ static EDITIONS: Words = Words::new("ee enterprise premium pro commercial");
 /// No person writes a line of code this long with so few spaces.
 const MINIFIED_LINE: usize = 300;
 
-/// `path` is the file's, from the project's top.
-pub(crate) fn is_copied(file: &File, path: &Path) -> bool {
+/// A generator's output, by its path, or a published script or style sheet, by its banner.
+pub(crate) fn is_surely_copied(path: &Path, text: &str) -> bool {
+    let head = &text[..text.floor_char_boundary(BANNER_BYTES)];
+    let has_banner =
+        || ["/*!", "@license", "MIT license", "MIT License"].iter().any(|it| head.contains(it));
+    stem_of(path).ends_with("_pb")
+        || path.iter().any(|it| it == "generated")
+        || is_among("js css", extension_of(path))
+            && (is_static(path) || is_in("javascripts stylesheets", path))
+            && (has_banner() || is_in(LIBRARIES, path))
+}
+
+/// A script that is better not blamed. `path` is the file's, from the project's top.
+pub(crate) fn looks_copied(file: &File, path: &Path) -> bool {
     let text = &*file.text;
     let head = &text[..text.floor_char_boundary(600)];
     let is_exempt = head.contains("/* eslint-disable */") && head.contains("@ts-nocheck");
@@ -35,7 +54,7 @@ pub(crate) fn is_copied(file: &File, path: &Path) -> bool {
         Grammar::JavaScript => {
             is_exempt
                 || has_library_banner(head)
-                || ORIGINS.iter().any(|it| head.to_lowercase().contains(it))
+                || names_origin(head)
                 || is_served_library(path)
                 || is_mostly_minified(text)
                 || SIGNATURES.iter().any(|it| text.contains(it))
@@ -72,10 +91,16 @@ fn has_library_banner(head: &str) -> bool {
         || comment.to_lowercase().contains("licen") && comment.split_whitespace().any(is_release)
 }
 
+fn names_origin(head: &str) -> bool {
+    let head = head.to_lowercase();
+    ORIGINS.iter().any(|it| head.contains(it))
+}
+
 fn is_served_library(path: &Path) -> bool {
-    let folders = || path.parent().into_iter().flatten().filter_map(|it| it.to_str());
-    folders().any(|it| it == "dist")
-        || folders().skip_while(|it| !SERVED_FOLDERS.has(it)).any(|it| LIBRARY_FOLDERS.has(it))
+    folders_of(path).any(|it| it == "dist")
+        || folders_of(path)
+            .skip_while(|it| !SERVED_FOLDERS.has(it))
+            .any(|it| LIBRARY_FOLDERS.has(it))
 }
 
 fn is_mostly_minified(text: &str) -> bool {
