@@ -33,6 +33,17 @@ pub struct Route {
     pub guards: Vec<String>,
 }
 
+/// What an application puts before all its routes at once.
+struct Prefix<'c> {
+    /// Its package's.
+    folder: &'c Path,
+    /// What the files of those routes say.
+    mark: &'static str,
+    /// What a file says that has another in its place.
+    overrides: &'static [&'static str],
+    text: String,
+}
+
 pub(super) fn served<'c>(tree: &Tree<'_>, code: &'c Codebase) -> Vec<Endpoint<'c>> {
     let mut all = endpoints(&code.index);
     all.retain(|it| tree.role_of(it.file) == Role::Product);
@@ -41,37 +52,33 @@ pub(super) fn served<'c>(tree: &Tree<'_>, code: &'c Codebase) -> Vec<Endpoint<'c
         is_subresource(it.file)
             || has_prefixes && it.file.grammar == Grammar::Rust && it.path == it.route.path
     };
-    for endpoint in all.iter_mut().filter(lacks_prefix) {
-        endpoint.path = format!("/{UNKNOWN_PATH}{}", endpoint.path.trim_end_matches('/')).into();
-    }
-    for (folder, version) in nest_versions(tree, code) {
-        for endpoint in all.iter_mut().filter(|it| it.file.path.starts_with(folder)) {
-            let text = &endpoint.file.text;
-            let has_own =
-                ["@Version(", "version: '", "VERSION_NEUTRAL"].iter().any(|it| text.contains(it));
-            if text.contains("@Controller") {
-                let version = if has_own { UNKNOWN_PATH.into() } else { format!("v{version}") };
-                endpoint.path = format!("/{version}{}", endpoint.path.trim_end_matches('/')).into();
+    all.iter_mut().filter(lacks_prefix).for_each(|it| put_before(it, UNKNOWN_PATH));
+    // A version goes inside a global prefix.
+    for prefix in nest_versions(tree, code).iter().chain(&shared_prefixes(tree, code)) {
+        for endpoint in &mut all {
+            if let Some(text) = prefix.of(endpoint.file) {
+                put_before(endpoint, text);
             }
-        }
-    }
-    for (folder, mark, prefix) in shared_prefixes(tree, code) {
-        let is_under = |it: &&mut Endpoint<'_>| {
-            it.file.path.starts_with(folder) && it.file.text.contains(mark)
-        };
-        for endpoint in all.iter_mut().filter(is_under) {
-            endpoint.path = format!("/{prefix}{}", endpoint.path.trim_end_matches('/')).into();
         }
     }
     all
 }
 
-/// The prefixes that an application gives all its routes at once. Each has its package's folder,
-/// and what the files of those routes say. A package with several is left alone.
-fn shared_prefixes<'c>(
-    tree: &Tree<'_>,
-    code: &'c Codebase,
-) -> Vec<(&'c Path, &'static str, &'c str)> {
+fn put_before(endpoint: &mut Endpoint<'_>, prefix: &str) {
+    endpoint.path = format!("/{prefix}{}", endpoint.path.trim_end_matches('/')).into();
+}
+
+impl Prefix<'_> {
+    fn of(&self, file: &File) -> Option<&str> {
+        let says = |mark: &str| file.text.contains(mark);
+        let has_own = || self.overrides.iter().any(|it| says(it));
+        (file.path.starts_with(self.folder) && says(self.mark))
+            .then(|| if has_own() { UNKNOWN_PATH } else { self.text.as_str() })
+    }
+}
+
+/// A package with several is left alone.
+fn shared_prefixes<'c>(tree: &Tree<'_>, code: &'c Codebase) -> Vec<Prefix<'c>> {
     let mut all = Vec::new();
     for file in tree.product(code) {
         let Some(folder) = package_folder(tree, file) else { continue };
@@ -84,20 +91,27 @@ fn shared_prefixes<'c>(
     all.sort();
     all.dedup();
     let alike = all.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
-    alike.filter(|it| it.len() == 1 && !it[0].2.is_empty()).map(|it| it[0]).collect()
+    let only = alike.filter(|it| it.len() == 1 && !it[0].2.is_empty()).map(|it| it[0]);
+    only.map(|(folder, mark, text)| Prefix { folder, mark, overrides: &[], text: text.into() })
+        .collect()
 }
 
-/// The packages in which NestJS puts a default version into each path, and that version.
-fn nest_versions<'c>(tree: &Tree<'_>, code: &'c Codebase) -> Vec<(&'c Path, &'c str)> {
+/// The default versions that NestJS puts into each path.
+fn nest_versions<'c>(tree: &Tree<'_>, code: &'c Codebase) -> Vec<Prefix<'c>> {
     let version = |file: &'c File| {
         let start = in_code(&file.text, ".enableVersioning(").next()?;
         let options = file.text[start..].split(')').next()?;
         let is_in_path = options.contains("VersioningType.URI") && !options.contains("prefix");
         let version = given(options.split_once("defaultVersion:")?.1.trim_start())?;
-        is_in_path.then_some((package_folder(tree, file)?, version))
+        is_in_path.then_some(Prefix {
+            folder: package_folder(tree, file)?,
+            mark: "@Controller",
+            overrides: &["@Version(", "version: '", "VERSION_NEUTRAL"],
+            text: format!("v{version}"),
+        })
     };
     let mut all: Vec<_> = tree.product(code).into_iter().filter_map(version).collect();
-    all.dedup_by_key(|it| it.0);
+    all.dedup_by_key(|it| it.folder);
     all
 }
 
