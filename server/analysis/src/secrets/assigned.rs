@@ -198,7 +198,7 @@ impl Assigned {
         is_literal && is_made_up || self.is_generated(text, kind)
     }
 
-    pub(super) fn secret(&self, text: &str, place: &Place) -> Option<Secret> {
+    pub(super) fn secret(&self, text: &str, place: &Place<'_>) -> Option<Secret> {
         let (kind, value) = (self.kind(text)?, &text[self.value]);
         let is_call = value.contains(['(', '[', '{']) && !text[self.name.end..].starts_with('=');
         let is_literal = self.quote.is_some() || !place.is_code && !is_call;

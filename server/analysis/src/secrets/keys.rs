@@ -44,7 +44,7 @@ impl Block {
         self.lines(text).any(|it| it.len() >= 16 && !looks::is_wordy(it))
     }
 
-    pub(super) fn secret(&self, text: &str, place: &Place) -> Option<Secret> {
+    pub(super) fn secret(&self, text: &str, place: &Place<'_>) -> Option<Secret> {
         let is_whole = self.lines(text).any(|it| it.len() >= 48 && looks::is_generated(it))
             && !text[self.body].contains("...");
         (is_whole && !place.illustrates(self.range.start) && !place.is_for_localhost)

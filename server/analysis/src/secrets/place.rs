@@ -1,5 +1,6 @@
 //! What a file is for, which decides how much it takes to call a value in it a secret.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::Path;
 
@@ -25,7 +26,7 @@ const ILLUSTRATIVE: &[&str] = &[
 const TRANSLATED: &[&str] =
     &["lang", "langs", "language", "languages", "messages", "strings", "po"];
 
-pub(super) struct Place {
+pub(super) struct Place<'t> {
     /// A test, an example or documentation, where made-up values are at home.
     is_illustrative: bool,
     /// It sets up services on a developer's machine or in CI.
@@ -34,10 +35,10 @@ pub(super) struct Place {
     pub(super) is_for_localhost: bool,
     /// A value without quotes is a name there, and no literal.
     pub(super) is_code: bool,
-    /// From here on a Rust file is its tests.
-    tests_start: usize,
-    /// The blocks of code that a source file shows in its own documentation.
-    shown: Vec<Range<usize>>,
+    is_rust: bool,
+    text: &'t str,
+    /// Found when first asked for, as most files hold nothing like a secret.
+    examples: OnceCell<Vec<Range<usize>>>,
 }
 
 /// Whether `find` looks into a file, by its path from the project's top.
@@ -46,8 +47,8 @@ pub fn is_searched(path: &Path) -> bool {
     !is_vendored(path) && !UNSEARCHED.iter().any(|it| name.ends_with(it))
 }
 
-impl Place {
-    pub(super) fn of(path: &Path, text: &str) -> Self {
+impl<'t> Place<'t> {
+    pub(super) fn of(path: &Path, text: &'t str) -> Self {
         let spelt = path.to_string_lossy().replace('\\', "/");
         // Below this, folders are a package's name, as in `com/example/demo`.
         let (folders, name) = match spelt.split_once("src/main/") {
@@ -58,7 +59,6 @@ impl Place {
         let has =
             |list: &[&str]| words.iter().any(|it| list.contains(&it.to_ascii_lowercase().as_str()));
         let grammar = Grammar::of(path);
-        let tests = (grammar == Some(Grammar::Rust)).then(|| text.find("mod tests {")).flatten();
         let is_ci = has(&["workflows", "circleci", "travis", "ci"]);
         Self {
             is_illustrative: has(ILLUSTRATIVE)
@@ -68,15 +68,23 @@ impl Place {
             is_ci,
             is_for_localhost: has(&["localhost", "snakeoil"]),
             is_code: grammar.is_some(),
-            tests_start: tests.unwrap_or(usize::MAX),
-            shown: grammar.map(|_| shown_blocks(text)).unwrap_or_default(),
+            is_rust: grammar == Some(Grammar::Rust),
+            text,
+            examples: OnceCell::new(),
         }
     }
 
     pub(super) fn illustrates(&self, offset: usize) -> bool {
-        self.is_illustrative
-            || offset > self.tests_start
-            || self.shown.iter().any(|it| it.contains(&offset))
+        let examples = || self.examples.get_or_init(|| self.find_examples());
+        self.is_illustrative || self.is_code && examples().iter().any(|it| it.contains(&offset))
+    }
+
+    /// The blocks of code that a source file shows in its own documentation, and Rust's tests.
+    fn find_examples(&self) -> Vec<Range<usize>> {
+        let mut all = shown_blocks(self.text);
+        let tests = self.is_rust.then(|| self.text.find("mod tests {")).flatten();
+        all.extend(tests.map(|start| start + 1..usize::MAX));
+        all
     }
 }
 

@@ -74,7 +74,7 @@ fn starting_at(text: &str, start: usize, starts_word: bool) -> Option<Token> {
 }
 
 impl Token {
-    pub(super) fn secret(&self, text: &str, place: &Place) -> Option<Secret> {
+    pub(super) fn secret(&self, text: &str, place: &Place<'_>) -> Option<Secret> {
         let (value, &(_, shortest, kind)) = (&text[self.body..self.range.end], self.issuer);
         let is_secret = match kind {
             PUBLISHABLE => false,

@@ -32,7 +32,7 @@ pub(super) fn passwords(text: &str) -> impl Iterator<Item = Password> {
 }
 
 impl Password {
-    pub(super) fn secret(&self, text: &str, place: &Place) -> Option<Secret> {
+    pub(super) fn secret(&self, text: &str, place: &Place<'_>) -> Option<Secret> {
         let (value, host) = (&text[self.range], text[self.host].to_ascii_lowercase());
         // A name without a dot is a service of Compose or the like.
         let is_local = !host.contains('.')
