@@ -86,6 +86,18 @@ pub(super) fn language_of(path: &Path) -> Option<&'static str> {
     EXTENSIONS.iter().find(|it| is_among(it.1, extension)).map(|it| it.0)
 }
 
+pub fn language_name(grammar: Grammar) -> &'static str {
+    match grammar {
+        Grammar::JavaScript => "JavaScript",
+        Grammar::TypeScript | Grammar::Tsx => "TypeScript",
+        Grammar::Python => "Python",
+        Grammar::Go => "Go",
+        Grammar::Rust => "Rust",
+        Grammar::Ruby => "Ruby",
+        Grammar::Java => "Java",
+    }
+}
+
 pub(super) fn is_program(path: &Path) -> bool {
     language_of(path).is_some_and(|it| !is_among(PERIPHERAL, it))
 }

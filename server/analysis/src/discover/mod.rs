@@ -18,7 +18,7 @@ pub use building::{BuildFile, Task, build_files, commands};
 pub use entries::{EntryPoint, entry_points};
 pub use gaps::{Gap, gaps};
 pub use habits::{Convention, Pattern, conventions, patterns};
-pub use languages::{Share, languages};
+pub use languages::{Share, language_name, languages};
 pub use paths::{DataPath, Hop, paths};
 pub use risks::{Level, Risk, code_risks, cycle_risks, lock_risks, secret_risks};
 pub use routes::{Route, routes};

@@ -8,11 +8,11 @@ mod testing;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use forewarn_code::{File, Grammar};
+use forewarn_code::File;
 pub use patterns::{Pattern, patterns};
 use serde::{Deserialize, Serialize};
 
-use super::{Place, Tree};
+use super::{Place, Tree, language_name};
 use crate::Codebase;
 
 /// Fewer cases show no habit.
@@ -40,7 +40,7 @@ type Vote<'c> = (String, &'c File, usize);
 pub fn conventions(tree: &Tree<'_>, code: &Codebase) -> Vec<Convention> {
     let mut by_language: BTreeMap<&str, Vec<&File>> = BTreeMap::new();
     for file in code.index.files() {
-        by_language.entry(language(file.grammar)).or_default().push(file);
+        by_language.entry(language_name(file.grammar)).or_default().push(file);
     }
     let mut by_language = Vec::from_iter(by_language);
     by_language.sort_by_key(|it| Reverse(it.1.len()));
@@ -75,16 +75,4 @@ fn decide(tree: &Tree<'_>, topic: &str, language: &str, votes: &[Vote<'_>]) -> O
         total: votes.len(),
         example: tree.place_in(file, offset),
     })
-}
-
-fn language(grammar: Grammar) -> &'static str {
-    match grammar {
-        Grammar::JavaScript => "JavaScript",
-        Grammar::TypeScript | Grammar::Tsx => "TypeScript",
-        Grammar::Python => "Python",
-        Grammar::Go => "Go",
-        Grammar::Rust => "Rust",
-        Grammar::Ruby => "Ruby",
-        Grammar::Java => "Java",
-    }
 }

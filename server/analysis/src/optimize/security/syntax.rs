@@ -5,6 +5,7 @@ use forewarn_code::{Grammar, Parsed, field, parts};
 use tree_sitter::Node;
 
 use crate::data::sql::literal;
+use crate::optimize::syntax::{self, Step};
 
 pub(super) enum Shape<'t> {
     Literal(Node<'t>),
@@ -195,25 +196,12 @@ fn binary<'t>(file: &'t Parsed<'_>, node: Node<'t>) -> Shape<'t> {
     }
 }
 
-/// Visits each named node, with those that hold it, outermost first.
+/// Passes over no node.
 pub(super) fn walk<'t>(root: Node<'t>, mut visit: impl FnMut(Node<'t>, &[Node<'t>])) {
-    let (mut cursor, mut around) = (root.walk(), Vec::new());
-    loop {
-        let node = cursor.node();
-        if node.is_named() {
-            visit(node, &around);
-        }
-        if cursor.goto_first_child() {
-            around.push(node);
-            continue;
-        }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return;
-            }
-            around.pop();
-        }
-    }
+    syntax::walk(root, |node, around| {
+        visit(node, around);
+        Step::Into
+    });
 }
 
 /// Whether one of a name's words is in the list.

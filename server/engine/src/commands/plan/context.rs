@@ -80,8 +80,11 @@ impl Context {
         guidelines.extend(boundaries(survey, &disk, &likely));
         let mut conventions = Vec::new();
         if survey.options.depth > Depth::Quick {
-            let languages: BTreeSet<&str> =
-                likely.iter().filter_map(|it| Grammar::of(it)).map(language).collect();
+            let languages: BTreeSet<&str> = likely
+                .iter()
+                .filter_map(|it| Grammar::of(it))
+                .map(discover::language_name)
+                .collect();
             let all = discover::conventions(&tree, survey.code()?).into_iter();
             conventions.extend(all.filter(|it| languages.contains(&*it.language)).map(|it| Rule {
                 text: format!(
@@ -128,18 +131,6 @@ fn boundaries(survey: &Survey<'_>, disk: &dyn Snapshot, likely: &[PathBuf]) -> V
         }
     }
     all
-}
-
-fn language(grammar: Grammar) -> &'static str {
-    match grammar {
-        Grammar::JavaScript => "JavaScript",
-        Grammar::TypeScript | Grammar::Tsx => "TypeScript",
-        Grammar::Python => "Python",
-        Grammar::Go => "Go",
-        Grammar::Rust => "Rust",
-        Grammar::Ruby => "Ruby",
-        Grammar::Java => "Java",
-    }
 }
 
 /// For each purpose, the commands of the packages that are nearest to the files, and then ours.
