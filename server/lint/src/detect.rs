@@ -25,11 +25,6 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// The nearest package that holds a file or folder.
-    pub fn package_of(&self, path: &Path) -> Option<&Package> {
-        self.packages.iter().rfind(|package| path.starts_with(&package.dir))
-    }
-
     /// Puts the linters in order, and leaves each folder to the nearest of a name.
     pub(crate) fn arrange(&mut self) {
         let all = self.linters.iter().chain(&self.disabled);
@@ -118,7 +113,10 @@ mod tests {
             ("api-go/go.mod", ""),
             ("wasm/Cargo.toml", "[package]\n[target.'cfg(x)'.dependencies]\nyew = '1'"),
         ]);
-        let side = |name: &str| workspace.package_of(&workspace.root.join(name)).unwrap().side;
+        let side = |name: &str| {
+            let path = workspace.root.join(name);
+            workspace.packages.iter().rfind(|it| path.starts_with(&it.dir)).unwrap().side
+        };
         let sides = ["a.js", "api/a.js", "api/ui/src/a.js", "api-go", "wasm/a.rs"].map(side);
         assert_eq!(sides, [Backend, Backend, Frontend, Backend, Frontend]);
         let containers = workspace.packages.iter().filter(|it| it.is_container);

@@ -22,7 +22,7 @@ pub use custom::{ALL_FILES, Command, ONE_FILE, Pattern, names_files};
 pub use detect::{Workspace, detect};
 pub use diff::{edits, edits_within};
 pub use linter::{Linter, Reach, Reason};
-pub use make::{ReadRecipe, Recipe, Step};
+pub use make::{Recipe, Step};
 pub use markers::is_in_copy;
 pub use package::{Package, Side};
 pub use patch::Patch;

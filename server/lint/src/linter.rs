@@ -41,7 +41,7 @@ pub struct Reach {
 
 impl Linter {
     /// Enough for a first build of a large crate.
-    pub const TIMEOUT: Duration = Duration::from_secs(600);
+    const TIMEOUT: Duration = Duration::from_secs(600);
 
     pub fn new(tool: Arc<dyn Tool>, dir: &Path, root: &Path, reason: Reason) -> Self {
         Self {

@@ -1,5 +1,6 @@
 //! What a linter found.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use forewarn_base::{Fix, Related, Safety, Severity, TextRange};
@@ -52,5 +53,10 @@ impl Problem {
     pub fn unformatted_at(source: &Arc<Source>, range: TextRange) -> Self {
         let problem = Self::error(source, range, "this file is not formatted");
         Self { code: Some(Self::UNFORMATTED.into()), ..problem }
+    }
+
+    /// The same for a problem that a tool reports twice.
+    pub(crate) fn identity(&self) -> (Arc<Path>, TextRange, String) {
+        (self.source.path.clone(), self.range, self.message.clone())
     }
 }

@@ -1,5 +1,6 @@
 //! The built-in tools, one a file.
 
+mod folders;
 mod go;
 mod javascript;
 mod python;

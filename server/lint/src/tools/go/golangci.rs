@@ -6,6 +6,7 @@ use forewarn_base::Snapshot;
 
 use super::golangci_config::Config;
 use super::{golangci_report, module};
+use crate::tools::folders::upwards;
 use crate::{Call, Category, Declaration, Problem, Reach, Run, Tool, Trouble};
 
 const PROGRAM: &str = "golangci-lint";
@@ -46,8 +47,7 @@ impl Tool for Golangci {
             let name = config.path.file_name()?.to_string_lossy();
             return Some(format!("is under `{}{name}`", "../".repeat(up)));
         }
-        let module =
-            module::upwards(files, dir).into_iter().find(|it| files.exists(&it.join("go.mod")))?;
+        let module = upwards(files, dir).into_iter().find(|it| files.exists(&it.join("go.mod")))?;
         // A run from the top of the module would not read a config in one of its folders.
         let is_used = module == dir || Config::around(files, module).is_none();
         (config.path == marker && is_used).then(|| "is there".into())
@@ -131,7 +131,7 @@ fn start(run: &Run<'_>, reach: &Reach, fix: &str) -> Result<Vec<Problem>, Troubl
     // Versions without `--path-mode` print what the config asks for.
     let base = match (setting("run", "relative-path-mode"), is_first) {
         ("cfg", _) | ("", false) => config.as_ref().and_then(|it| it.path.parent()),
-        ("gitroot", _) => module::upwards(run.files, dir).pop(),
+        ("gitroot", _) => upwards(run.files, dir).pop(),
         _ => None,
     };
     let reported = |printed: &str| {

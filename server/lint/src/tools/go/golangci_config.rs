@@ -6,7 +6,7 @@ use forewarn_base::Snapshot;
 use serde_json::Value;
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::module;
+use crate::tools::folders::upwards;
 
 /// In the order in which it looks.
 const NAMES: [&str; 4] = [".golangci.json", ".golangci.toml", ".golangci.yaml", ".golangci.yml"];
@@ -20,7 +20,7 @@ pub(super) struct Config {
 impl Config {
     /// The nearest one, in a folder or above it.
     pub(super) fn around(files: &dyn Snapshot, dir: &Path) -> Option<Self> {
-        let folders = module::upwards(files, dir).into_iter();
+        let folders = upwards(files, dir).into_iter();
         let path =
             folders.flat_map(|it| NAMES.map(|name| it.join(name))).find(|it| files.exists(it))?;
         let text = files.text(&path).unwrap_or_default();

@@ -98,10 +98,7 @@ pub(super) fn read(
             .extend(errors.into_iter().map(|it| Problem { code: Some("typecheck".into()), ..it }));
     }
     let mut seen = HashSet::new();
-    problems.retain(|it| {
-        it.code.as_deref() != Some("typecheck")
-            || seen.insert((it.source.path.clone(), it.range, it.message.clone()))
-    });
+    problems.retain(|it| it.code.as_deref() != Some("typecheck") || seen.insert(it.identity()));
     Ok(problems)
 }
 

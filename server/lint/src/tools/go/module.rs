@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use forewarn_base::Snapshot;
 use serde::Deserialize;
 
 use crate::{Call, Output, Reach, Run, Trouble};
@@ -47,12 +46,6 @@ pub(super) fn is_own(dir: &Path, path: &Path) -> bool {
     };
     path.strip_prefix(dir)
         .is_ok_and(|rest| !rest.iter().any(|it| is_left_out(&it.to_string_lossy())))
-}
-
-/// A folder and those above it, up to the top of the repository.
-pub(super) fn upwards<'a>(files: &dyn Snapshot, dir: &'a Path) -> Vec<&'a Path> {
-    let top = dir.ancestors().position(|it| files.exists(&it.join(".git")));
-    dir.ancestors().take(top.map_or(usize::MAX, |it| it + 1)).collect()
 }
 
 pub(super) fn patterns(run: &Run<'_>, reach: &Reach) -> Vec<String> {

@@ -120,7 +120,7 @@ fn read(output: &Output, sources: Sources<'_>) -> Result<(Vec<Problem>, Vec<Prob
     // A package is loaded once alone and once with its tests.
     for list in [&mut problems, &mut errors] {
         let mut seen = HashSet::new();
-        list.retain(|it| seen.insert((it.source.path.clone(), it.range, it.message.clone())));
+        list.retain(|it| seen.insert(it.identity()));
     }
     Ok((problems, errors))
 }

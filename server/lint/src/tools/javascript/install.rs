@@ -4,7 +4,8 @@ use std::path::Path;
 
 use forewarn_base::Snapshot;
 
-use super::manifest::{Manifest, holds_any, levels};
+use super::manifest::{Manifest, holds_any};
+use crate::tools::folders::upwards;
 use crate::{Call, Run, Trouble};
 
 const LOCK_FILES: &[(&str, &str)] = &[
@@ -23,7 +24,7 @@ const PLUG_AND_PLAY: &[&str] = &[".pnp.cjs", ".pnp.js"];
 /// the same major version, since another would report what the project's own does not.
 pub(super) fn program(run: &Run<'_>, name: &str, package: &str) -> Result<Call, Trouble> {
     let (files, dir, call) = (run.files, &run.linter.dir, Call::new(name, &[]));
-    let (folders, manifests) = (levels(files, dir), Manifest::around(files, dir));
+    let (folders, manifests) = (upwards(files, dir), Manifest::around(files, dir));
     let mut wishes = manifests.iter().enumerate();
     let Some((depth, wanted)) = wishes.find_map(|(at, it)| Some((at, it.wants(package)?))) else {
         return Ok(call);
@@ -73,7 +74,7 @@ fn is_compatible(wanted: &str, found: &str) -> bool {
 /// Fails if a tool's complaint quotes a package that the project declares and has not installed.
 pub(super) fn blame_missing_package(run: &Run<'_>, complaint: &str) -> Result<(), Trouble> {
     let (files, dir) = (run.files, &run.linter.dir);
-    let folders = levels(files, dir);
+    let folders = upwards(files, dir);
     if folders.iter().any(|it| holds_any(files, it, PLUG_AND_PLAY)) {
         return Ok(());
     }
@@ -113,7 +114,7 @@ fn package_manager(files: &dyn Snapshot, dir: &Path) -> &'static str {
         let named = LOCK_FILES.iter().find(|(_, manager)| Some(*manager) == named);
         named.or_else(|| LOCK_FILES.iter().find(|(name, _)| files.exists(&dir.join(name))))
     };
-    levels(files, dir).into_iter().find_map(of_folder).map_or("npm", |(_, manager)| manager)
+    upwards(files, dir).into_iter().find_map(of_folder).map_or("npm", |(_, manager)| manager)
 }
 
 #[cfg(test)]

@@ -7,6 +7,8 @@ use forewarn_base::Snapshot;
 use regex::Regex;
 use serde_json::Value;
 
+use crate::tools::folders::upwards;
+
 pub(super) const NAME: &str = "package.json";
 
 /// A quoted word, a plain one, or what separates commands.
@@ -26,7 +28,7 @@ impl Manifest {
 
     /// That of the folder and those above it, nearest first.
     pub(super) fn around(files: &dyn Snapshot, dir: &Path) -> Vec<Self> {
-        levels(files, dir).into_iter().filter_map(|it| Self::read(files, it)).collect()
+        upwards(files, dir).into_iter().filter_map(|it| Self::read(files, it)).collect()
     }
 
     /// The versions of a package that it asks for.
@@ -51,12 +53,6 @@ impl Manifest {
             Some(words.map(|it| it.replace(['"', '\''], "")).collect())
         })
     }
-}
-
-/// A folder and those above it, as far as the top of its repository.
-pub(super) fn levels<'a>(files: &dyn Snapshot, dir: &'a Path) -> Vec<&'a Path> {
-    let top = dir.ancestors().position(|it| files.exists(&it.join(".git")));
-    dir.ancestors().take(top.map_or(usize::MAX, |it| it + 1)).collect()
 }
 
 pub(super) fn holds_any(files: &dyn Snapshot, dir: &Path, names: &[&str]) -> bool {

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use forewarn_base::Snapshot;
 use toml::{Table, Value};
 
+use crate::tools::folders::up_to;
+
 pub(super) struct Settings {
     pub(super) path: PathBuf,
     /// How the file spells the section, unless all of the file is the tool's.
@@ -25,9 +27,7 @@ fn file_names(tool: &str) -> &'static [&'static str] {
 
 /// A folder and those above it, as far as the top of the project.
 pub(super) fn upwards<'a>(files: &dyn Snapshot, dir: &'a Path) -> Vec<&'a Path> {
-    let is_top = |dir: &Path| [".git", ".hg"].iter().any(|it| files.exists(&dir.join(it)));
-    let count = dir.ancestors().position(is_top).map_or(usize::MAX, |top| top + 1);
-    dir.ancestors().take(count).collect()
+    up_to(files, dir, &[".git", ".hg"])
 }
 
 impl Settings {

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use forewarn_base::Snapshot;
 
-use super::super::manifest::{self, Manifest, holds_any, levels, values_of};
+use super::super::manifest::{self, Manifest, holds_any, values_of};
+use crate::tools::folders::upwards;
 
 /// The flat configs, then the older kind.
 pub(super) const MARKERS: &[&str] = &[
@@ -51,7 +52,7 @@ pub(super) fn recognise(files: &dyn Snapshot, marker: &Path) -> Option<String> {
         |it: Manifest| it.wants("eslint").is_some() || it.arguments_of("eslint").is_some();
     let stands_alone = is_flat(marker)
         || Manifest::read(files, dir).is_some_and(runs_its_own)
-        || !levels(files, dir).iter().skip(1).any(is_configured);
+        || !upwards(files, dir).iter().skip(1).any(is_configured);
     stands_alone.then(|| if is_manifest { "has `eslintConfig`" } else { "is there" }.into())
 }
 

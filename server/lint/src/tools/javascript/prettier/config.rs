@@ -4,8 +4,9 @@ use std::path::Path;
 
 use forewarn_base::Snapshot;
 
-use super::super::manifest::{self, Manifest, holds_any, levels, options_among};
+use super::super::manifest::{self, Manifest, holds_any, options_among};
 use crate::Run;
+use crate::tools::folders::upwards;
 
 const IGNORE_FILE: &str = ".prettierignore";
 
@@ -67,7 +68,7 @@ pub(super) fn recognise(files: &dyn Snapshot, marker: &Path) -> Option<String> {
     let uses_it = |dir: &&Path| MARKERS.iter().any(|it| evidence(files, &dir.join(it)).is_some());
     let stands_alone = files.exists(&dir.join(IGNORE_FILE))
         || Manifest::read(files, dir).is_some_and(|it| it.wants("prettier").is_some())
-        || !levels(files, dir).iter().skip(1).any(uses_it);
+        || !upwards(files, dir).iter().skip(1).any(uses_it);
     stands_alone.then(|| reason.into())
 }
 
@@ -88,7 +89,7 @@ fn evidence(files: &dyn Snapshot, marker: &Path) -> Option<&'static str> {
     }
     // With the plugin, the style may be set in ESLint's config, where Prettier does not look.
     let has_rival = manifest.wants("eslint-plugin-prettier").is_some()
-        || levels(files, &manifest.dir).iter().any(|it| holds_any(files, it, OTHER_FORMATTERS));
+        || upwards(files, &manifest.dir).iter().any(|it| holds_any(files, it, OTHER_FORMATTERS));
     let is_declared = manifest.json["devDependencies"]["prettier"].is_string();
     (is_declared && !has_rival).then_some("has `prettier` in `devDependencies`")
 }
@@ -111,7 +112,7 @@ pub(super) fn options(run: &Run<'_>) -> Vec<String> {
 /// Prettier reads ignore files only in the folder where it runs, so those above it are named.
 /// Prettier 2 takes just the last, which is the nearest of its own.
 fn inherited_ignore_paths(run: &Run<'_>) -> Vec<String> {
-    let folders = levels(run.files, &run.linter.dir);
+    let folders = upwards(run.files, &run.linter.dir);
     let mut found: Vec<String> = Vec::new();
     for name in [".gitignore", IGNORE_FILE] {
         let holders = folders.iter().enumerate().rev();

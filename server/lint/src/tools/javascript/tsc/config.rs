@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use forewarn_base::Snapshot;
 use serde_json::Value;
 
-use super::super::manifest::{Manifest, levels};
+use super::super::manifest::Manifest;
+use crate::tools::folders::upwards;
 
 pub(super) const NAME: &str = "tsconfig.json";
 
@@ -103,7 +104,7 @@ pub(super) fn recognise(files: &dyn Snapshot, marker: &Path) -> Option<String> {
 
 /// The nearest folder with a `tsconfig.json` that holds a file.
 pub(super) fn owner<'a>(files: &dyn Snapshot, file: &'a Path) -> Option<&'a Path> {
-    levels(files, file.parent()?).into_iter().find(|it| files.exists(&it.join(NAME)))
+    upwards(files, file.parent()?).into_iter().find(|it| files.exists(&it.join(NAME)))
 }
 
 /// With no list of files, a config takes everything under it, even other projects' sources.

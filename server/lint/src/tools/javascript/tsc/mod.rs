@@ -73,7 +73,7 @@ impl Tool for Tsc {
         }
         // Projects may share files.
         let mut seen = HashSet::new();
-        problems.retain(|it| seen.insert((it.source.path.clone(), it.range, it.message.clone())));
+        problems.retain(|it| seen.insert(it.identity()));
         Ok(problems)
     }
 }
