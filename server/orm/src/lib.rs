@@ -6,6 +6,7 @@
 mod alembic;
 mod django;
 mod knex;
+mod nodes;
 mod rails;
 mod rebuild;
 mod run;

@@ -14,6 +14,9 @@ use forewarn_sql::Script;
 use crate::File;
 use crate::sql::Sql;
 
+/// Rule ids, each with its help.
+pub(crate) type Advice = &'static [(&'static str, &'static str)];
+
 /// Holds the place of an operation that is not modelled, and is never applied.
 const PLACEHOLDER: &str = "SELECT 1";
 

@@ -3,6 +3,8 @@
 use forewarn_base::Dialect;
 use forewarn_code::{Call, Entry, Kind, Node};
 
+use crate::nodes::loose_integer;
+
 pub(super) enum Stop {
     /// A clause: "`nullable` is known only at run time".
     Unknown(String),
@@ -107,7 +109,7 @@ impl Arguments {
     }
 
     pub fn number(&self, name: &str) -> Read<Option<i64>> {
-        self.read(name, |it| it.as_integer().or_else(|| it.as_str()?.parse().ok()))
+        self.read(name, loose_integer)
     }
 
     pub fn choice(&self, name: &str) -> Read<Option<bool>> {

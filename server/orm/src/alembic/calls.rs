@@ -10,6 +10,7 @@ use super::batch::Batch;
 use super::changes::parameters;
 use super::raw::table_in;
 use super::tables::Table;
+use crate::nodes::inputs;
 use crate::run::{Library, Run, unknown};
 use crate::writer::Writer;
 
@@ -64,8 +65,8 @@ fn batch_number(node: &Node) -> Option<usize> {
 
 /// What a call may change if nothing is known of it: the tables that it names, or else all.
 fn reach_of(call: &Call) -> Reach {
-    let inputs = call.arguments.iter().chain(call.keywords.iter().map(|it| &it.value));
-    let strings: Vec<&str> = inputs.flat_map(Node::descendants).filter_map(Node::as_str).collect();
+    let strings: Vec<&str> =
+        inputs(call).flat_map(Node::descendants).filter_map(Node::as_str).collect();
     let words =
         strings.iter().flat_map(|it| it.split(|it: char| !it.is_alphanumeric() && it != '_'));
     Reach::Sql(format!("ALTER TABLE {}", words.collect::<Vec<_>>().join(" ")))
@@ -312,14 +313,13 @@ impl Session<'_> {
         if !self.is_running || is_harmless || LOGGING.contains(&name) {
             return None;
         }
-        let inputs = || call.arguments.iter().chain(call.keywords.iter().map(|it| &it.value));
         let has_means =
-            inputs().any(|it| is_op(it) || is_connection(it) || batch_number(it).is_some());
+            inputs(call).any(|it| is_op(it) || is_connection(it) || batch_number(it).is_some());
         let asks = (name.starts_with(char::is_uppercase) && !is_discarded) || is_question(name);
         if asks || !(is_discarded || has_means) {
             return None;
         }
-        if inputs().any(has_session) && !has_means {
+        if inputs(call).any(has_session) && !has_means {
             self.touches_rows(node.range);
         } else {
             let reason = path.map_or("what it calls is decided at run time".to_owned(), |_| {

@@ -1,7 +1,6 @@
 //! The way out of each finding, in Django's terms. What needs RunSQL is for PostgreSQL.
 
-/// Rule ids, each with its help.
-pub(super) type Advice = &'static [(&'static str, &'static str)];
+use crate::writer::Advice;
 
 const NO_TRANSACTION: (&str, &str) = ("transaction", "set `atomic = False` on the Migration class");
 

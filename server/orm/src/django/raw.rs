@@ -10,6 +10,7 @@ use super::layout::Layout;
 use super::literal::literal;
 use super::types::Holds;
 use super::value::Value;
+use crate::nodes::words;
 
 pub(super) fn run(editor: &mut Editor<'_>, layout: Layout<'_>, sql: &Node) {
     if sql.last_name() == Some("noop") {
@@ -82,10 +83,7 @@ pub(super) fn changes_schema(text: &str) -> bool {
         "collation",
     ];
     let lower = text.to_lowercase();
-    let words: Vec<&str> = lower
-        .split(|it: char| !it.is_alphanumeric() && it != '_')
-        .filter(|it| !it.is_empty())
-        .collect();
+    let words: Vec<&str> = words(&lower).collect();
     let has_noun = |at: usize| words[at..].iter().take(5).any(|it| NOUNS.contains(it));
     words.iter().enumerate().any(|(at, word)| VERBS.contains(word) && has_noun(at))
 }

@@ -1,9 +1,6 @@
 //! The way out of each finding, in Knex's terms.
 
-use crate::writer::Writer;
-
-/// Rule ids, each with its help.
-pub(super) type Advice = &'static [(&'static str, &'static str)];
+use crate::writer::{Advice, Writer};
 
 /// Gives it for what was last sent.
 pub(super) fn give(out: &mut Writer, advice: Advice) {

@@ -5,6 +5,7 @@ use forewarn_code::{Kind, Node};
 
 use super::calls::{Chain, Link, is_false, is_true, raw_of};
 use super::spelling::{Spelling, json, stringified};
+use crate::nodes::loose_integer;
 
 const TYPES: &str = "increments bigincrements tinyint smallint mediumint int integer bigint biginteger \
     decimal float double real bit bool boolean serial date datetime timestamp time year geometry \
@@ -176,8 +177,7 @@ fn key_words(spelling: Spelling, kind: &str, is_key: bool) -> Option<&'static st
 /// Nothing for a method that Knex has no type for on this engine.
 fn type_of(dialect: Dialect, kind: &str, call: &Link) -> Option<String> {
     let (is_postgres, is_mysql) = (dialect == Dialect::Postgres, dialect.is_mysql_family());
-    let number =
-        |at| call.argument(at).and_then(|it| it.as_integer().or_else(|| it.as_str()?.parse().ok()));
+    let number = |at| call.argument(at).and_then(loose_integer);
     let sized =
         |name: &str, size: Option<i64>| size.map_or(name.to_owned(), |it| format!("{name}({it})"));
     let scaled =

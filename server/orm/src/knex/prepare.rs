@@ -7,6 +7,8 @@ use std::sync::Arc;
 use forewarn_base::TextRange;
 use forewarn_code::{Call, Entry, Function, Kind, Node, Parameter, Program, Takes};
 
+use crate::nodes::number;
+
 /// `(number)`: a module's exports.
 pub(super) const MODULE: &str = "%module";
 /// `(exports)`: what a default import gets.
@@ -52,10 +54,6 @@ fn call(range: TextRange, callee: Node, arguments: Vec<Node>) -> Node {
 
 fn marker(range: TextRange, marker: &str, arguments: Vec<Node>) -> Node {
     call(range, name(range, marker), arguments)
-}
-
-fn number(range: TextRange, value: usize) -> Node {
-    Node::new(range, Kind::Number(value.to_string().into()))
 }
 
 fn binary(left: &Node, operator: &str, right: Node) -> Node {

@@ -4,10 +4,11 @@ use forewarn_base::{Dialect, TextRange};
 use forewarn_code::Node;
 use forewarn_schema::Reach;
 
-use super::advice::{self, Advice};
+use super::advice;
 use super::session::Session;
 use super::{mysql, raw, sqlite};
 use crate::sql::Sql;
+use crate::writer::Advice;
 
 pub(super) struct Step {
     pub range: TextRange,

@@ -1,7 +1,6 @@
 //! The way out of each finding, in Rails' terms. Raw SQL keeps the advice for SQL.
 
-/// Rule ids, each with its help.
-pub(super) type Advice = &'static [(&'static str, &'static str)];
+use crate::writer::Advice;
 
 pub(super) const OPT_OUT: &str = "call `disable_ddl_transaction!` at the top of the class";
 

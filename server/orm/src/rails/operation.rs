@@ -3,6 +3,8 @@
 use forewarn_base::TextRange;
 use forewarn_code::{Call, Entry, Kind, Node};
 
+use crate::nodes::loose_integer;
+
 /// Why an operation has no SQL.
 #[derive(Clone, Debug)]
 pub(super) enum Gap {
@@ -147,7 +149,7 @@ impl Operation {
     }
 
     pub fn integer(&self, key: &str) -> Known<Option<i64>> {
-        self.read(key, |it| it.as_integer().or_else(|| it.as_str()?.parse().ok()))
+        self.read(key, loose_integer)
     }
 
     /// Whether an option is given and counts as true.

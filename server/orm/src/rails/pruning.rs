@@ -6,8 +6,9 @@ use std::path::Path;
 use forewarn_base::TextRange;
 use forewarn_schema::Reach;
 
-use super::settings::{root_of, words};
+use super::settings::root_of;
 use crate::File;
+use crate::nodes::words;
 use crate::writer::Writer;
 
 #[derive(Debug, Default)]

@@ -3,6 +3,7 @@
 use forewarn_code::{Call, Kind, Node};
 
 use super::settings::Settings;
+use crate::nodes::inputs;
 
 /// A method of a known value.
 pub(super) fn method(node: &Node, call: &Call, code: &str, settings: &Settings) -> Option<Node> {
@@ -79,6 +80,7 @@ pub(super) fn may_change_schema(call: &Call, is_handle: impl Fn(&Node) -> bool) 
     let changes =
         ["create_", "drop_", "add_", "remove_", "rename_"].iter().any(|it| name.starts_with(it))
             && ["_table", "_column", "_index", "_fields"].iter().any(|it| name.contains(it));
-    let mut inputs = call.arguments.iter().chain(call.keywords.iter().map(|it| &it.value));
-    runs_migration || changes || inputs.any(|it| it.as_name() == Some("self") || is_handle(it))
+    runs_migration
+        || changes
+        || inputs(call).any(|it| it.as_name() == Some("self") || is_handle(it))
 }

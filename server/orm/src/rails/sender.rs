@@ -5,11 +5,11 @@ use forewarn_code::Node;
 use forewarn_schema::{Reach, TableOutline};
 
 use super::Version;
-use super::advice::{self, Advice};
+use super::advice;
 use super::operation::{Gap, Known, Operation};
 use super::settings::Settings;
 use crate::sql::Sql;
-use crate::writer::Writer;
+use crate::writer::{Advice, Writer};
 
 pub(super) struct Sender<'a> {
     pub out: &'a mut Writer,

@@ -7,6 +7,7 @@ use forewarn_code::inflect;
 use super::Version;
 use super::sender::Sender;
 use crate::File;
+use crate::nodes::words;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Settings {
@@ -31,10 +32,6 @@ pub(super) struct Settings {
 pub(super) fn root_of(dir: &Path) -> &Path {
     let db = dir.ancestors().take(4).find(|it| it.ends_with("db"));
     db.and_then(Path::parent).unwrap_or(dir)
-}
-
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty())
 }
 
 impl Settings {

@@ -4,9 +4,10 @@ use forewarn_base::TextRange;
 use forewarn_code::{Call, Kind, Language, Node, Text};
 
 use super::operators::{
-    self, concatenation, contains, filled, iterated, list, merged, number, pairs, whole_map,
+    self, concatenation, contains, filled, iterated, list, merged, pairs, whole_map,
 };
 use super::{Run, unknown};
+use crate::nodes::number;
 
 /// Methods that change a list or map in place.
 pub(super) const MUTATORS: [&str; 19] = [

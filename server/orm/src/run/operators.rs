@@ -4,6 +4,7 @@ use forewarn_base::TextRange;
 use forewarn_code::{Entry, Kind, Language, Node, Text};
 
 use super::{Library, Run, unknown};
+use crate::nodes::number;
 
 /// Bounds what a few lines of doubling can build.
 pub(super) const MAX_LENGTH: usize = 1 << 16;
@@ -20,10 +21,6 @@ fn whole_list(value: &Node) -> Option<&[Node]> {
 
 pub(super) fn whole_map(value: &Node) -> Option<&[Entry]> {
     value.as_map().filter(|entries| entries.iter().all(|it| is_literal(&it.key)))
-}
-
-pub(super) fn number(range: TextRange, value: impl ToString) -> Node {
-    Node::new(range, Kind::Number(value.to_string().into()))
 }
 
 pub(super) fn list(range: TextRange, items: impl IntoIterator<Item = Node>) -> Node {

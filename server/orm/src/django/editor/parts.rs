@@ -6,10 +6,11 @@ use forewarn_base::{Dialect, Direction};
 
 use super::Editor;
 use super::deferred::Extra;
-use crate::django::advice::{self, Advice};
+use crate::django::advice;
 use crate::django::layout::Table;
 use crate::django::operation::Manner;
 use crate::django::part::{Form, Kind, Part};
+use crate::writer::Advice;
 
 impl Editor<'_> {
     /// Puts the way out in Django's terms, for the findings on the last statement.
