@@ -41,9 +41,8 @@ impl<'a> Chain<'a> {
         }
     }
 
-    /// The links' names, with dots between them.
     pub fn path(&self) -> String {
-        self.links.iter().map(|it| it.name).collect::<Vec<_>>().join(".")
+        dotted(&self.links)
     }
 
     /// The name that it starts with, whether that is called or not.
@@ -51,6 +50,11 @@ impl<'a> Chain<'a> {
         let head = callee(self.root).unwrap_or(self.root);
         if matches!(head.kind(), "identifier" | "this") { &source[head.byte_range()] } else { "" }
     }
+}
+
+/// The links' names, with dots between them.
+pub fn dotted(links: &[Link<'_>]) -> String {
+    links.iter().map(|it| it.name).collect::<Vec<_>>().join(".")
 }
 
 /// Without parentheses and TypeScript's assertions.

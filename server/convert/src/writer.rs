@@ -99,6 +99,11 @@ impl<'a> Writer<'a> {
         self.outline.framework == Framework::Cypress
     }
 
+    /// So that TypeScript lets any member of it be read.
+    pub fn untyped(&self, code: &str) -> String {
+        if self.is_typescript { format!("({code} as any)") } else { code.to_owned() }
+    }
+
     /// The white space that starts its line.
     pub fn indent(&self, node: Node<'_>) -> &'a str {
         let line = &self.source[node.start_byte() - node.start_position().column..];

@@ -59,11 +59,7 @@ impl<'a> Writer<'a> {
             Kind::Value => self.of_value(subject, claim),
             Kind::Window | Kind::Document if claim.key == "property" && !claim.args.is_empty() => {
                 let name = self.emit(claim.args.remove(0))?;
-                let owner = if self.is_typescript {
-                    format!("({} as any)", subject.code)
-                } else {
-                    subject.code.clone()
-                };
+                let owner = self.untyped(&subject.code);
                 let has = claim.args.is_empty();
                 let read = if has { format!("key in {owner}") } else { format!("{owner}[key]") };
                 let mut value =

@@ -199,11 +199,7 @@ impl<'a> Writer<'a> {
             Kind::Elements if members == ".length" => return self.jquery(subject, "length", &[]),
             Kind::Value => subject.code = format!("{}{members}", operand(&subject.code)),
             _ if is_window => {
-                let owner = if self.is_typescript {
-                    format!("({} as any)", subject.code)
-                } else {
-                    subject.code.clone()
-                };
+                let owner = self.untyped(&subject.code);
                 *subject = subject.read(format!("await page.evaluate(() => {owner}{members})"));
             }
             _ => return Err("`its` has no equivalent on this subject".into()),

@@ -11,7 +11,9 @@ use tree_sitter::Node;
 
 use self::tables::{BY, DRIVER, ELEMENT, GESTURES, MISSING, UNTIL};
 use crate::imports::Origin;
-use crate::syntax::{Chain, Link, args, bare, callee, is_function, operand, parameters, unawaited};
+use crate::syntax::{
+    Chain, Link, args, bare, callee, dotted, is_function, operand, parameters, unawaited,
+};
 use crate::table::{Filling, Table};
 use crate::writer::{Code, Gap, Phase, Writer};
 
@@ -200,7 +202,7 @@ impl<'a> Writer<'a> {
     }
 
     fn driver_call(&mut self, driver: Node<'a>, links: &[Link<'a>]) -> Code {
-        let path = links.iter().map(|it| it.name).collect::<Vec<_>>().join(".");
+        let path = dotted(links);
         let list = links.last().map(|it| it.args.clone()).unwrap_or_default();
         let mut filling = Filling { subject: self.emit(driver)?, ..Filling::default() };
         let gap = format!(

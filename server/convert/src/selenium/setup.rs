@@ -4,7 +4,7 @@ use forewarn_code::field;
 use tree_sitter::Node;
 
 use crate::imports::Origin;
-use crate::syntax::{callee, descendants, literal, unawaited};
+use crate::syntax::{callee, descendants, dotted, literal, unawaited};
 use crate::writer::{Gap, Writer};
 
 /// They choose a browser and where it runs, as Playwright's config now does.
@@ -34,9 +34,7 @@ impl<'a> Writer<'a> {
         }
         let chain = self.chain(node);
         if let Some((_, links)) = self.on_driver(&chain) {
-            return Ok(
-                NEEDLESS.contains(&&*links.iter().map(|it| it.name).collect::<Vec<_>>().join("."))
-            );
+            return Ok(NEEDLESS.contains(&&*dotted(links)));
         }
         let made = self.chain(self.outline.constant(chain.root).unwrap_or(chain.root)).root;
         let class = field(made, "constructor").map_or("", |it| self.text(it));
