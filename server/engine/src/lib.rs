@@ -42,7 +42,7 @@ mod words;
 
 pub use agents::editor as gating;
 pub use code::{index_in_background, is_indexed};
-pub use commands::{Choice, Command, Consent, Format, Question, Reply, Report};
+pub use commands::{Choice, Command, Consent, Question, Reply, Report};
 pub use config::{CONFIG_FILE, json_schema as config_schema};
 pub use editor::Status;
 pub use engine::Engine;

@@ -7,8 +7,8 @@ mod mcp;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
-use forewarn_engine::{Command, Format, STACK_BYTES};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use forewarn_engine::{Command, STACK_BYTES};
 
 /// The system's allocator grows a thread's heap by a page at a time, which took a fifth of a check.
 #[global_allocator]
@@ -20,10 +20,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 struct Arguments {
     #[command(subcommand)]
     action: Action,
-    /// How to print the result: sarif and github are for check, lint and review, sql and
-    /// mermaid for schema
+    /// How to print the result: each command's help lists the formats that it has
     #[arg(long, global = true, value_enum, default_value = "text", display_order = 100)]
-    format: Format,
+    format: cli::Format,
 }
 
 const EXIT_STATUS: &str =
@@ -54,18 +53,25 @@ fn main() -> ExitCode {
     if let Some(arguments) = hook::arguments() {
         return on_deep_stack(move || hook::run_with(arguments), ExitCode::FAILURE);
     }
-    let Arguments { action, format } = Arguments::parse();
+    let matches = table().get_matches();
+    let Arguments { action, format } =
+        Arguments::from_arg_matches(&matches).unwrap_or_else(|it| it.format(&mut table()).exit());
+    let name = matches.subcommand_name().unwrap_or_default().to_owned();
     if matches!(action, Action::Mcp(_) | Action::Lsp { .. }) {
         forewarn_engine::prefer_small_pages();
     }
     let run = move || match action {
-        Action::Run(command) => cli::run(*command, format),
+        Action::Run(command) => cli::run(&name, *command, format),
         Action::Hook(arguments) => hook::run(&arguments),
         Action::Mcp(arguments) => mcp::run(arguments),
         Action::Lsp { .. } => lsp::run(),
-        Action::Completions { shell } => cli::complete(shell, Arguments::command()),
+        Action::Completions { shell } => cli::complete(shell, table()),
     };
     on_deep_stack(run, ExitCode::from(2))
+}
+
+fn table() -> clap::Command {
+    cli::with_own_formats(Arguments::command())
 }
 
 fn on_deep_stack(run: impl FnOnce() -> ExitCode + Send + 'static, failure: ExitCode) -> ExitCode {

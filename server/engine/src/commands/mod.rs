@@ -42,7 +42,7 @@ use std::path::Path;
 pub use audit::AuditArgs;
 pub use cache::CacheArgs;
 pub use check::{CheckArgs, CheckReport, Tally};
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 pub use convert::ConvertArgs;
 pub use coverage::{Coverage, HistorySummary};
 pub use discover::DiscoverArgs;
@@ -184,17 +184,6 @@ pub enum Report {
     Rendered(Box<Rendered>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-    Markdown,
-    Sarif,
-    Github,
-    Sql,
-    Mermaid,
-}
-
 impl Command {
     /// The ids for `workspace/executeCommand`.
     pub fn ids() -> Vec<String> {
@@ -214,19 +203,6 @@ impl Command {
         };
         serde_json::from_value(json!({ name: arguments }))
             .map_err(|cause| Error(format!("bad arguments for `{id}`: {cause}")))
-    }
-
-    /// The formats that its result can be printed in.
-    pub fn formats(&self) -> &'static [Format] {
-        use Format::{Github, Json, Markdown, Mermaid, Sarif, Sql, Text};
-        match self {
-            Self::Check(_) | Self::Lint(_) | Self::Review(_) | Self::Optimize(_) => {
-                &[Text, Json, Markdown, Sarif, Github]
-            }
-            Self::GenerateDown(_) => &[Text, Json, Markdown, Sql],
-            Self::Schema(_) => &[Text, Json, Markdown, Sql, Mermaid],
-            _ => &[Text, Json, Markdown],
-        }
     }
 
     /// Whether it starts programs that the project controls, which in an editor needs trust.

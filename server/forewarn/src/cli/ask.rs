@@ -2,8 +2,9 @@
 
 use std::io::{BufRead, IsTerminal, stderr, stdin};
 
-use forewarn_engine::{Choice, Consent, Format, Question};
+use forewarn_engine::{Choice, Consent, Question};
 
+use super::Format;
 use super::terminal::{clean, json, line, print, tell};
 
 /// With nobody to ask, the error lists the arguments that would answer.

@@ -3,6 +3,7 @@
 mod ask;
 mod completions;
 mod doctor;
+mod format;
 mod github;
 mod lint;
 mod sarif;
@@ -14,8 +15,8 @@ mod watch;
 use std::error::Error;
 use std::process::ExitCode;
 
-use clap::ValueEnum;
-use forewarn_engine::{Command, Engine, Format, Reply, Report};
+pub use self::format::{Format, with_own_formats};
+use forewarn_engine::{Command, Engine, Reply, Report};
 
 use self::terminal::{clean, json};
 
@@ -24,8 +25,8 @@ const REFUSAL: u8 = 1;
 /// The exit status of a command that could not do its job.
 const FAILURE: u8 = 2;
 
-pub fn run(command: Command, format: Format) -> ExitCode {
-    exit_with(execute(command, format))
+pub fn run(name: &str, command: Command, format: Format) -> ExitCode {
+    exit_with(execute(name, command, format))
 }
 
 pub fn complete(shell: clap_complete::Shell, table: clap::Command) -> ExitCode {
@@ -40,8 +41,8 @@ fn exit_with(status: Result<u8, Box<dyn Error>>) -> ExitCode {
     }))
 }
 
-fn execute(mut command: Command, format: Format) -> Result<u8, Box<dyn Error>> {
-    check_format(&command, format)?;
+fn execute(name: &str, mut command: Command, format: Format) -> Result<u8, Box<dyn Error>> {
+    format.check(name)?;
     let cwd = std::env::current_dir()
         .map_err(|cause| format!("the working folder cannot be read: {cause}"))?;
     // Never dropped: freeing every parse and checkpoint would only delay the exit.
@@ -71,16 +72,6 @@ fn execute(mut command: Command, format: Format) -> Result<u8, Box<dyn Error>> {
         terminal::tell(&text::notes(&schema.notes));
     }
     Ok(report.exit_status())
-}
-
-fn check_format(command: &Command, format: Format) -> Result<(), String> {
-    if command.formats().contains(&format) {
-        return Ok(());
-    }
-    let name = |format: &Format| Some(format.to_possible_value()?.get_name().to_owned());
-    let names: Vec<String> = command.formats().iter().filter_map(name).collect();
-    let wanted = name(&format).unwrap_or_default();
-    Err(format!("this command has no format `{wanted}`: use one of {}", names.join(", ")))
 }
 
 fn render(report: &Report, format: Format) -> String {

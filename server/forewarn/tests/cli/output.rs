@@ -51,6 +51,37 @@ fn control_characters_from_files_are_never_printed() {
 }
 
 #[test]
+fn a_command_offers_only_its_own_formats() {
+    let project = Project::new(&[]);
+    let script = project.run("completions bash").stdout;
+    for (commands, formats) in [
+        ("check lint review optimize", "text, json, markdown, sarif, github"),
+        ("schema", "text, json, markdown, sql, mermaid"),
+        ("generate-down", "text, json, markdown, sql"),
+        ("explain new-migration doctor", "text, json, markdown"),
+    ] {
+        for command in commands.split(' ') {
+            let help = project.run(&format!("{command} --help")).stdout;
+            assert_has(&help, &format!("[possible values: {formats}]"));
+        }
+        assert_has(&script, &format!("-W \"{}\"", formats.replace(',', "")));
+    }
+    assert!(!project.run("lsp --help").stdout.contains("--format"));
+    assert_has(&project.error("rules --format xml"), "[possible values: text, json, markdown]");
+}
+
+#[test]
+fn the_format_may_stand_before_the_command_or_after_it() {
+    let project = Project::new(&[]);
+    for line in ["--format FORMAT rules", "rules --format FORMAT"] {
+        let json = project.run(&line.replace("FORMAT", "json")).stdout;
+        assert!(serde_json::from_str::<Value>(&json).is_ok(), "{line}: {json}");
+        let refusal = project.error(&line.replace("FORMAT", "sql"));
+        assert_has(&refusal, "has no format `sql`: use one of text, json, markdown\n");
+    }
+}
+
+#[test]
 fn a_reader_that_has_left_changes_nothing() {
     let project = Project::with_history(&[ORDERS, WIDEN]);
     let (reader, writer) = std::io::pipe().unwrap();
