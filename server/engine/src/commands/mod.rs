@@ -25,6 +25,7 @@ mod plan;
 mod proposal;
 mod propose;
 mod question;
+mod report;
 mod resume;
 mod review;
 mod rules;
@@ -36,8 +37,6 @@ pub mod tools;
 mod tracing;
 mod trust;
 mod waive;
-
-use std::path::Path;
 
 pub use audit::AuditArgs;
 pub use cache::CacheArgs;
@@ -67,11 +66,12 @@ pub use plan::PlanArgs;
 pub use proposal::ProposeReport;
 pub use propose::ProposeArgs;
 pub use question::{Choice, Consent, Question};
+pub use report::{Reply, Report};
 pub use resume::ResumeArgs;
 pub use review::{BreakingChange, Concerned, ReviewArgs, ReviewReport};
 pub use rules::{RuleEntry, RulesArgs, RulesReport};
 pub use schema::{SchemaArgs, SchemaReport};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 pub use skill::{LoadSkillArgs, SkillArgs};
 pub use target::TargetArgs;
@@ -80,6 +80,7 @@ pub(crate) use tracing::unread;
 pub use trust::{TrustArgs, TrustReport};
 pub use waive::WaiveArgs;
 
+use crate::Error;
 pub use crate::migrate::{
     Consented, Hazard, MigrateOutcome, MigrateReport, MigrationLoss, MigrationPlan, MigrationState,
     State,
@@ -87,7 +88,6 @@ pub use crate::migrate::{
 pub use crate::review::{BreakType, Gravity, Reach, Verdict};
 pub use crate::survey::Depth;
 use crate::survey::ReportArgs;
-use crate::{Error, Rendered};
 
 const ID_PREFIX: &str = "forewarn.";
 
@@ -148,40 +148,6 @@ pub enum Command {
     Trust(TrustArgs),
     /// List what was detected and why, and what is missing
     Doctor(DoctorArgs),
-}
-
-pub enum Reply {
-    Done(Report),
-    /// Nothing was done: ask, call `Command::answer`, and run again.
-    NeedsAnswer(Question),
-    /// Nothing was done: show the plan, and if the user agrees, answer its question and run again.
-    NeedsConsent(Consent),
-}
-
-impl From<Rendered> for Reply {
-    fn from(report: Rendered) -> Self {
-        Self::Done(Report::Rendered(Box::new(report)))
-    }
-}
-
-/// A command's result.
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum Report {
-    Check(CheckReport),
-    Explain(ExplainReport),
-    Schema(Box<SchemaReport>),
-    Rules(RulesReport),
-    GenerateDown(Box<GenerateDownReport>),
-    NewMigration(NewMigrationReport),
-    Propose(Box<ProposeReport>),
-    JsonSchema(Value),
-    Migrate(Box<MigrateReport>),
-    Lint(Box<LintReport>),
-    Review(Box<ReviewReport>),
-    Trust(TrustReport),
-    Doctor(DoctorReport),
-    Rendered(Box<Rendered>),
 }
 
 impl Command {
@@ -287,58 +253,6 @@ impl Command {
         let Self::Lint(args) = self else { return false };
         args.is_unattended = true;
         true
-    }
-}
-
-impl Report {
-    pub fn markdown(&self) -> String {
-        match self {
-            Self::Migrate(report) => report.markdown(),
-            Self::Lint(report) => report.markdown(),
-            Self::Check(report) => report.markdown(),
-            Self::Review(report) => report.markdown(),
-            Self::Explain(report) => report.markdown(),
-            Self::GenerateDown(report) => report.markdown(),
-            Self::Schema(report) => report.markdown(),
-            Self::Propose(report) => report.markdown(),
-            Self::JsonSchema(schema) => crate::markdown::block("json", &format!("{schema:#}")),
-            Self::Trust(report) => report.markdown(),
-            Self::Doctor(report) => report.markdown(),
-            Self::Rendered(report) => report.markdown.clone(),
-            Self::Rules(report) => report.markdown(),
-            Self::NewMigration(report) => report.markdown(),
-        }
-    }
-
-    /// The CLI's JSON.
-    pub fn data(&self) -> Value {
-        json!(self)
-    }
-
-    /// The file that an editor should now open: a new migration's up file.
-    pub fn file_to_open(&self) -> Option<&Path> {
-        match self {
-            Self::Propose(report) => report.open.as_deref(),
-            Self::GenerateDown(report) => report.open.as_deref(),
-            Self::NewMigration(report) => report.open.as_deref(),
-            Self::Rendered(report) => report.open.as_deref(),
-            _ => None,
-        }
-    }
-
-    /// 0 fine, 1 findings that fail the check, 2 could not do the job.
-    pub fn exit_status(&self) -> u8 {
-        match self {
-            Self::Propose(report) => u8::from(!report.errors.is_empty()),
-            Self::GenerateDown(report) => u8::from(report.refused),
-            Self::Check(report) if report.coverage.hit_bug => 2,
-            Self::Migrate(report) => report.exit_status(),
-            Self::Lint(report) => report.exit_status(),
-            Self::Review(report) => report.exit_status(),
-            Self::Rendered(report) => report.exit_status,
-            Self::Check(report) => u8::from(report.summary.failed),
-            _ => 0,
-        }
     }
 }
 
