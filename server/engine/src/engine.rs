@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use forewarn_base::Snapshot;
 use forewarn_host::{Buffers, Disk, Overlay};
@@ -11,6 +11,7 @@ use forewarn_migrations::History;
 use crate::code::{Background, Codebases};
 use crate::editor::Role;
 use crate::error::guard;
+use crate::lock::lock;
 use crate::monitor::Unwatched;
 use crate::replay::{Replay, Timeline};
 use crate::selection::Comparisons;
@@ -159,7 +160,7 @@ impl Engine {
     }
 
     pub(crate) fn buffers(&self) -> MutexGuard<'_, Buffers> {
-        self.buffers.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.buffers)
     }
 }
 

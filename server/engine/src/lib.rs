@@ -10,6 +10,7 @@ mod config;
 mod digest;
 mod editor;
 mod engine;
+mod environment;
 mod error;
 mod fixes;
 mod guidelines;

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use forewarn_gate::shell::{self, Surroundings};
 use forewarn_gate::{Actor, Event, Outcome, Run};
 use forewarn_host::{Disk, Ending, Process, Store, find_program, tree_now};
-use forewarn_migrations::running::Secrets;
 
 use super::Site;
 use crate::{Error, Monitor};
@@ -39,10 +38,7 @@ impl Site {
         let command = &run.command;
         let mut process = Process::new(self.program(&argv[0], cwd)?, argv[1..].into(), cwd.into());
         process.merges_output = true;
-        let variables = std::env::vars_os().filter_map(|(name, value)| {
-            Some((name.into_string().ok()?, value.into_string().ok()?))
-        });
-        let secrets = Secrets::of_environment(&variables.collect());
+        let secrets = crate::environment::secrets();
         let finished = process
             .run(&|line| monitor.output(&secrets.mask(line)), &|| monitor.is_cancelled())
             .map_err(|cause| Error(format!("`{command}` could not be started: {cause}")))?;

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forewarn_base::Snapshot;
-use forewarn_host::{STATE_DIR, Store, StoreError, relative};
+use forewarn_gate::{Record, Topic};
+use forewarn_host::{STATE_DIR, Store, StoreError, Whose, relative};
 
 use crate::Error;
 use crate::config::Config;
@@ -35,6 +36,12 @@ impl Site {
 
     pub(crate) fn existing_store(&self) -> Result<Option<Store>, Error> {
         Ok(Store::existing(&self.root)?)
+    }
+
+    /// There are none where there is no store.
+    pub(crate) fn records(&self, whose: Whose<'_>, topics: &[Topic]) -> Result<Vec<Record>, Error> {
+        let records = self.existing_store()?.map(|it| it.records(whose, topics));
+        Ok(records.transpose()?.unwrap_or_default())
     }
 
     /// A path as records spell it, unless it is outside the project.

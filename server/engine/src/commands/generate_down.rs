@@ -9,12 +9,12 @@ use forewarn_migrations::Tool;
 use forewarn_schema::Reversal;
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, Question, Reply, Report, TargetArgs};
+use super::{Question, Reply, Report, TargetArgs};
 use crate::engine::Session;
 use crate::fixes::Writing;
 use crate::models::ModelChange;
 use crate::rollback::{self, Placement, Rollback};
-use crate::subject::{self, Found, NOTHING_FOUND_HELP, Subject};
+use crate::subject::{self, Found, NOTHING_FOUND_HELP};
 use crate::{Error, markdown};
 
 #[derive(Clone, Debug, Default, Args, Deserialize)]
@@ -69,7 +69,13 @@ impl GenerateDownArgs {
         let subject = match &subjects[..] {
             [] => return Err(Error(format!("found no migrations. {NOTHING_FOUND_HELP}"))),
             [first, ..] if subjects.len() == 1 || !first.whole => first,
-            several => return Ok(Reply::NeedsAnswer(which_history(several, cwd))),
+            several => {
+                let (prompt, tracks) =
+                    ("Which one's newest migration?", several.iter().map(|it| &it.track));
+                return Ok(Reply::NeedsAnswer(Question::which_history(
+                    prompt, "path", tracks, cwd,
+                )));
+            }
         };
         let history = &subject.track.history;
         let named = subject.named.iter().map(|it| it.0).max();
@@ -125,15 +131,6 @@ fn refuse_unsaved(files: &Overlay<'_>, paths: &[PathBuf], cwd: &Path) -> Result<
     paths.iter().find(is_unsaved).map_or(Ok(()), |path| {
         Err(Error(format!("`{}` has unsaved changes: save it first", relative(cwd, path))))
     })
-}
-
-fn which_history(subjects: &[Subject], cwd: &Path) -> Question {
-    let tracks = subjects.iter().map(|it| &it.track);
-    Question {
-        prompt: "There are several histories. Which one's newest migration?".into(),
-        argument: "path",
-        choices: tracks.map(|it| Choice::folder(cwd, &it.history.dir, &it.label())).collect(),
-    }
 }
 
 impl GenerateDownReport {

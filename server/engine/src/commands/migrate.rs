@@ -7,7 +7,7 @@ use forewarn_host::absolute;
 use forewarn_migrations::running::Action;
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, Question, Reply, TargetArgs};
+use super::{Question, Reply, TargetArgs};
 use crate::monitor::Unwatched;
 use crate::subject::{self, NOTHING_FOUND_HELP};
 use crate::track::Track;
@@ -61,12 +61,8 @@ impl MigrateArgs {
                 migrate::run(&migrate::Request { engine, cwd, monitor, track, action, confirm })
             }
             several => {
-                let choice = |it: &Track| Choice::folder(cwd, &it.history.dir, &it.label());
-                Ok(Reply::NeedsAnswer(Question {
-                    prompt: "There are several histories. Which one is to be run?".into(),
-                    argument: "dir",
-                    choices: several.iter().map(choice).collect(),
-                }))
+                let prompt = "Which one is to be run?";
+                Ok(Reply::NeedsAnswer(Question::which_history(prompt, "dir", several, cwd)))
             }
         }
     }

@@ -7,6 +7,8 @@ use forewarn_migrations::Tool;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::track::Track;
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Question {
     /// Plain text.
@@ -45,6 +47,17 @@ impl Question {
     pub fn confirm(prompt: String, verb: &str, token: &str) -> Self {
         let choices = vec![Choice { value: token.into(), label: verb.into() }];
         Self { prompt, argument: "confirm", choices }
+    }
+
+    pub(super) fn which_history<'a>(
+        prompt: &str,
+        argument: &'static str,
+        tracks: impl IntoIterator<Item = &'a Track>,
+        cwd: &Path,
+    ) -> Self {
+        let choice = |it: &Track| Choice::folder(cwd, &it.history.dir, &it.label());
+        let prompt = format!("There are several histories. {prompt}");
+        Self { prompt, argument, choices: tracks.into_iter().map(choice).collect() }
     }
 }
 

@@ -9,7 +9,7 @@ use forewarn_schema::Catalog;
 use serde::{Deserialize, Serialize};
 
 use super::coverage::gap_notes;
-use super::{Choice, Question, Reply, Report, TargetArgs};
+use super::{Question, Reply, Report, TargetArgs};
 use crate::engine::Session;
 use crate::subject::{self, Found, NOTHING_FOUND_HELP, Subject};
 use crate::{Error, markdown};
@@ -65,7 +65,10 @@ impl SchemaArgs {
                 let report = report(session, subject, count, notes, cwd);
                 Ok(Reply::Done(Report::Schema(Box::new(report))))
             }
-            _ => Ok(Reply::NeedsAnswer(which_history(&stops, cwd))),
+            _ => {
+                let (prompt, tracks) = ("Which one's schema?", stops.iter().map(|it| &it.0.track));
+                Ok(Reply::NeedsAnswer(Question::which_history(prompt, "path", tracks, cwd)))
+            }
         }
     }
 
@@ -85,15 +88,6 @@ impl SchemaArgs {
         let index = history.position(at).or_else(in_folder).or_else(|| track.find(&typed));
         let missing = || Error(format!("`{dir}` has no migration `{typed}`: give one's path"));
         Ok(index.ok_or_else(missing)? + 1)
-    }
-}
-
-fn which_history(stops: &[(&Subject, usize)], cwd: &Path) -> Question {
-    let tracks = stops.iter().map(|(subject, _)| &subject.track);
-    Question {
-        prompt: "There are several histories. Which one's schema?".into(),
-        argument: "path",
-        choices: tracks.map(|it| Choice::folder(cwd, &it.history.dir, &it.label())).collect(),
     }
 }
 

@@ -1,7 +1,6 @@
 //! Starting a linter's programs, within bounds.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use forewarn_base::shell_word;
@@ -13,9 +12,9 @@ use forewarn_lint::{Call, Linter, Output, Programs, Run, Trouble};
 use forewarn_migrations::running::Secrets;
 
 use super::faults::{self, OUTPUT_LIMIT};
-use crate::Monitor;
 use crate::digest::short_digest;
 use crate::error::guard;
+use crate::{Monitor, environment};
 
 /// Set for a recipe or a configured command. One that calls `forewarn lint` is not started again.
 pub(super) const IN_SCRIPT: &str = "FOREWARN_LINTING";
@@ -42,7 +41,7 @@ pub(crate) fn run<T>(
         let how = "could not be read, because of a bug in Forewarn: please report it".into();
         Err(Trouble::Crashed { how, output: panic })
     });
-    let result = result.map_err(|it| faults::shown(it, &Secrets::of_environment(&environment())));
+    let result = result.map_err(|it| faults::shown(it, &environment::secrets()));
     // Only as they are written: a variable's value may also be a word of the command.
     let commands = launcher.commands.take().iter().map(|it| Secrets::default().mask(it)).collect();
     Ran { commands, result }
@@ -50,14 +49,7 @@ pub(crate) fn run<T>(
 
 /// What a program printed, as short as a trouble's text and without secrets.
 pub(crate) fn quoted(printed: &str) -> String {
-    faults::clipped(printed, &Secrets::of_environment(&environment()))
-}
-
-pub(super) fn environment() -> BTreeMap<String, String> {
-    let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-        Some((name.into_string().ok()?, value.into_string().ok()?))
-    };
-    std::env::vars_os().filter_map(text).collect()
+    faults::clipped(printed, &environment::secrets())
 }
 
 /// Where a linter's program is, unless it names none. Nothing is started.

@@ -10,7 +10,7 @@ use forewarn_lint::{Reason, Recipe, Settings, Step, Workspace};
 use forewarn_migrations::running::{Outline, Secrets};
 
 use super::faults;
-use super::programs::{IN_SCRIPT, environment};
+use super::programs::IN_SCRIPT;
 use crate::config::{CONFIG_FILE, Config};
 use crate::project;
 
@@ -33,7 +33,7 @@ pub(crate) fn workspace(files: &Overlay<'_>, path: &Path, cwd: Option<&Path>) ->
     if env::var_os(IN_SCRIPT).is_some() {
         settings.iter_mut().for_each(|it| it.commands.clear());
     } else {
-        let environment = environment();
+        let environment = crate::environment::variables();
         let read =
             |makefile: &Path, target: &str| recipe(files, root, &environment, makefile, target);
         workspace.add_make_targets(files, &read);

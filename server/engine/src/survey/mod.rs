@@ -165,6 +165,11 @@ impl<'a> Survey<'a> {
         })
     }
 
+    /// The files of all the histories.
+    pub(crate) fn migration_files(&self) -> HashSet<&Path> {
+        impact::migration_files(self.schemas().iter().map(|it| &it.0))
+    }
+
     /// Newest first.
     pub(crate) fn commits(&self) -> Result<&[LoggedCommit], &GitError> {
         let log = || Repository::holding(self.root())?.log(MOST_COMMITS);

@@ -9,7 +9,7 @@ mod refusals;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use forewarn_base::{Finding, Severity, Snapshot};
 use forewarn_gate::policy::Mode;
@@ -22,6 +22,7 @@ use self::needs::Needs;
 use self::notices::Announcer;
 use self::refusals::Refusal;
 use super::{Site, bypass};
+use crate::lock::lock;
 use crate::rules::gate::AGENT_REFUSED;
 
 /// It has its own lock and view of the disk, so that agents' work never costs a replay.
@@ -154,7 +155,7 @@ impl Gating {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
 

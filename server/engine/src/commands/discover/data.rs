@@ -12,7 +12,6 @@ use super::Listing;
 use super::schema::{History, Schema, Table};
 use crate::Error;
 use crate::code::in_pool;
-use crate::impact::migration_files;
 use crate::page::Page;
 use crate::survey::{Depth, Part, Survey};
 use crate::words::count;
@@ -29,7 +28,7 @@ pub(super) struct Data {
 impl Data {
     pub(super) fn of(survey: &Survey<'_>, tree: &Tree<'_>) -> Result<Self, Error> {
         let (code, monitor) = (survey.code()?, survey.monitor);
-        let migrations = migration_files(survey.schemas().iter().map(|it| &it.0));
+        let migrations = survey.migration_files();
         let is_code = |path: &Path| !migrations.contains(path) && !tree.is_aside(path);
         let schema = Schema::of(survey, tree, &is_code)?;
         let unread_library = unread_library(&code.index, &is_code).map(String::from);

@@ -118,10 +118,7 @@ impl GateArgs {
         let skills = site.skills(files, dir);
         let actor = Actor::of(self.session.as_deref());
         let topics = [Topic::Context, Topic::Refusals];
-        let store = site.existing_store()?;
-        let records =
-            store.map(|it| it.records(Whose::With(&actor.session), &topics)).transpose()?;
-        let mut records = records.unwrap_or_default();
+        let mut records = site.records(Whose::With(&actor.session), &topics)?;
         records.retain(|it| match &it.event {
             Event::SkillLoaded { skill, .. } if it.actor.is_person() => {
                 !has_changed(&skills, skill, it.at)

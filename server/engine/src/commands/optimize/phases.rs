@@ -15,7 +15,7 @@ use super::report::Found;
 use super::{indexes, security};
 use crate::Error;
 use crate::code::in_pool;
-use crate::impact::{is_in_other_language, migration_files};
+use crate::impact::is_in_other_language;
 use crate::survey::{Depth, Survey};
 use crate::words::{count, first_few};
 
@@ -80,7 +80,7 @@ impl<'a> Phases<'a> {
     }
 
     fn blame(&self) -> Result<Blame<'_>, Error> {
-        let migrations = migration_files(self.survey.schemas().iter().map(|it| &it.0));
+        let migrations = self.survey.migration_files();
         let foreign = self.foreign.get_or_init(|| {
             let marked =
                 Repository::holding(self.survey.root()).and_then(|it| it.marked_as_foreign());

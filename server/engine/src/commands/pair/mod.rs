@@ -183,11 +183,9 @@ impl Call<'_> {
         Ok(())
     }
 
-    /// There are none where there is no store.
     fn records(&self) -> Result<Vec<Record>, Error> {
         let topics = &[Topic::Pairing, Topic::Edits, Topic::Runs];
-        let records = self.site.existing_store()?.map(|it| it.records(Whose::Everyone, topics));
-        Ok(pairing::seen_by(&records.transpose()?.unwrap_or_default(), &self.actor.session))
+        Ok(pairing::seen_by(&self.site.records(Whose::Everyone, topics)?, &self.actor.session))
     }
 
     /// For a client that does not tell the hook how a command ended.

@@ -121,9 +121,8 @@ impl Files {
 /// Tells the migrations, and their tool's side files. A `schema.sql` with no version is none, as it
 /// is edited in place.
 fn past_migrations<'a>(survey: &'a Survey<'_>) -> impl Fn(&Document) -> bool + Sync + use<'a> {
-    let tracks = survey.schemas().iter().map(|it| &it.0);
-    let dirs: Vec<&Path> = tracks.clone().map(|it| it.history.dir.as_path()).collect();
-    let migrations = impact::migration_files(tracks);
+    let dirs: Vec<&Path> = survey.schemas().iter().map(|it| it.0.history.dir.as_path()).collect();
+    let migrations = survey.migration_files();
     move |file| {
         let mut inside = dirs.iter().filter_map(|dir| file.path.strip_prefix(dir).ok());
         inside.any(|name| {
@@ -139,7 +138,7 @@ fn named<'a>(
     code: Option<&Codebase>,
     requirement: &str,
 ) -> Vec<(&'a Path, NamedData)> {
-    let migrations = impact::migration_files(survey.schemas().iter().map(|it| &it.0));
+    let migrations = survey.migration_files();
     let mut all = Vec::new();
     for (track, catalog) in survey.schemas() {
         let tables = impact::tables(track, catalog, &[]);

@@ -10,10 +10,10 @@ use super::context::Context;
 use super::files::{Files, Symbol};
 use super::prompt;
 use super::risks::Risks;
+use crate::Error;
 use crate::code::in_pool;
 use crate::page::Page;
 use crate::survey::{Depth, Part, Survey};
-use crate::{Error, impact};
 
 /// Of the files that only may need a change, in one task.
 const MOST_FILES: usize = 8;
@@ -144,7 +144,7 @@ impl Planner<'_, '_> {
         for data in self.files.data.iter().filter(|_| schema.is_some()) {
             data.models.iter().for_each(|it| code.add(it, format!("models `{}`", data.table)));
         }
-        let migrations = impact::migration_files(self.survey.schemas().iter().map(|it| &it.0));
+        let migrations = self.survey.migration_files();
         let has_definers = !code.0.is_empty();
         for (at, file) in self.files.files.iter().enumerate() {
             match file.role {

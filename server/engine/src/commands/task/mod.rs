@@ -182,8 +182,7 @@ impl Call<'_> {
     /// It is empty where there is no store.
     fn book(&self) -> Result<Book, Error> {
         let topics = &[Topic::Ledger, Topic::Runs, Topic::Edits];
-        let records = self.site.existing_store()?.map(|it| it.records(Whose::Everyone, topics));
-        let records = records.transpose()?.unwrap_or_default();
+        let records = self.site.records(Whose::Everyone, topics)?;
         Ok(Book { tasks: ledger::tasks(&records), records })
     }
 
