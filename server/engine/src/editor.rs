@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forewarn_base::{
-    Dialect, Direction, Finding, Fix, Kind, Location, Related, Severity, Snapshot, Target,
-    TextRange,
+    Dialect, Finding, Fix, Kind, Location, Related, Severity, Snapshot, Target, TextRange,
 };
 use forewarn_migrations::Settings;
 use forewarn_schema::{Hover, NameChange, dialect_findings, dialect_hover};
@@ -17,6 +16,7 @@ use crate::engine::{Engine, Session, is_sql};
 use crate::error::guard;
 use crate::history;
 use crate::ignore::{self, Sieve, SqlFile};
+use crate::navigation::in_parts_at;
 use crate::project::Project;
 use crate::rules::{self, INVALID_CONFIG};
 use crate::selection::is_settled;
@@ -287,15 +287,9 @@ fn migration_hover(
     let mut replay = session.replay(track);
     let source = replay.source(index, path);
     let sieve = Sieve::new(source.file(), &track.config, &track.squawk);
-    let hover = |direction| {
-        let catalog = replay.before(index + usize::from(direction == Direction::Down));
-        let part = source.part(direction, &catalog).ok()??;
-        catalog.hover(part.step(), offset, place, &|findings| sieve.sift(findings))
-    };
-    let may_be_there = |part: &Direction| {
-        source.is_code() || source.section(*part).is_some_and(|it| it.range.touches(offset))
-    };
-    [Direction::Up, Direction::Down].into_iter().filter(may_be_there).find_map(hover)
+    in_parts_at(&mut replay, (index, &source), offset, |catalog, step| {
+        catalog.hover(step, offset, place, &|findings| sieve.sift(findings))
+    })
 }
 
 /// Those of a SQL file that is no migration.

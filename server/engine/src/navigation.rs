@@ -9,6 +9,7 @@ use forewarn_schema::{Catalog, Completion, DataName, Hint, NameChange, Replayed,
 use crate::editor::{Role, role};
 use crate::engine::Engine;
 use crate::replay::Replay;
+use crate::source::Source;
 
 impl Engine {
     /// The names that fit at an offset, in the schema as it is there.
@@ -68,7 +69,6 @@ impl Engine {
         found.unwrap_or_default()
     }
 
-    /// `ask` gets each part of the file that may hold the offset, and the catalog before that part.
     fn at_offset<T>(
         &self,
         path: &Path,
@@ -77,15 +77,7 @@ impl Engine {
     ) -> Option<T> {
         self.in_migration(path, |replay, index, _| {
             let source = replay.source(index, path);
-            let may_be_there = |part: &Direction| {
-                source.is_code() || source.section(*part).is_some_and(|it| it.range.touches(offset))
-            };
-            [Direction::Up, Direction::Down].into_iter().filter(may_be_there).find_map(
-                |direction| {
-                    let catalog = replay.before(index + usize::from(direction == Direction::Down));
-                    ask(&catalog, source.part(direction, &catalog).ok()??.step())
-                },
-            )
+            in_parts_at(replay, (index, &source), offset, ask)
         })
     }
 
@@ -100,4 +92,20 @@ impl Engine {
         let index = track.history.position(path).filter(|_| track.history.unsupported.is_none())?;
         ask(&mut session.replay(track), index, &track.history.migrations[index])
     }
+}
+
+/// `ask` gets each part of the file that may hold the offset, and the catalog before that part.
+pub(crate) fn in_parts_at<T>(
+    replay: &mut Replay<'_>,
+    (index, source): (usize, &Source),
+    offset: usize,
+    ask: impl Fn(&Catalog, Step<'_>) -> Option<T>,
+) -> Option<T> {
+    let may_be_there = |part: &Direction| {
+        source.is_code() || source.section(*part).is_some_and(|it| it.range.touches(offset))
+    };
+    [Direction::Up, Direction::Down].into_iter().filter(may_be_there).find_map(|direction| {
+        let catalog = replay.before(index + usize::from(direction == Direction::Down));
+        ask(&catalog, source.part(direction, &catalog).ok()??.step())
+    })
 }

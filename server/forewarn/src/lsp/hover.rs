@@ -18,10 +18,15 @@ pub async fn once_indexed(
     uri: &Uri,
     position: Position,
 ) -> Result<Option<Hover>> {
-    let needs_index = session.compute_in(uri, move |session, files, path| {
-        Some(session.engine.hover_needs_index(path, files.get(path)?.text.offset(position)))
-    });
-    let is_complete = needs_index.await? != Some(true) || indexing::catch_up(session).await;
+    // Asking may cost a hover of its own, so it is not asked while there is nothing to wait for.
+    let needs_index = || {
+        session.compute_in(uri, move |session, files, path| {
+            Some(session.engine.hover_needs_index(path, files.get(path)?.text.offset(position)))
+        })
+    };
+    let is_complete = indexing::is_current(session)
+        || needs_index().await? != Some(true)
+        || indexing::catch_up(session).await;
     let hover =
         session.compute_in(uri, move |session, files, path| at(session, files, path, position));
     let mut hover = hover.await?;

@@ -54,6 +54,11 @@ pub async fn run(session: Arc<Session>) {
     }
 }
 
+pub fn is_current(session: &Session) -> bool {
+    let revision = session.state().documents.revision;
+    *session.indexing.reached.borrow() >= revision
+}
+
 /// Gives up after a while, as on the first look at a large project.
 pub async fn catch_up(session: &Session) -> bool {
     let (revision, mut reached) =
