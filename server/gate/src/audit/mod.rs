@@ -13,9 +13,9 @@ use crate::policy::{Category, FileClass};
 use crate::{Edited, Record, Stale, session};
 
 /// Under this score the report lists the fixes.
-pub const POOR: u32 = 70;
+const POOR: u32 = 70;
 /// From this score it says compliant.
-pub const COMPLIANT: u32 = 90;
+const COMPLIANT: u32 = 90;
 
 pub struct Evidence<'a> {
     /// Empty for the person's work, with no agent.

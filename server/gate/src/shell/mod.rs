@@ -9,13 +9,14 @@ mod options;
 mod programs;
 mod syntax;
 mod text;
+mod tool;
 mod walk;
 
 use std::path::{Path, PathBuf};
 
 use forewarn_base::{MemorySnapshot, Snapshot};
 
-pub use self::judge::losing_batch;
+pub use self::tool::read_tool;
 use self::walk::{Plumbing, Walker};
 use crate::{FileChange, Objection, Outcome, Purpose, Run};
 

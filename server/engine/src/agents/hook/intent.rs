@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use forewarn_base::Snapshot;
 use forewarn_gate::Action;
-use forewarn_gate::shell::{self, Reading, Scaffolding, Surroundings};
+use forewarn_gate::shell::{self, Reading, Surroundings};
 use forewarn_host::{absolute, real_path};
-use serde_json::Value;
 
 use super::Hook;
 
@@ -26,32 +24,9 @@ impl Hook<'_> {
             }
             Action::Read { path, is_whole } => reading.reads.push((path.clone(), *is_whole)),
             Action::Ours { command, arguments } => {
-                let words = ["action", "mode", "name", "names"]
-                    .iter()
-                    .flat_map(|key| strings(&arguments[key]));
-                let words: Vec<String> = [command.clone()].into_iter().chain(words).collect();
-                if let ["skill", "load", ..] =
-                    words.iter().map(String::as_str).collect::<Vec<_>>()[..]
-                {
-                    reading.loads = words[2..].to_vec();
-                }
-                let is_written = arguments["write"] == true || arguments["confirm"].is_string();
-                if command == "propose" && is_written {
-                    let file = arguments["path"].as_str().map(|it| self.call.cwd.join(it));
-                    let text = file.and_then(|it| self.files.text(&it).ok()).unwrap_or_default();
-                    let filed = serde_json::from_str(&text).unwrap_or_default();
-                    let batches = [arguments, &arguments["batch"], &filed];
-                    reading.objections.extend(batches.into_iter().find_map(shell::losing_batch));
-                }
-                let is_proposed = command == "propose" && is_written && arguments["dryRun"] != true;
-                if is_proposed || command == "new-migration" {
-                    let path = |key: &str| {
-                        arguments[key].as_str().map(|it| absolute(&self.call.cwd, Path::new(it)))
-                    };
-                    let from = path("near").unwrap_or_else(|| self.call.cwd.clone());
-                    reading.scaffolds.push(Scaffolding { from, dir: path("dir") });
-                }
-                reading.ours.push(words);
+                let cwd = &self.call.cwd;
+                let place = |it: &str| absolute(cwd, Path::new(it));
+                reading = shell::read_tool(command, arguments, self.files, (cwd, &place));
             }
             Action::Skill(_) | Action::Other => {}
         }
@@ -73,9 +48,4 @@ impl Hook<'_> {
         let inside = real.strip_prefix(real_path(&self.site.root));
         inside.map_or(path, |inside| self.site.root.join(inside))
     }
-}
-
-fn strings(value: &Value) -> Vec<String> {
-    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    items.iter().filter_map(Value::as_str).map(str::to_owned).collect()
 }
