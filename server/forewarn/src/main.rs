@@ -2,6 +2,7 @@
 
 mod cli;
 mod hook;
+mod json;
 mod lsp;
 mod mcp;
 

@@ -37,27 +37,9 @@ pub fn parse(bytes: &[u8]) -> Result<Value, String> {
     if text.trim().is_empty() {
         return Err("the hook's input is empty".to_owned());
     }
-    let parsed = serde_json::from_str(text);
-    match parsed.or_else(|_| serde_json::from_str(&without_lone_surrogates(text))) {
+    match crate::json::parse(text) {
         Ok(object @ Value::Object(_)) => Ok(object),
         Ok(_) => Err("the hook's input is not a JSON object".to_owned()),
         Err(cause) => Err(format!("the hook's input is not JSON: {cause}")),
     }
-}
-
-/// JavaScript writes these where it has cut a string inside a character.
-fn without_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::new(), json);
-    while let Some(at) = rest.find('\\') {
-        let (before, escape) = rest.split_at(at);
-        let (length, replacement) = match (unit(escape), escape.get(6..).and_then(unit)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, None),
-            (Some(0xD800..=0xDFFF), _) => (6, Some("\u{FFFD}")),
-            _ => (if escape.starts_with("\\\\") { 2 } else { 1 }, None),
-        };
-        mended.extend([before, replacement.unwrap_or(&escape[..length])]);
-        rest = &escape[length..];
-    }
-    mended + rest
 }

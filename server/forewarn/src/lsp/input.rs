@@ -89,33 +89,12 @@ async fn read_body(
 }
 
 fn parse(text: &str) -> Result<Value, String> {
-    let mut message: Value = serde_json::from_str(text)
-        .or_else(|_| serde_json::from_str(&replace_lone_surrogates(text)))
-        .map_err(|error| error.to_string())?;
+    let mut message = crate::json::parse(text).map_err(|error| error.to_string())?;
     if Request::deserialize(&message).is_err() && Response::deserialize(&message).is_err() {
         return Err("it is not a JSON-RPC 2.0 request or response".into());
     }
     escape_uris(&mut message);
     Ok(message)
-}
-
-/// An editor's buffer may hold half a surrogate pair. U+FFFD is as wide, so positions still agree.
-fn replace_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let mut repaired = String::with_capacity(json.len());
-    let mut rest = json;
-    while let Some(backslash) = rest.find('\\') {
-        let (before, escape) = rest.split_at(backslash);
-        let (length, replacement) = match (unit(escape), escape.get(6..).and_then(unit)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, None),
-            (Some(0xD800..=0xDFFF), _) => (6, Some("\u{FFFD}")),
-            _ => (escape.ceil_char_boundary(2), None),
-        };
-        repaired.push_str(before);
-        repaired.push_str(replacement.unwrap_or(&escape[..length]));
-        rest = &escape[length..];
-    }
-    repaired + rest
 }
 
 fn escape_uris(value: &mut Value) {
@@ -132,20 +111,5 @@ fn escape_uris(value: &mut Value) {
             }
         }
         _ => {}
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_lone_surrogates_are_replaced() {
-        let json = r#""\ud83d\ude00 \ud83d \ude00\ud83d\u0041 \\ud83d \n""#;
-        let text: String = serde_json::from_str(&replace_lone_surrogates(json)).unwrap();
-        assert_eq!(text, "😀 \u{FFFD} \u{FFFD}\u{FFFD}A \\ud83d \n");
-        for broken in ["\\", "\\é", "\\u", "\\ud8é"] {
-            assert_eq!(replace_lone_surrogates(broken), broken);
-        }
     }
 }
