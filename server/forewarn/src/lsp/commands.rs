@@ -10,8 +10,8 @@ use tower_lsp_server::ls_types::{
     ExecuteCommandParams, MessageType, Position, Range, ShowDocumentParams,
 };
 
-use super::diagnostics::Event;
 use super::progress::{Progress, Task};
+use super::publisher::Event;
 use super::question::{self, Question};
 use super::session::Session;
 use super::{consent, fixes, trust, uri};

@@ -12,8 +12,8 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::{Command, MessageType, WorkspaceEdit};
 
 use super::commands::failed;
-use super::diagnostics::Event;
 use super::documents::Files;
+use super::publisher::Event;
 use super::renames;
 use super::session::Session;
 

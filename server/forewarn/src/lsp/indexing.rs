@@ -6,9 +6,9 @@ use std::time::Duration;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use super::diagnostics::{Event, POLL_INTERVAL, POLL_SHARE};
 use super::lane::Lane;
 use super::progress::Progress;
+use super::publisher::{Event, POLL_INTERVAL, POLL_SHARE};
 use super::session::Session;
 
 /// Keystrokes that come within this time are indexed together.

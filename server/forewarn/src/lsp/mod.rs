@@ -21,6 +21,7 @@ mod lane;
 mod lint;
 mod position;
 mod progress;
+mod publisher;
 mod question;
 mod renames;
 mod server;

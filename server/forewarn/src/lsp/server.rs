@@ -9,8 +9,8 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use super::diagnostics::{Event, Publisher};
 use super::features::{Features, disabled_linters};
+use super::publisher::{Event, Publisher};
 use super::session::Session;
 use super::{actions, commands, completion, fixes, hints, hover, indexing, lint, progress, uri};
 

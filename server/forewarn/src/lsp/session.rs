@@ -11,7 +11,6 @@ use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, Uri};
 
-use super::diagnostics::Event;
 use super::documents::{Document, Documents, Files};
 use super::features::Features;
 use super::guard::internal_error;
@@ -19,6 +18,7 @@ use super::indexing::Indexing;
 use super::lane::Lane;
 use super::position::Text;
 use super::progress::Task;
+use super::publisher::Event;
 use super::question::Question;
 use super::uri;
 

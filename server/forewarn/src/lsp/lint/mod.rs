@@ -14,7 +14,7 @@ use tower_lsp_server::ls_types::MessageType;
 use self::formatting::Registrations;
 use super::progress::Progress;
 use super::session::Session;
-use super::{diagnostics, trust};
+use super::{publisher, trust};
 
 pub fn setting(session: &Session) -> Setting {
     let state = session.state();
@@ -41,7 +41,7 @@ pub async fn run(session: Arc<Session>, mut receiver: UnboundedReceiver<Event>) 
         }
         next = step.next.map(Into::into);
         registrations.update(&session, &step.formatted);
-        step.changed.into_iter().for_each(|it| session.notify(diagnostics::Event::Updated(it)));
+        step.changed.into_iter().for_each(|it| session.notify(publisher::Event::Updated(it)));
         step.jobs.into_iter().for_each(|job| start(&session, job));
         for (project, linter) in step.questions {
             tokio::spawn(trust::offer(Arc::clone(&session), project, linter));
