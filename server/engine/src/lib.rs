@@ -55,7 +55,6 @@ pub use lint::editor as linting;
 pub use monitor::Monitor;
 pub use page::Rendered;
 pub use propose::json_schema as operations_schema;
-pub use rollback::Placement;
 pub use trust::{Trust, is_within};
 
 /// The stack that a thread needs to analyse the most deeply nested statement that is accepted.

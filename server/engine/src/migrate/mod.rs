@@ -17,9 +17,10 @@ use forewarn_base::{Dialect, Snapshot};
 use forewarn_host::{Ending, find_program, is_listening, relative};
 use forewarn_migrations::Tool;
 use forewarn_migrations::running::{Action, Entry, Hindrance, Invocation, Runner, Status};
-pub use plan::{Hazard, MigrationLoss, MigrationPlan};
+use plan::{Hazard, MigrationPlan};
 use programs::{Programs, Ran};
-pub use report::{Consented, MigrateOutcome, MigrateReport, MigrationState, State};
+pub use report::MigrateReport;
+use report::{Consented, MigrateOutcome, MigrationState, State};
 
 use crate::selection::is_merged;
 use crate::track::Track;

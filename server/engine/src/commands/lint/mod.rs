@@ -7,14 +7,13 @@ mod running;
 
 use std::path::{Path, PathBuf};
 
-pub use choice::LintScope;
-use choice::{Chooser, Chosen};
+use choice::{Chooser, Chosen, LintScope};
 use clap::Args;
 use forewarn_base::{Severity, Snapshot};
 use forewarn_host::{Disk, Overlay, find_program, relative};
 use forewarn_lint::{Package, Problem, Trouble, Workspace};
-use report::title;
-pub use report::{CategorySummary, LintReport, LintSummary, LinterRun, LinterStatus};
+pub use report::{LintReport, LinterRun, LinterStatus};
+use report::{LintSummary, title};
 use running::{Outcome, Results, run_steps};
 use serde::Deserialize;
 

@@ -11,7 +11,8 @@ use std::path::Path;
 use clap::Args;
 use forewarn_analysis::secrets::mask;
 use forewarn_host::absolute;
-pub use report::{BreakingChange, Concerned, ReviewReport};
+pub use report::ReviewReport;
+use report::{BreakingChange, Concerned};
 use serde::{Deserialize, Serialize};
 
 use self::portion::Portion;
