@@ -21,8 +21,9 @@ await Workbench.with(copyExample("shop"), { trustAll: true, installed: true, set
   // VS Code's own label for all SQL is "MS SQL", which would mislead here.
   await (await code.see(".statusbar-item", "MS SQL")).click({ button: "right" });
   await (await code.see(".monaco-menu .action-item", "Hide 'Editor Language'")).click({ delay: 300 });
-  await code.hover("bigint", "table-rewrite");
-  await code.see(".monaco-hover", "Safer");
+  // The uses come once the code is indexed, which is after the finding.
+  await code.hover("bigint", "orders.py:8");
+  await code.see(".monaco-hover", "table-rewrite");
   const top = (await code.page.locator(".part.editor").boundingBox())?.y ?? 0;
   const clip = { x: 0, y: top, width: size.width, height: size.height - top };
   await code.page.screenshot({ path: process.argv[2], clip, animations: "disabled" });
