@@ -19,3 +19,8 @@ pub fn folded(path: &Path) -> PathBuf {
 pub fn shared_folders(one: &Path, other: &Path) -> usize {
     one.iter().zip(other).take_while(|(a, b)| a == b).count()
 }
+
+/// The last part of a path, or nothing if it is not UTF-8.
+pub fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}

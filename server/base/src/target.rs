@@ -1,6 +1,7 @@
 //! The database engine that a history runs on.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -35,6 +36,15 @@ impl Dialect {
             Self::MySql => Version(9, 6, 0),
             Self::MariaDb => Version(12, 0, 0),
             Self::Sqlite => Version(3, 54, 0),
+        }
+    }
+
+    /// The major versions that are modelled, where the model is known to end.
+    pub fn modelled(self) -> Option<RangeInclusive<u16>> {
+        match self {
+            Self::Postgres => Some(12..=self.newest().0),
+            Self::MySql => Some(8..=self.newest().0),
+            Self::MariaDb | Self::Sqlite => None,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use forewarn_base::Snapshot;
+use forewarn_base::{Snapshot, name_of};
 
 /// In lower case, and without `_`, `-` or `.`.
 const COPIES: &[&str] = &[
@@ -69,8 +69,4 @@ pub fn is_in_copy(files: &dyn Snapshot, root: &Path, path: &Path) -> bool {
             || has(dir, ".git") && has(root, ".git")
     };
     path.ancestors().skip(1).take_while(|up| *up != root && up.starts_with(root)).any(is_copy)
-}
-
-fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|it| it.to_str()).unwrap_or_default()
 }

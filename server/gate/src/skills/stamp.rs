@@ -1,6 +1,7 @@
 //! The last line of a file that `init` installs. It holds a digest of the rest, so any clone and
 //! any later version can tell whether the file was edited.
 
+use forewarn_base::hex;
 use sha2::{Digest, Sha256};
 
 /// How a comment starts and ends.
@@ -37,5 +38,5 @@ pub fn origin(text: &str) -> Origin {
 /// Git may change the line ends.
 pub(crate) fn digest(text: &str) -> String {
     let digest = Sha256::digest(text.trim_end().replace("\r\n", "\n"));
-    digest[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&digest[..6])
 }
