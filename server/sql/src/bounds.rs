@@ -83,7 +83,7 @@ pub(crate) fn restarts<'a>(
     tokens: &'a [Token<'a>],
 ) -> impl Iterator<Item = usize> + 'a {
     (1..tokens.len())
-        .filter(move |&at| opens_statement(&tokens[at..]) && starts_line(text, tokens[at].start))
+        .filter(move |&at| starts_line(text, tokens[at].start) && opens_statement(&tokens[at..]))
 }
 
 /// Whether what looks like a new statement at `at` may be part of this one, which parses. The

@@ -36,7 +36,7 @@ impl Token<'_> {
     }
 
     /// Compares a keyword or symbol, in any letter case.
-    #[inline]
+    #[inline(always)]
     pub fn is(&self, text: &str) -> bool {
         self.text.len() == text.len() && self.text.eq_ignore_ascii_case(text)
     }
@@ -59,6 +59,22 @@ pub struct Lexer<'a> {
 /// The tokens of `text`, comments included.
 pub fn lex(text: &str, dialect: Option<Dialect>) -> Lexer<'_> {
     Lexer::within(text, TextRange::of(text), dialect)
+}
+
+/// For each byte that is an ASCII letter, a digit or `_`, itself in lower case. Zero for others.
+pub(crate) static PLAIN_LETTERS: [u8; 256] = {
+    let (mut table, mut byte) = ([0; 256], 0_u8);
+    while byte.is_ascii() {
+        if byte.is_ascii_alphanumeric() || byte == b'_' {
+            table[byte as usize] = byte.to_ascii_lowercase();
+        }
+        byte += 1;
+    }
+    table
+};
+
+pub(crate) fn is_plain_letter(byte: u8) -> bool {
+    PLAIN_LETTERS[usize::from(byte)] != 0
 }
 
 fn starts_word(byte: u8) -> bool {
@@ -170,7 +186,7 @@ impl<'a> Lexer<'a> {
     fn word(&self) -> (TokenKind, usize) {
         let (mut kind, mut end) = (TokenKind::Word, self.at);
         loop {
-            end = self.run_end(end, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            end = self.run_end(end, is_plain_letter);
             match self.byte(end) {
                 b'$' | b'{' if let Some(after) = self.placeholder_end(end) => {
                     (kind, end) = (TokenKind::Placeholder, after);
@@ -244,6 +260,11 @@ impl<'a> Lexer<'a> {
     fn scan(&mut self) -> (TokenKind, usize) {
         use TokenKind::*;
         let (at, mysql) = (self.at, self.is_mysql());
+        match self.byte(at) {
+            b'(' | b')' | b']' | b',' | b';' => return (Punctuation, at + 1),
+            byte if starts_word(byte) => return self.word(),
+            _ => {}
+        }
         let postgres = self.dialect == Some(Dialect::Postgres);
         let follows_name =
             at > 0 && (continues_word(self.byte(at - 1)) || b"`\")]".contains(&self.byte(at - 1)));
@@ -287,8 +308,7 @@ impl<'a> Lexer<'a> {
             }
             (b'0'..=b'9', _) => self.number(),
             (b'.', b'0'..=b'9') if !follows_name => self.number(),
-            (b'(' | b')' | b'[' | b']' | b',' | b';' | b'.', _) => (Punctuation, at + 1),
-            (byte, _) if starts_word(byte) => self.word(),
+            (b'[' | b'.', _) => (Punctuation, at + 1),
             (b':' | b'\\', _) => (Operator, at + 1),
             _ => self.operator(),
         }

@@ -5,7 +5,7 @@
 
 use forewarn_base::Dialect;
 
-use crate::lexer::{Token, TokenKind};
+use crate::lexer::{PLAIN_LETTERS, Token, TokenKind};
 
 const INTERVAL_UNITS: [&str; 6] = ["year", "month", "day", "hour", "minute", "second"];
 
@@ -18,8 +18,8 @@ pub(crate) fn mask(tokens: &[Token<'_>], dialect: Option<Dialect>) -> Vec<u8> {
         match token.kind {
             TokenKind::Word | TokenKind::Placeholder => {
                 for (slot, byte) in place.iter_mut().zip(token.text.bytes()) {
-                    *slot =
-                        if byte.is_ascii_alphanumeric() { byte.to_ascii_lowercase() } else { b'_' };
+                    let letter = PLAIN_LETTERS[usize::from(byte)];
+                    *slot = if letter == 0 { b'_' } else { letter };
                 }
                 if place[0].is_ascii_digit() {
                     place[0] = b'_';

@@ -49,8 +49,8 @@ fn is_tool_marker(comment: &str) -> bool {
 }
 
 pub(crate) fn starts_line(text: &str, offset: usize) -> bool {
-    let before = text[..offset].trim_end_matches([' ', '\t']);
-    before.is_empty() || before.ends_with(['\n', '\r'])
+    let mut before = text.as_bytes()[..offset].iter().rev();
+    matches!(before.find(|it| !matches!(it, b' ' | b'\t')), None | Some(b'\n' | b'\r'))
 }
 
 impl<'a> Splitter<'a> {

@@ -175,7 +175,8 @@ impl<'a> Reader<'a> {
         // Rows may have been passed over, and a client's commands taken out.
         if let Some(onlooker) = self.onlooker
             && !tokens[0].is_any(&["insert", "replace"])
-            && !self.text[range].bytes().any(|it| it == b'\\' || it == b'{')
+            && !self.text[range].contains('\\')
+            && !self.text[range].contains('{')
         {
             onlooker(range, Concrete { tokens: tokens.to_vec(), has_error: false, masked, syntax });
         }

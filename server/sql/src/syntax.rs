@@ -152,6 +152,12 @@ impl<'a> Node<'a> {
         &self.syntax.slots[self.index]
     }
 
+    /// Among all the nodes of its tree, in pre-order.
+    #[inline]
+    pub fn place(self) -> usize {
+        self.index
+    }
+
     #[inline]
     pub fn kind_id(self) -> u16 {
         self.slot().kind

@@ -4,7 +4,10 @@
 //! runtime slow: parallel stacks, recovery, and trees that can be edited. A test holds both to the
 //! same trees.
 
+use std::cell::RefCell;
+
 use super::tables::{Action, Production, State, Tables};
+use super::words::Words;
 use crate::syntax::Slot;
 
 /// A token or a rule on the parser's stack.
@@ -21,18 +24,23 @@ struct Frame {
 /// The nodes in pre-order, and the depth of the deepest. An error is the offset of the first token
 /// that has no place, which is the text's length if more was expected.
 pub(crate) fn parse(masked: &[u8]) -> Result<(Vec<Slot>, usize), usize> {
+    thread_local!(static WORDS: RefCell<Words> = RefCell::default());
+    WORDS.with_borrow_mut(|words| parse_with(words, masked))
+}
+
+fn parse_with(words: &mut Words, masked: &[u8]) -> Result<(Vec<Slot>, usize), usize> {
     let tables = Tables::get().filter(|_| u32::try_from(masked.len()).is_ok()).ok_or(0_usize)?;
     // In post-order, with `after` counting a node's descendants.
     let mut nodes: Vec<Slot> = Vec::with_capacity(masked.len().min(4096) / 3);
     let mut stack: Vec<Frame> = Vec::with_capacity(32);
     let top = |stack: &[Frame]| stack.last().map_or(Tables::START, |it| it.state);
-    let mut lexeme = tables.lex(Tables::START, masked, 0).ok_or(0_usize)?;
+    let mut lexeme = tables.lex(words, Tables::START, masked, 0).ok_or(0_usize)?;
     loop {
         let action = tables.action(top(&stack), &mut lexeme).ok_or(lexeme.start)?;
         let (state, symbol, first, start, end) = match action {
             Action::Shift(state) => {
                 let shifted = lexeme;
-                lexeme = tables.lex(state, masked, shifted.end).ok_or(shifted.end)?;
+                lexeme = tables.lex(words, state, masked, shifted.end).ok_or(shifted.end)?;
                 (state, shifted.symbol, nodes.len(), shifted.start as u32, shifted.end as u32)
             }
             Action::Reduce { symbol, children, production } => {
@@ -57,6 +65,9 @@ pub(crate) fn parse(masked: &[u8]) -> Result<(Vec<Slot>, usize), usize> {
 
 /// Gives the children of a rule the aliases and fields that they have in it.
 fn label(tables: &Tables, production: Production, children: &[Frame], nodes: &mut Vec<Slot>) {
+    if production.is_plain() {
+        return;
+    }
     let (fields, mut past) = (tables.fields(production), nodes.len());
     // From the last, as an alias of a hidden rule adds a node.
     for (index, child) in children.iter().enumerate().rev() {

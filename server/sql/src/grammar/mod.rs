@@ -2,6 +2,7 @@
 
 pub(crate) mod direct;
 mod tables;
+mod words;
 
 use std::cell::RefCell;
 use std::sync::LazyLock;

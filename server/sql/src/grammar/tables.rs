@@ -5,6 +5,8 @@
 use std::ffi::c_void;
 use std::sync::{LazyLock, OnceLock};
 
+use super::words::Words;
+
 /// The version of that header whose layout this file repeats.
 const ABI_VERSION: u32 = 15;
 
@@ -92,6 +94,22 @@ pub(super) struct Symbol(u16);
 
 #[derive(Clone, Copy)]
 pub(super) struct Production(u16);
+
+impl Production {
+    /// It gives its children no alias and no field.
+    pub fn is_plain(self) -> bool {
+        self.0 == 0
+    }
+}
+
+/// What the lexers make of some text, whatever the state.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    symbol: Symbol,
+    /// Which it is instead, in a state that has a place for that.
+    keyword: Option<Symbol>,
+    length: usize,
+}
 
 pub(super) enum Action {
     Shift(State),
@@ -213,17 +231,32 @@ impl Tables {
     }
 
     /// The token at or after `from`, among those that `state` can take.
-    pub fn lex(&self, state: State, masked: &[u8], from: usize) -> Option<Lexeme> {
+    pub fn lex(
+        &self,
+        words: &mut Words,
+        state: State,
+        masked: &[u8],
+        from: usize,
+    ) -> Option<Lexeme> {
         // SAFETY: each state has a mode.
         let [mode, ..] = unsafe { *self.lex_modes.add(state.0.into()) };
         let start = from + masked[from..].iter().take_while(|it| **it == b' ').count();
-        let (symbol, end) = Lexer::run(self.lex_fn, mode, masked, start)?;
+        let read = words.recall(mode, &masked[start..], || self.read(mode, &masked[start..]))?;
+        let keyword = read.keyword.filter(|it| self.lookup(state, *it) != 0);
+        let (symbol, is_keyword) = (keyword.unwrap_or(read.symbol), keyword.is_some());
+        Some(Lexeme { symbol, start, end: start + read.length, is_keyword })
+    }
+
+    fn read(&self, mode: u16, text: &[u8]) -> Option<Reading> {
+        let (symbol, length) = Lexer::run(self.lex_fn, mode, text)?;
         let keyword = (symbol.0 == self.keyword_capture_token)
-            .then(|| Lexer::run(self.keyword_lex_fn, 0, masked, start))
-            .flatten()
-            .filter(|it| it.1 == end && self.lookup(state, it.0) != 0);
-        let (symbol, is_keyword) = keyword.map_or((symbol, false), |it| (it.0, true));
-        Some(Lexeme { symbol, start, end, is_keyword })
+            .then(|| Lexer::run(self.keyword_lex_fn, 0, text))
+            .flatten();
+        Some(Reading {
+            symbol,
+            keyword: keyword.filter(|it| it.1 == length).map(|it| it.0),
+            length,
+        })
     }
 }
 
@@ -245,7 +278,7 @@ struct Lexer<'a> {
 }
 
 impl Lexer<'_> {
-    fn run(function: LexFn, mode: u16, text: &[u8], at: usize) -> Option<(Symbol, usize)> {
+    fn run(function: LexFn, mode: u16, text: &[u8]) -> Option<(Symbol, usize)> {
         extern "C" fn advance(lexer: &mut Lexer<'_>, _is_space: bool) {
             lexer.at += 1;
             lexer.lookahead = lexer.text.get(lexer.at).map_or(0, |it| i32::from(*it));
@@ -257,7 +290,7 @@ impl Lexer<'_> {
             lexer.at >= lexer.text.len()
         }
         let mut lexer = Lexer {
-            lookahead: text.get(at).map_or(0, |it| i32::from(*it)),
+            lookahead: text.first().map_or(0, |it| i32::from(*it)),
             result_symbol: 0,
             advance,
             mark_end,
@@ -266,8 +299,8 @@ impl Lexer<'_> {
             eof,
             log: 0,
             text,
-            at,
-            end: at,
+            at: 0,
+            end: 0,
         };
         // SAFETY: the generated lexers use it only while they run, and only as above.
         let is_found = unsafe { function(&raw mut lexer, mode) };

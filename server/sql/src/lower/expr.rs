@@ -26,19 +26,22 @@ const BARE_FUNCTIONS: [&str; 12] = [
 pub(super) fn type_name(node: Node<'_>) -> TypeName {
     let path = node.path().unwrap_or_default();
     let mut ty = TypeName { range: node.range(), ..TypeName::default() };
-    let mut words: Vec<SmolStr> = Vec::new();
+    let mut spelling = SmolStr::default();
+    let mut add = |word: SmolStr| {
+        spelling = if spelling.is_empty() { word } else { format_smolstr!("{spelling} {word}") };
+    };
     for part in node.parts() {
         match part.kind() {
-            "name" if path.name.quoted => words.push(path.name.text.clone()),
-            "name" => words.push(path.name.text.to_lowercase_smolstr()),
+            "name" if path.name.quoted => add(path.name.text.clone()),
+            "name" if path.name.text.is_ascii() => add(path.name.text.to_ascii_lowercase_smolstr()),
+            "name" => add(path.name.text.to_lowercase_smolstr()),
             "type_arguments" => ty.arguments = part.children().map(type_argument).collect(),
             "array_bounds" => ty.array = true,
             "unsigned" => ty.unsigned |= !part.has("signed"),
             "interval_unit" | "to" => {}
-            _ => words.push(part.phrase()),
+            _ => add(part.phrase()),
         }
     }
-    let spelling = if words.len() == 1 { words.swap_remove(0) } else { words.join(" ").into() };
     TypeName { path, spelling, ..ty }
 }
 

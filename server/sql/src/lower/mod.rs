@@ -78,10 +78,12 @@ impl<'a> Node<'a> {
     }
 
     fn to_path(self) -> Path {
-        let mut qualifiers: Vec<Name> =
-            self.leaves().filter(|it| it.kind() != ".").map(Node::to_name).collect();
-        let name = qualifiers.pop().unwrap_or_default();
-        qualifiers.shrink_to_fit();
+        let mut names = self.leaves().filter(|it| it.kind() != ".").map(Node::to_name);
+        let (mut qualifiers, mut name) = (Vec::new(), names.next().unwrap_or_default());
+        for next in names {
+            qualifiers.reserve_exact(1);
+            qualifiers.push(std::mem::replace(&mut name, next));
+        }
         Path { qualifiers, name }
     }
 
