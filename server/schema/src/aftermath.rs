@@ -1,7 +1,7 @@
 //! Questions about the schema once the whole migration has run, where a later statement may have
 //! made good what an earlier one took away.
 
-use crate::catalog::{Catalog, Dependent, Id, Piece, Relation};
+use crate::catalog::{Catalog, Dependent, Id, Piece, Relation, Tag};
 use crate::effects::{Casualty, CodeName, EffectKind};
 use crate::replay::Replayed;
 
@@ -21,9 +21,9 @@ impl Catalog {
                 let table = self.relation_in(schema, table).or(self.get(*table_id));
                 table.is_none_or(|it| it.column(name).is_some())
             }
-            CodeName::Function { schema, name } => {
-                self.functions.values().any(|it| it.name == *name && it.schema == *schema)
-            }
+            CodeName::Function { schema, name } => self
+                .functions_tagged(Tag::Object(name))
+                .any(|it| it.name == *name && it.schema == *schema),
             CodeName::Schema(name) => self.schemas.contains_key(name),
             CodeName::Label { ty, label, .. } => {
                 self.types.get(ty).and_then(|it| it.labels()).is_none_or(|it| it.contains(label))

@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 
 use crate::catalog::{
     Attachment, Column, Constraint, ConstraintKind, DataType, Dependency, Expression, ForeignKey,
-    Function, Id, Index, Key, Relation, RelationKind, TEMPORARY_SCHEMA,
+    Function, Id, Index, Key, Origin, Relation, RelationKind, TEMPORARY_SCHEMA,
 };
 use crate::effects::{Cause, EffectKind};
 use crate::replay::Context;
@@ -70,7 +70,10 @@ impl Context<'_> {
             charset: definition.charset.clone(),
             collation: definition.collation.clone(),
             comment: definition.comment.clone(),
-            origin: Some(self.origin(definition.range)),
+            origin: Some(Origin {
+                name: Some(definition.name.text.clone()),
+                ..self.origin(definition.range)
+            }),
             ..Column::default()
         }
     }
@@ -314,7 +317,7 @@ impl Context<'_> {
             copies.filter_map(|(from, to)| Some((from.column?.1, Dependency::Column(id, to.id)))),
         );
         self.catalog.edit(id, |it| {
-            (it.columns, it.partial) = (columns, !fields.complete);
+            (it.columns, it.partial) = (columns.into(), !fields.complete);
             it.empty_in = it.empty_in.filter(|_| !with_data);
         });
     }
@@ -342,8 +345,9 @@ impl Context<'_> {
     }
 
     pub fn refer_to_column(&mut self, table: Id, name: &Name) {
-        if let Some(column) =
-            self.catalog.get(table).and_then(|it| it.column(&name.text)).map(|it| it.id)
+        if self.session.cursor.is_some()
+            && let Some(column) =
+                self.catalog.get(table).and_then(|it| it.column(&name.text)).map(|it| it.id)
         {
             self.refer(name.range, Dependency::Column(table, column));
         }

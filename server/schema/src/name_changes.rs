@@ -1,5 +1,7 @@
 //! What a migration does to the names that code relies on.
 
+use std::sync::Arc;
+
 use forewarn_base::{Location, TextRange};
 use smol_str::SmolStr;
 
@@ -141,13 +143,14 @@ impl Replayed {
     }
 
     fn redefinitions(&self, statement: &Applied, before: &Catalog) -> Vec<NameChange> {
+        let mut last: Option<&Arc<Relation>> = None;
         let remarked = statement.remarks.iter().filter_map(|it| match &it.kind {
             RemarkKind::Table(
                 id,
                 TableChange::NewColumn(column) | TableChange::Redefined(column),
             ) => {
-                let table = self.after.get(*id)?;
-                Some((table, table.column_by_id(*column)?, it.range))
+                last = last.filter(|it| it.id == *id).or_else(|| self.after.get(*id));
+                Some((last?, last?.column_by_id(*column)?, it.range))
             }
             _ => None,
         });

@@ -12,6 +12,7 @@ use crate::catalog::{
 pub struct TableOutline {
     /// Whether what it lacks here is really missing.
     pub is_certain: bool,
+    pub is_view: bool,
     pub columns: Vec<ColumnOutline>,
     /// Those behind primary keys and unique constraints too.
     pub indexes: Vec<IndexOutline>,
@@ -75,6 +76,7 @@ impl Catalog {
         let table = self.table_named(name)?;
         Some(TableOutline {
             is_certain: table.is_fully_known(),
+            is_view: table.query.is_some(),
             columns: table.columns.iter().map(|it| self.column_outline(it)).collect(),
             indexes: table.indexes.iter().map(|it| self.index_outline(table, it)).collect(),
             constraints: table

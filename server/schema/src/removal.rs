@@ -61,10 +61,8 @@ impl Context<'_> {
             })
         };
         if self.holds_old_values(table, column) && !self.copies_of(column).iter().any(is_lasting) {
-            self.lose(table, LossKind::Column(column.name.clone())).because(
-                column.origin.as_ref().map(|it| &it.at),
-                format!("`{}` was added", table.column_label(column)),
-            );
+            self.lose(table, LossKind::Column(column.name.clone()))
+                .because(column.origin.as_ref().map(|it| &it.at), table.addition_of(column));
             self.depart(table.id, &column.name, None);
         } else {
             self.rely_on_copies(table, column);

@@ -205,3 +205,14 @@ fn a_down_that_differs_only_in_what_cannot_matter_or_be_known_is_not_faulted() {
         ("ALTER TABLE users DROP mood;", "ALTER TABLE users ADD mood mood DEFAULT 'fine';");
     assert_eq!(faults(&renamed, up, down), [""; 0]);
 }
+
+#[test]
+fn a_changed_comment_is_restored_among_many() {
+    let table = |at| format!("CREATE TABLE t{at} (id int); COMMENT ON TABLE t{at} IS 'old';");
+    let mut history = after(Dialect::Postgres, &(0..150).map(table).collect::<String>());
+    for at in 0..150 {
+        let reversal = reverse(&mut history, &format!("COMMENT ON TABLE t{at} IS 'new';"));
+        let down = reversal.script(Some(Dialect::Postgres), history.execution);
+        assert_eq!(down.trim(), format!("COMMENT ON TABLE t{at} IS 'old';"));
+    }
+}

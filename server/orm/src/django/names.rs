@@ -1,6 +1,6 @@
 //! The names that Django makes up, and how each engine quotes them.
 
-use forewarn_base::Dialect;
+use forewarn_base::{Dialect, hex};
 use md5::{Digest, Md5};
 
 fn longest(dialect: Dialect) -> Option<usize> {
@@ -12,7 +12,7 @@ fn longest(dialect: Dialect) -> Option<usize> {
 }
 
 fn digest(text: &str, bytes: usize) -> String {
-    Md5::digest(text).iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
+    hex(&Md5::digest(text)[..bytes])
 }
 
 fn start_of(text: &str, letters: usize) -> String {

@@ -1,5 +1,6 @@
 //! The names that Rails makes up.
 
+use forewarn_base::hex;
 use sha2::{Digest, Sha256};
 
 use super::Version;
@@ -8,7 +9,7 @@ use super::Version;
 const INDEX_NAME_BYTES: usize = 62;
 
 fn digest(text: &str) -> String {
-    Sha256::digest(text).iter().take(5).map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(text)[..5])
 }
 
 /// Whether Rails takes this text for an expression, and not for a column's name.

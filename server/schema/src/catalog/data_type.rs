@@ -28,7 +28,12 @@ impl DataType {
     }
 
     pub fn is(&self, names: &[&str]) -> bool {
-        !self.array && self.user.is_none() && names.contains(&self.name.as_str())
+        !self.array && self.holds(names)
+    }
+
+    /// It is one of these, or an array of one.
+    pub fn holds(&self, names: &[&str]) -> bool {
+        self.user.is_none() && names.contains(&self.name.as_str())
     }
 
     pub fn number(&self, at: usize) -> Option<u32> {

@@ -3,9 +3,9 @@
 use forewarn_base::Location;
 use smol_str::SmolStr;
 
-use super::{Catalog, ConstraintKind, Expression, Id, Relation};
+use super::{Catalog, ConstraintKind, Expression, Id, Relation, Tag};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Dependency {
     Relation(Id),
     /// A table and its column.
@@ -105,11 +105,10 @@ impl Catalog {
             it.pieces_needing(needed).into_iter().map(|piece| Dependent::Of(it.id, piece))
         });
         let functions = self
-            .functions
-            .values()
+            .functions_tagged(Tag::Needs(needed))
             .filter(|it| it.uses.contains(&needed))
             .map(|it| Dependent::Function(it.id));
-        let domains = self.types.values().filter(|it| {
+        let domains = self.types_tagged(Tag::Needs(needed)).filter(|it| {
             it.domain().is_some_and(|it| it.base.user.map(Dependency::Type) == Some(needed))
         });
         pieces.chain(functions).chain(domains.map(|it| Dependent::Domain(it.id))).collect()

@@ -1,5 +1,6 @@
 //! The schema at one point of a history.
 
+mod by_id;
 mod data_type;
 mod dependents;
 mod expression;
@@ -7,11 +8,15 @@ mod mysql;
 mod objects;
 mod provided;
 mod relation;
+mod shared;
+mod tags;
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use by_id::ById;
 pub(crate) use data_type::DataType;
 pub(crate) use dependents::{Dependency, Dependent, Piece};
 pub(crate) use expression::{Expression, Fact};
@@ -21,6 +26,7 @@ pub(crate) use objects::{Domain, Function, TypeKind, UserType};
 pub use provided::Environment;
 pub(crate) use relation::*;
 use smol_str::{SmolStr, StrExt};
+pub(crate) use tags::Tag;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Names an object for as long as it lives, whatever it is renamed to.
@@ -34,15 +40,17 @@ pub(crate) const TEMPORARY_SCHEMA: &str = "pg_temp";
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     pub(crate) target: Option<Target>,
-    relations: imbl::OrdMap<Id, Arc<Relation>>,
+    pub(crate) relations: ById<Relation>,
     /// The relations that have, or once had, this name or an index of this name. Entries are never
     /// removed but checked when read, so no change can leave them wrong. The key is the name's
     /// hash, which keeps small the nodes that each checkpoint copies.
     named: imbl::OrdMap<u64, Arc<[Id]>>,
     /// Pairs of a relation and another that may depend on it, kept like `named`.
     users: imbl::OrdSet<(Id, Id)>,
-    pub(crate) types: imbl::OrdMap<Id, Arc<UserType>>,
-    pub(crate) functions: imbl::OrdMap<Id, Arc<Function>>,
+    /// The key of a `Tag`, and an object that has or had it.
+    tags: imbl::OrdSet<(u64, Id)>,
+    pub(crate) types: ById<UserType>,
+    pub(crate) functions: ById<Function>,
     /// Whether the history made each schema, and so knows all that is in it.
     pub(crate) schemas: imbl::OrdMap<SmolStr, bool>,
     pub(crate) extensions: imbl::OrdSet<SmolStr>,
@@ -68,6 +76,7 @@ pub struct Catalog {
     pub(crate) pragmas: crate::sqlite::Pragmas,
     /// The migration that last copied a SQLite table for a rebuild that a later one may finish.
     pub(crate) split_rebuild: Option<(u32, Arc<crate::sqlite::Selection>)>,
+    pub(crate) last_sound: crate::sqlite::LastSound,
     pub(crate) server: Server,
     /// By the path that stands for each translation's SQL in locations.
     pub(crate) source_maps: imbl::OrdMap<Arc<Path>, Arc<crate::SourceMap>>,
@@ -135,16 +144,12 @@ impl Catalog {
     /// Changes a relation, if it still exists. Follow a new name or dependency with `reindex`.
     pub(crate) fn edit(&mut self, id: Id, change: impl FnOnce(&mut Relation)) {
         if let Some(relation) = self.relations.get_mut(&id) {
-            change(Arc::make_mut(relation));
+            change(relation);
         }
     }
 
     pub(crate) fn push_column(&mut self, table: Id, column: Column) {
-        self.edit(table, |it| {
-            // A checkpoint would keep any spare room.
-            it.columns.reserve_exact(1);
-            it.columns.push(column);
-        });
+        self.edit(table, |it| it.columns.push_exact(column));
     }
 
     pub(crate) fn edit_column(&mut self, table: Id, column: Id, change: impl FnOnce(&mut Column)) {
@@ -153,7 +158,7 @@ impl Catalog {
 
     pub(crate) fn insert(&mut self, relation: Relation) -> Id {
         let id = relation.id;
-        self.relations.insert(id, Arc::new(relation));
+        self.relations.insert(id, relation);
         self.reindex(id);
         id
     }
@@ -165,7 +170,9 @@ impl Catalog {
     /// Records a relation's names, and the relations that it depends on.
     pub(crate) fn reindex(&mut self, id: Id) {
         let Some(relation) = self.get(id).cloned() else { return };
-        for name in relation.indexes.iter().map(|it| &it.name).chain([&relation.name]) {
+        self.tag_relation(&relation);
+        let indexes = if self.is_mysql_family() { &[][..] } else { &relation.indexes };
+        for name in indexes.iter().map(|it| &it.name).chain([&relation.name]) {
             let key = self.hash_of(name);
             let known = self.named.get(&key).map_or(&[][..], |it| it);
             if !known.contains(&id) {
@@ -181,16 +188,20 @@ impl Catalog {
 
     /// The relations that have or had this name, or an index of this name.
     pub(crate) fn ever_named(&self, name: &str) -> impl Iterator<Item = &Arc<Relation>> + use<'_> {
-        self.named
-            .get(&self.hash_of(name))
-            .map_or(&[][..], |it| it)
-            .iter()
-            .filter_map(|&id| self.get(id))
+        let named = self.named.get(&self.hash_of(name)).map_or(&[][..], |it| it);
+        let tagged = self.is_mysql_family().then(|| self.relations_tagged(Tag::Index(name)));
+        let others = tagged.into_iter().flatten().filter(|it| !named.contains(&it.id));
+        named.iter().filter_map(|&id| self.get(id)).chain(others)
     }
 
     /// The relations that may depend on this one.
     pub(crate) fn users_of(&self, id: Id) -> impl Iterator<Item = &Arc<Relation>> {
         self.users.range((id, Id(0))..=(id, Id(u32::MAX))).filter_map(|&(_, user)| self.get(user))
+    }
+
+    /// In any schema.
+    pub(crate) fn relations_named(&self, name: &str) -> Vec<&Arc<Relation>> {
+        self.ever_named(name).filter(|it| self.same_name(&it.name, name)).collect()
     }
 
     pub(crate) fn relation_in(&self, schema: &str, name: &str) -> Option<&Arc<Relation>> {
@@ -208,22 +219,22 @@ impl Catalog {
     }
 
     pub(crate) fn type_in(&self, schema: &str, name: &str) -> Option<&Arc<UserType>> {
-        self.types.values().find(|it| it.name == name && it.schema == schema)
+        self.types_tagged(Tag::Object(name)).find(|it| it.name == name && it.schema == schema)
     }
 
     /// The partitions or inheriting tables directly under a table.
     pub(crate) fn children(&self, id: Id) -> impl Iterator<Item = &Arc<Relation>> {
-        self.users_of(id).filter(move |it| it.parents.contains(&id))
+        self.relations_tagged(Tag::ChildOf(id)).filter(move |it| it.parents.contains(&id))
     }
 
     /// A table, and then every table under it.
     pub(crate) fn family(&self, id: Id) -> Vec<Arc<Relation>> {
         let mut family: Vec<Arc<Relation>> = self.get(id).cloned().into_iter().collect();
-        let mut at = 0;
+        let (mut at, mut seen) = (0, BTreeSet::new());
         while let Some(parent) = family.get(at).map(|it| it.id) {
-            let unseen = |child: &&Arc<Relation>| family.iter().all(|it| it.id != child.id);
-            let children: Vec<_> = self.children(parent).filter(unseen).cloned().collect();
-            family.extend(children);
+            family.extend(
+                self.children(parent).filter(|it| it.id != id && seen.insert(it.id)).cloned(),
+            );
             at += 1;
         }
         family
@@ -241,8 +252,8 @@ impl Catalog {
 
     /// Whether a type or function of this name is, or may be, the project's own.
     pub(crate) fn may_define(&self, name: &str) -> bool {
-        self.types.values().any(|it| it.name.eq_ignore_ascii_case(name))
-            || self.functions.values().any(|it| it.name.eq_ignore_ascii_case(name))
+        self.types_tagged(Tag::Object(name)).any(|it| it.name.eq_ignore_ascii_case(name))
+            || self.functions_tagged(Tag::Object(name)).any(|it| it.name.eq_ignore_ascii_case(name))
             || (self.is_postgres() && self.ever_named(name).next().is_some())
     }
 }

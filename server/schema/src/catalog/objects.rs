@@ -109,15 +109,29 @@ impl Catalog {
         self.domains(ty).any(|it| it.not_null || !it.checks.is_empty())
     }
 
+    pub(crate) fn put_function(&mut self, function: Function) {
+        let id = function.id;
+        self.functions.insert(id, function);
+        self.tag_function(id);
+    }
+
+    pub(crate) fn put_type(&mut self, ty: UserType) {
+        let id = ty.id;
+        self.types.insert(id, ty);
+        self.tag_type(id);
+    }
+
     pub(crate) fn edit_function(&mut self, id: Id, change: impl FnOnce(&mut Function)) {
         if let Some(function) = self.functions.get_mut(&id) {
-            change(Arc::make_mut(function));
+            change(function);
+            self.tag_function(id);
         }
     }
 
     pub(crate) fn edit_type(&mut self, id: Id, change: impl FnOnce(&mut UserType)) {
         if let Some(ty) = self.types.get_mut(&id) {
-            change(Arc::make_mut(ty));
+            change(ty);
+            self.tag_type(id);
         }
     }
 }

@@ -1,9 +1,12 @@
 //! Tables, views and sequences, with their parts.
 
+use std::sync::Arc;
+
 use forewarn_base::Location;
 use forewarn_sql::ast::{Action, Identity, IndexKind, Persistence};
 use smol_str::SmolStr;
 
+use super::shared::Shared;
 use super::{DataType, Expression, Fact, Id, Storage, qualified};
 
 #[derive(Clone, Debug, Default)]
@@ -13,7 +16,7 @@ pub(crate) struct Relation {
     pub name: SmolStr,
     pub kind: RelationKind,
     pub persistence: Persistence,
-    pub columns: Vec<Column>,
+    pub columns: Shared<Column>,
     pub constraints: Vec<Constraint>,
     /// Those behind primary keys and unique constraints too.
     pub indexes: Vec<Index>,
@@ -59,6 +62,8 @@ pub(crate) enum RelationKind {
 pub(crate) struct Origin {
     pub at: Location,
     pub migration: u32,
+    /// What a column's definition there calls it.
+    pub name: Option<SmolStr>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -70,8 +75,8 @@ pub(crate) struct Column {
     /// PostgreSQL 18 names NOT NULL constraints, and lets them be unvalidated.
     pub not_null_name: Option<SmolStr>,
     pub not_null_unvalidated: bool,
-    pub default: Option<Box<Expression>>,
-    pub generated: Option<Box<Expression>>,
+    pub default: Option<Arc<Expression>>,
+    pub generated: Option<Arc<Expression>>,
     /// Its generated value is stored.
     pub stored: bool,
     pub identity: Option<Identity>,
@@ -229,6 +234,15 @@ impl Relation {
 
     pub fn column_name(&self, id: Id) -> &str {
         self.column_by_id(id).map_or("?", |it| &it.name)
+    }
+
+    /// For a note at the column's origin, where it may have another name.
+    pub fn addition_of(&self, column: &Column) -> String {
+        let label = self.column_label(column);
+        match column.origin.as_ref().and_then(|it| it.name.as_ref()) {
+            Some(name) if *name != column.name => format!("`{label}` was added as `{name}`"),
+            _ => format!("`{label}` was added"),
+        }
     }
 
     pub fn column_label(&self, column: &Column) -> String {

@@ -2,7 +2,8 @@
 
 use forewarn_sql::{Node, TokenKind};
 
-use super::source::{Phrases, Source};
+use super::phrases::Phrases;
+use super::source::Source;
 
 pub(super) struct Condition {
     pub capture: &'static str,
@@ -51,7 +52,7 @@ impl Condition {
         let passes = match &self.test {
             Test::Inside => is_inside(node, &self.arguments),
             Test::Has => node.parts().any(listed),
-            Test::Starts(phrases) => source.phrase_at(node, phrases).is_some(),
+            Test::Starts(phrases) => source.phrases_at(node)(phrases).is_some(),
             Test::After => {
                 source.split_at(node).0.last().is_some_and(|it| it.is_any(&self.arguments))
             }

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use forewarn_base::{Dialect, Safety, Target, Version};
 use tree_sitter::Query;
 
+use super::phrases::Phrases;
 use super::shape::{self, Pattern};
-use super::source::Phrases;
 
 /// Where two constructs start at the same place, the earlier one is reported.
 const FILES: [&str; 10] = [
@@ -118,6 +118,10 @@ impl Construct {
             }
         }
         Ok(construct)
+    }
+
+    pub fn rulings_for(&self, target: Target) -> Vec<&Ruling> {
+        self.rulings.iter().filter(|it| it.scope_of(target).is_some()).collect()
     }
 
     /// Compiling takes some 5 ms however small the query is, so it waits for a likely match.

@@ -2,6 +2,8 @@
 
 mod condition;
 mod construct;
+mod objections;
+mod phrases;
 mod report;
 mod search;
 mod shape;
@@ -43,6 +45,12 @@ pub struct Misfits {
 }
 
 impl Misfits {
+    /// Reads the rules now, and not when the first statement waits for them.
+    pub fn prepare() {
+        LazyLock::force(&search::CONSTRUCTS);
+    }
+
+    /// Statement by statement, with no shortcut. The fuzzer holds `with_script` to it.
     pub fn of(script: &Script, target: Target) -> Self {
         Self::apart_from(&[], script, target)
     }

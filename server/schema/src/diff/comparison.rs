@@ -1,9 +1,7 @@
 //! Which objects of two catalogs correspond.
 
-use std::sync::Arc;
-
 use crate::catalog::{
-    Attachment, Catalog, Column, Constraint, Function, Id, Index, Relation, TEMPORARY_SCHEMA,
+    Attachment, ById, Catalog, Column, Constraint, Function, Id, Index, Relation, TEMPORARY_SCHEMA,
     UserType,
 };
 
@@ -42,14 +40,13 @@ impl<'a, T> Paired<'a, T> {
         self
     }
 
-    /// Leaves out what the two catalogs share, which is nearly everything.
-    fn unshared(
-        old: impl Iterator<Item = &'a Arc<T>>,
-        new: impl Iterator<Item = &'a Arc<T>>,
-        is_shared: impl Fn(&Arc<T>) -> bool,
-    ) -> Self {
-        let own = |it: &'a Arc<T>| (!is_shared(it)).then_some(&**it);
-        Self::new(old.filter_map(own), new.filter_map(own))
+    /// Only those with these ids, as the two catalogs share nearly everything.
+    fn among(ids: &[Id], old: &'a ById<T>, new: &'a ById<T>) -> Self
+    where
+        T: Clone,
+    {
+        let own = |all: &'a ById<T>| ids.iter().filter_map(move |it| Some(&**all.get(it)?));
+        Self::new(own(old), own(new))
     }
 }
 
@@ -97,18 +94,17 @@ pub(crate) struct TableParts<'a> {
     pub policies: Paired<'a, Attachment>,
 }
 
-fn is_in<T>(it: &Arc<T>, both: [Option<&Arc<T>>; 2]) -> bool {
-    both.iter().all(|other| other.is_some_and(|other| Arc::ptr_eq(it, other)))
-}
-
 impl<'a> Comparison<'a> {
     pub fn new(old: &'a Catalog, new: &'a Catalog, lineage: Option<&'a Lineage>) -> Self {
         let is_traced = lineage.is_some();
-        let touched = old.relations_with_other_extras(new);
-        let relations = Paired::unshared(old.relations(), new.relations(), |it| {
-            it.schema == TEMPORARY_SCHEMA
-                || (is_in(it, [old.get(it.id), new.get(it.id)]) && !touched.contains(&it.id))
-        });
+        let mut touched = old.relations.differing(&new.relations);
+        touched.extend(old.relations_with_other_extras(new));
+        touched.sort();
+        touched.dedup();
+        let mut relations = Paired::among(&touched, &old.relations, &new.relations);
+        for side in [&mut relations.removed, &mut relations.added] {
+            side.retain(|it| it.schema != TEMPORARY_SCHEMA);
+        }
         let is_namesake = |a: &Relation, b: &Relation| {
             a.schema == b.schema && old.same_name(&a.name, &b.name) && a.noun() == b.noun()
         };
@@ -119,16 +115,11 @@ impl<'a> Comparison<'a> {
                 a.id == b.id
                     && a.origin.as_ref().map(|it| &it.at) == b.origin.as_ref().map(|it| &it.at)
             });
-        let types = Paired::unshared(old.types.values(), new.types.values(), |it| {
-            is_in(it, [old.types.get(&it.id), new.types.get(&it.id)])
-        });
-        let types = types
+        let types = Paired::among(&old.types.differing(&new.types), &old.types, &new.types)
             .by(|a, b| !is_traced && a.label() == b.label())
             .by(|a, b| a.id == b.id && a.origin.at == b.origin.at);
-        let functions = Paired::unshared(old.functions.values(), new.functions.values(), |it| {
-            is_in(it, [old.functions.get(&it.id), new.functions.get(&it.id)])
-        });
-        let functions = functions
+        let functions = old.functions.differing(&new.functions);
+        let functions = Paired::among(&functions, &old.functions, &new.functions)
             .by(|a, b| !is_traced && old.same_name(&a.label(), &b.label()))
             .by(|a, b| a.id == b.id && (is_traced || a.origin.at == b.origin.at));
         let mut comparison =

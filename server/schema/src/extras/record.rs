@@ -196,7 +196,8 @@ impl Context<'_> {
                 continue;
             };
             let text = &self.text[at.range];
-            let all = tokens(text, self.catalog.dialect());
+            let all =
+                if text.contains('(') { tokens(text, self.catalog.dialect()) } else { Vec::new() };
             let start = all.windows(2).position(|it| it[0].is("identity") && it[1].is("("));
             let options = start.map(|at| &all[at + 1..]).and_then(|it| Some(&it[..=closing(it)?]));
             self.set_inline(table, column.id, TAIL, covered(text, options.unwrap_or_default()));

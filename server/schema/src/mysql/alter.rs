@@ -133,6 +133,7 @@ pub(super) fn rename(cx: &mut Context<'_>, table: &Relation, new: &Path) {
         if cx.catalog.schemas.contains_key(&schema) { schema } else { table.schema.clone() };
     cx.rename_relation(table, &schema, &new.name);
     constraints::follow_rename(cx, table);
+    cx.catalog.reindex(table.id);
     super::foreign_keys::adopt_waiting(cx, table.id);
 }
 

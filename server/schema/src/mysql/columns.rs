@@ -1,5 +1,7 @@
 //! Column definitions, and what is wrong with one taken alone.
 
+use std::sync::Arc;
+
 use forewarn_sql::ast::{ColumnDef, Expr, ExprKind};
 use smol_str::format_smolstr;
 
@@ -193,7 +195,7 @@ pub(super) fn default(
     table: &Relation,
     column: &Column,
     expr: &Expr,
-) -> Option<Box<Expression>> {
+) -> Option<Arc<Expression>> {
     let Column { name, ty, .. } = column;
     let is_expression = is_computed(cx, expr);
     if is_expression {
@@ -221,7 +223,7 @@ pub(super) fn default(
     let mut resolver = Resolver::over(cx, table, &[]);
     // A bare word is a keyword, or is named as refused syntax.
     resolver.lenient = !is_expression;
-    (!expr.is_null()).then(|| Box::new(resolver.expression(expr)))
+    (!expr.is_null()).then(|| Arc::new(resolver.expression(expr)))
 }
 
 fn is_large(column: &Column) -> bool {

@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 
 use super::columns::{is_serial, require_stable};
 use super::{foreign_keys, indexes};
-use crate::catalog::{Constraint, ConstraintKind, Id, Relation};
+use crate::catalog::{Constraint, ConstraintKind, Id, Relation, Tag};
 use crate::portable::constraint_name;
 use crate::replay::Context;
 use crate::resolve::Resolver;
@@ -126,7 +126,7 @@ pub(super) fn claim_name(
     let is_it = |it: &&Constraint| {
         it.name.eq_ignore_ascii_case(&name.text) && is_key(&it.kind) == is_key(kind)
     };
-    let holder = (cx.catalog.relations())
+    let holder = (cx.catalog.relations_tagged(Tag::Part(&name.text)))
         .filter(|it| it.schema == table.schema && (is_shared || it.id == table.id))
         .find_map(|it| Some((it.clone(), it.constraints.iter().find(is_it)?.at.clone())));
     let Some((holder, at)) = holder else { return true };

@@ -7,7 +7,7 @@ use super::indexes::{self, is_ordered};
 use super::session::KeyChecks;
 use super::types::{Form, Stored};
 use crate::catalog::{
-    Catalog, Column, Constraint, ConstraintKind, ForeignKey, Id, Index, Relation, RelationKind,
+    Catalog, Column, Constraint, ConstraintKind, ForeignKey, Id, Index, Relation, RelationKind, Tag,
 };
 use crate::effects::Cause;
 use crate::portable::constraint_name;
@@ -100,8 +100,9 @@ pub(super) fn adopt_waiting(cx: &mut Context<'_>, parent: Id) {
         parent.same_name(&key.table_name, &parent.name) && catalog.get(key.table).is_none()
     };
     let before = cx.catalog.clone();
-    for child in
-        before.relations().filter(|it| it.foreign_keys().any(|it| is_waiting(&before, it.1)))
+    for child in before
+        .relations_tagged(Tag::KeyTo(&parent.name))
+        .filter(|it| it.foreign_keys().any(|it| is_waiting(&before, it.1)))
     {
         cx.catalog.edit(child.id, |child| {
             for constraint in &mut child.constraints {

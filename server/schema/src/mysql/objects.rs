@@ -5,7 +5,7 @@ use forewarn_sql::ast::{
 };
 use forewarn_sql::lex;
 
-use crate::catalog::{Function, RelationKind};
+use crate::catalog::{Function, RelationKind, Tag};
 use crate::replay::Context;
 
 /// A trigger's name is one of the whole database, and a view has none.
@@ -14,9 +14,11 @@ pub(super) fn check_trigger(cx: &mut Context<'_>, trigger: &CreateTrigger) {
     if table.kind == RelationKind::View {
         cx.refuse(format!("`{}` is a view, which cannot have a trigger", table.label()));
     }
-    let holder =
-        (cx.catalog.relations().filter(|it| it.id != table.id && it.schema == table.schema))
-            .find_map(|it| it.triggers.iter().find(|it| it.name == trigger.name.text).cloned());
+    let holder = (cx
+        .catalog
+        .relations_tagged(Tag::Part(&trigger.name.text))
+        .filter(|it| it.id != table.id && it.schema == table.schema))
+    .find_map(|it| it.triggers.iter().find(|it| it.name == trigger.name.text).cloned());
     if let Some(holder) = holder
         .filter(|_| !trigger.if_not_exists && !trigger.or_replace && !cx.catalog.unseen_triggers)
     {
@@ -36,7 +38,11 @@ pub(super) fn check_routine(cx: &mut Context<'_>, statement: &CreateFunction) {
     let is_it = |it: &Function| {
         it.name.eq_ignore_ascii_case(&name.text) && routine_noun(cx, &it.definition) == noun
     };
-    let holder = cx.catalog.functions.values().find(|it| is_it(it)).map(|it| it.origin.at.clone());
+    let holder = cx
+        .catalog
+        .functions_tagged(Tag::Object(&name.text))
+        .find(|it| is_it(it))
+        .map(|it| it.origin.at.clone());
     let is_certain = cx.catalog.incomplete.is_none() && statement.name.qualifier().is_none();
     if let Some(at) =
         holder.filter(|_| is_certain && !statement.or_replace && !statement.if_not_exists)
@@ -54,7 +60,7 @@ pub(super) fn check_drop(cx: &mut Context<'_>, statement: &DropObjects) {
     let name = &path.name.text;
     let is_trigger = cx
         .catalog
-        .relations()
+        .relations_tagged(Tag::Part(name))
         .flat_map(|it| &it.triggers)
         .any(|it| it.name.eq_ignore_ascii_case(name));
     let noun = match statement.kind {

@@ -11,7 +11,7 @@ use forewarn_sql::ast::{
     Other, Path, StatementKind,
 };
 
-use crate::catalog::{Dependency, Id, RelationKind};
+use crate::catalog::{Dependency, Id, RelationKind, Tag};
 use crate::replay::Context;
 use crate::resolve::Resolver;
 
@@ -66,7 +66,8 @@ fn create_view(cx: &mut Context<'_>, view: &CreateView) {
     };
     // An unnamed column is named after its text.
     let partial = !fields.complete || columns.iter().any(|it| it.name == "?column?");
-    cx.catalog.edit(id, |it| (it.columns, it.query, it.partial) = (columns, Some(query), partial));
+    cx.catalog
+        .edit(id, |it| (it.columns, it.query, it.partial) = (columns.into(), Some(query), partial));
     cx.catalog.reindex(id);
     cx.refer(view.name.range(), Dependency::Relation(id));
 }
@@ -87,7 +88,7 @@ fn create_trigger(cx: &mut Context<'_>, statement: &CreateTrigger) {
 fn create_routine(cx: &mut Context<'_>, statement: &CreateFunction) {
     let routine = cx.new_function(statement, Vec::new());
     cx.created("routine", routine.name.to_string());
-    cx.catalog.functions.insert(routine.id, routine.into());
+    cx.catalog.put_function(routine);
 }
 
 fn drop_objects(cx: &mut Context<'_>, statement: &DropObjects) {
@@ -105,7 +106,8 @@ fn drop_objects(cx: &mut Context<'_>, statement: &DropObjects) {
                 let has_it = |it: &&std::sync::Arc<crate::catalog::Relation>| {
                     it.triggers.iter().any(|it| it.name.eq_ignore_ascii_case(name))
                 };
-                let table: Option<Id> = cx.catalog.relations().find(has_it).map(|it| it.id);
+                let table: Option<Id> =
+                    cx.catalog.relations_tagged(Tag::Part(name)).find(has_it).map(|it| it.id);
                 table.into_iter().for_each(|id| {
                     cx.catalog
                         .edit(id, |it| it.triggers.retain(|it| !it.name.eq_ignore_ascii_case(name)))
@@ -114,8 +116,7 @@ fn drop_objects(cx: &mut Context<'_>, statement: &DropObjects) {
             ObjectKind::Function => {
                 let found = cx
                     .catalog
-                    .functions
-                    .values()
+                    .functions_tagged(Tag::Object(name))
                     .find(|it| it.name.eq_ignore_ascii_case(name))
                     .map(|it| it.id);
                 found.and_then(|id| cx.catalog.functions.remove(&id));

@@ -1,5 +1,7 @@
 //! New tables, columns, indexes and constraints.
 
+use std::sync::Arc;
+
 use forewarn_base::Dialect;
 use forewarn_sql::ast::{
     self, ColumnDef, ConstraintDef, CreateTable, Element, ForeignKeyDef, IndexDef, IndexKind, Name,
@@ -109,7 +111,7 @@ pub(crate) fn copy_table(cx: &mut Context<'_>, id: Id, source: &Path) {
     cx.catalog.edit(id, |it| {
         it.storage = storage;
         (it.columns, it.indexes, it.options, it.partial) =
-            (columns, indexes, source.options.clone(), !source.is_fully_known())
+            (columns.into(), indexes, source.options.clone(), !source.is_fully_known())
     });
     cx.catalog.reindex(id);
 }
@@ -118,10 +120,10 @@ pub(crate) fn copy_table(cx: &mut Context<'_>, id: Id, source: &Path) {
 pub(super) fn default_value(
     cx: &mut Context<'_>,
     expr: &ast::Expr,
-) -> Option<Box<crate::catalog::Expression>> {
+) -> Option<Arc<crate::catalog::Expression>> {
     let mut resolver = Resolver::new(cx);
     resolver.lenient = true;
-    (!expr.is_null()).then(|| Box::new(resolver.expression(expr)))
+    (!expr.is_null()).then(|| Arc::new(resolver.expression(expr)))
 }
 
 /// A column with its default.
@@ -154,7 +156,10 @@ pub(super) fn place_column(
         }
         None => otherwise,
     };
-    cx.catalog.edit(table.id, |it| it.columns.insert(at.min(it.columns.len()), column));
+    cx.catalog.edit(table.id, |it| {
+        let at = at.min(it.columns.len());
+        it.columns.insert(at, column);
+    });
 }
 
 /// Adds a column without its generation and constraints. False if nothing was added.
@@ -182,7 +187,7 @@ pub(crate) fn complete_column(cx: &mut Context<'_>, table: Id, definition: &Colu
     {
         let expression = Resolver::over(cx, &table, &[]).expression(&generated.expr);
         cx.catalog.edit_column(table.id, column.id, |it| {
-            (it.generated, it.stored) = (Some(Box::new(expression)), generated.stored == Some(true))
+            (it.generated, it.stored) = (Some(Arc::new(expression)), generated.stored == Some(true))
         });
     }
     cx.refer_to_column(table.id, &definition.name);

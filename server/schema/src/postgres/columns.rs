@@ -1,5 +1,7 @@
 //! New columns: in CREATE TABLE, and added to a table that has rows.
 
+use std::sync::Arc;
+
 use forewarn_sql::ast::{ColumnDef, ConstraintKind, Expr, ExprKind, IndexKind, Name, Volatility};
 use smol_str::format_smolstr;
 
@@ -40,7 +42,7 @@ pub(super) fn define(
             ty,
             ..Expression::default()
         };
-        column.default = serial.map(|_| Box::new(nextval));
+        column.default = serial.map(|_| Arc::new(nextval));
         column.not_null = true;
     }
     if column.not_null && cx.since(18) {
@@ -148,7 +150,7 @@ pub(super) fn generate(cx: &mut Context<'_>, table: Id, column: &Name, expr: &Ex
         );
     }
     cx.catalog.edit_column(table.id, column.id, |it| {
-        (it.generated, it.stored) = (Some(Box::new(expression)), stored)
+        (it.generated, it.stored) = (Some(Arc::new(expression)), stored)
     });
 }
 
@@ -265,7 +267,7 @@ pub(super) fn inherit(cx: &mut Context<'_>, child: Id, parent: &Relation, column
         let generated = copy
             .generated
             .as_ref()
-            .map(|it| Box::new(it.moved(child, &counterpart(parent, &table))));
+            .map(|it| Arc::new(it.moved(child, &counterpart(parent, &table))));
         cx.catalog.push_column(child, Column { generated, ..copy });
     }
 }

@@ -33,6 +33,7 @@ pub(super) fn apply(cx: &mut Context<'_>, definition: &CreateTable) {
     }
     cx.catalog.edit(id, |it| {
         it.partial = definition.hidden_columns;
+        it.columns.reserve_exact(written.len());
         definition.options.iter().for_each(|option| it.set_option(&option.name, &option.value));
     });
     let parents =
@@ -103,8 +104,9 @@ fn without_repeats(text: &str, constraints: Vec<&ConstraintDef>) -> Vec<Constrai
 
 fn add_column(cx: &mut Context<'_>, id: Id, definition: &ColumnDef) {
     let Some(table) = cx.current(id) else { return };
-    let Some(inherited) = table.column(&definition.name.text).filter(|it| it.inherited) else {
-        if cx.claim_column(&table, &definition.name, false) {
+    let namesake = table.column(&definition.name.text);
+    let Some(inherited) = namesake.filter(|it| it.inherited) else {
+        if namesake.is_none() || cx.claim_column(&table, &definition.name, false) {
             let (column, _) = columns::define(cx, &table, definition);
             // A table that is still held would be copied for each column.
             drop(table);
@@ -165,7 +167,7 @@ fn like(cx: &mut Context<'_>, id: Id, source: &Path, including: &[SmolStr], excl
         it.columns
             .iter_mut()
             .filter_map(|it| it.generated.as_mut())
-            .for_each(|it| **it = moved(it));
+            .for_each(|it| *it = moved(it).into());
         for (check, expression) in source.checks().filter(|_| includes("constraints")) {
             let kind = catalog::ConstraintKind::Check(moved(expression));
             it.constraints.push(catalog::Constraint {

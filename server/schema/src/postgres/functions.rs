@@ -8,7 +8,7 @@ use forewarn_sql::ast::{
 };
 
 use super::typing;
-use crate::catalog::{Attachment, DataType, Dependency, Function, Relation, RelationKind};
+use crate::catalog::{Attachment, DataType, Dependency, Function, Relation, RelationKind, Tag};
 use crate::effects::{Cause, CodeName, EffectKind, Lock};
 use crate::replay::Context;
 use crate::resolve::Resolver;
@@ -36,8 +36,7 @@ pub(super) fn create(cx: &mut Context<'_>, statement: &CreateFunction) {
     resolve_body(cx, statement, &mut function);
     let old = cx
         .catalog
-        .functions
-        .values()
+        .functions_tagged(Tag::Object(&function.name))
         .find(|it| {
             (&it.schema, &it.name, &it.inputs)
                 == (&function.schema, &function.name, &function.inputs)
@@ -66,7 +65,7 @@ pub(super) fn create(cx: &mut Context<'_>, statement: &CreateFunction) {
         }
         None => cx.created("function", function.label()),
     }
-    cx.catalog.functions.insert(function.id, function.into());
+    cx.catalog.put_function(function);
 }
 
 fn resolve_body(cx: &mut Context<'_>, statement: &CreateFunction, function: &mut Function) {
@@ -117,8 +116,7 @@ pub(super) fn find(
     let in_schema = |schema: &str| {
         let named: Vec<_> = cx
             .catalog
-            .functions
-            .values()
+            .functions_tagged(Tag::Object(&written.name.name.text))
             .filter(|it| it.name == written.name.name.text && it.schema == schema)
             .cloned()
             .collect();

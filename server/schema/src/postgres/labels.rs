@@ -1,5 +1,7 @@
 //! PostgreSQL stores an enum's values by number, so a renamed one reads anew wherever it is written.
 
+use std::sync::Arc;
+
 use forewarn_base::TextRange;
 use forewarn_sql::lex;
 
@@ -27,7 +29,9 @@ pub(super) fn follow_rename(catalog: &mut Catalog, ty: Id, old: &str, new: &str)
             let predicates = relation.indexes.iter_mut().flat_map(|it| &mut it.predicate);
             let readers =
                 checks.chain(predicates).chain(&mut relation.query).filter(|it| reads_one(it));
-            for expression in defaults.filter_map(|it| it.default.as_deref_mut()).chain(readers) {
+            for expression in
+                defaults.filter_map(|it| it.default.as_mut().map(Arc::make_mut)).chain(readers)
+            {
                 let places =
                     lex(&expression.text, dialect).filter(|it| it.text == old).map(|it| it.range());
                 places

@@ -1,5 +1,7 @@
 //! Literals and defaults against the types that they are stored as.
 
+use std::sync::Arc;
+
 use forewarn_sql::ast::{Expr, ExprKind, Volatility};
 
 use super::casts::{self, INTEGERS};
@@ -124,7 +126,7 @@ pub(crate) fn literal_type(value: &Expr) -> DataType {
 
 pub(super) struct DefaultValue {
     /// None for NULL.
-    pub expression: Option<Box<Expression>>,
+    pub expression: Option<Arc<Expression>>,
     pub volatility: Volatility,
     pub opaque_function: Option<String>,
 }
@@ -173,7 +175,7 @@ pub(super) fn default_value(cx: &mut Context<'_>, expr: &Expr, ty: &DataType) ->
         _ => {}
     }
     DefaultValue {
-        expression: (!expr.is_null()).then(|| Box::new(expression)),
+        expression: (!expr.is_null()).then(|| Arc::new(expression)),
         volatility,
         opaque_function,
     }

@@ -114,7 +114,7 @@ fn check_column(
             format!("the default of `{label}` is of type {from}, which does not convert to {to}"),
         )
         .help("DROP DEFAULT first, and set a new one after; USING does not apply to it")
-        .because(column.origin.as_ref().map(|it| &it.at), format!("`{label}` was added"));
+        .because(column.origin.as_ref().map(|it| &it.at), table.addition_of(column));
     }
     let is_ordered = |it: &crate::catalog::Index| {
         it.has_key(column.id) && it.method.as_deref().is_none_or(|it| it == "btree")

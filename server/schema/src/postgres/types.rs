@@ -1,5 +1,7 @@
 //! Enums, domains and other types.
 
+use std::sync::Arc;
+
 use forewarn_sql::ast::{
     AlterType, Change, ColumnChange, ColumnDef, ConstraintDef, ConstraintKind, CreateType, Name,
     Persistence, TypeChange, TypeDefinition,
@@ -77,7 +79,7 @@ pub(super) fn create(cx: &mut Context<'_>, statement: &CreateType) {
         };
         cx.created("type", ty.label());
         cx.session.uncommitted_types.push(ty.id);
-        cx.catalog.types.insert(ty.id, ty.into());
+        cx.catalog.put_type(ty);
     }
 }
 
@@ -94,7 +96,7 @@ fn domain(cx: &mut Context<'_>, definition: &ColumnDef) -> Domain {
 
 fn set_default(cx: &mut Context<'_>, domain: &mut Domain, expr: &forewarn_sql::ast::Expr) {
     let default = default_value(cx, expr, &domain.base);
-    domain.default = default.expression.map(|it| (*it, default.volatility));
+    domain.default = default.expression.map(|it| (Arc::unwrap_or_clone(it), default.volatility));
 }
 
 fn add_check(
@@ -176,9 +178,13 @@ pub(super) fn relabel(cx: &mut Context<'_>, id: Id, schema: &str, name: &str) {
         .collect();
     for table in tables {
         cx.catalog.edit(table, |it| {
-            for column in &mut it.columns {
+            for column in it.columns.iter_mut() {
                 rename(&mut column.ty);
-                column.default.iter_mut().flat_map(|it| &mut it.ty).for_each(|it| rename(it));
+                column
+                    .default
+                    .iter_mut()
+                    .flat_map(|it| &mut Arc::make_mut(it).ty)
+                    .for_each(|it| rename(it));
             }
         });
     }

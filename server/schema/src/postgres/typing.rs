@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 
 use super::casts::{self, Cast};
 use super::{builtins, check_literal, extensions};
-use crate::catalog::{DataType, Dependency, Function};
+use crate::catalog::{DataType, Dependency, Function, Tag};
 use crate::effects::Cause;
 use crate::replay::{Context, nearest, path_in_string};
 use crate::resolve::Resolver;
@@ -98,7 +98,7 @@ pub(super) fn spelt_type(cx: &Context<'_>, name: &TypeName) -> DataType {
 pub(super) fn resolve_type(cx: &mut Context<'_>, name: &TypeName) -> DataType {
     let ty = spelt_type(cx, name);
     let longest = if ty.name == "numeric" { 1000 } else { 10_485_760 };
-    if ty.element().is(&["varchar", "char", "numeric"])
+    if ty.holds(&["varchar", "char", "numeric"])
         && ty.number(0).is_some_and(|it| !(1..=longest).contains(&it))
     {
         cx.fail_at(
@@ -399,8 +399,7 @@ fn own_functions(cx: &Context<'_>, call: &Call) -> Vec<std::sync::Arc<Function>>
     let in_schema = |schema: &str| {
         let found: Vec<_> = cx
             .catalog
-            .functions
-            .values()
+            .functions_tagged(Tag::Object(&call.function.name.text))
             .filter(|it| fits(it) && it.schema == schema)
             .cloned()
             .collect();

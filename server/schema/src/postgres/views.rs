@@ -34,7 +34,7 @@ pub(super) fn create(cx: &mut Context<'_>, view: &CreateView) {
     let at = cx.locate(view.name.range());
     cx.catalog.edit(id, |it| {
         (it.columns, it.query, it.partial, it.uncertain) =
-            (columns, Some(query), !fields.complete, None);
+            (columns.into(), Some(query), !fields.complete, None);
         it.origin.iter_mut().for_each(|it| it.at = at.clone());
     });
     cx.catalog.reindex(id);

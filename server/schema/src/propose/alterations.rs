@@ -1,5 +1,7 @@
 //! Adding, altering, renaming and dropping the columns of a table that exists.
 
+use std::sync::Arc;
+
 use forewarn_base::{Dialect, Version};
 
 use super::naming::Named;
@@ -160,7 +162,7 @@ impl Writer<'_> {
         if let Some(default) = changes.default {
             let expression =
                 |text: String| Expression { text: text.into(), ..Expression::default() };
-            column.default = default.map(|it| Box::new(expression(it)));
+            column.default = default.map(|it| Arc::new(expression(it)));
         }
         column.default.take_if(|it| column.not_null && it.text.eq_ignore_ascii_case("null"));
         // What goes on purpose is spelt out, so that it does not look forgotten.

@@ -1,6 +1,6 @@
 //! Names for what a batch leaves unnamed, made the way that the existing ones were.
 
-use forewarn_base::Location;
+use forewarn_base::{Location, capitalised};
 use forewarn_sql::ast::IndexKind;
 
 use super::writer::Writer;
@@ -204,9 +204,4 @@ impl Writer<'_> {
         let first = words.next().unwrap_or_default().to_owned();
         words.fold(first, |name, word| name + &capitalised(word))
     }
-}
-
-pub(super) fn capitalised(word: &str) -> String {
-    let mut letters = word.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

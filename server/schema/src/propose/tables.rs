@@ -1,6 +1,6 @@
 //! Creating, renaming and dropping tables, and the table that joins two.
 
-use forewarn_base::Dialect;
+use forewarn_base::{Dialect, capitalised};
 
 use super::columns::Defined;
 use super::conventions::{Generation, Key};
@@ -193,7 +193,7 @@ impl Writer<'_> {
         let stem = naming::singular(&left.name);
         let usual = match naming::is_camel(&left.name) || left.name.starts_with(char::is_uppercase)
         {
-            true => stem + &naming::capitalised(&right.name),
+            true => stem + &capitalised(&right.name),
             false => format!("{stem}_{}", right.name),
         };
         let name = join.through.as_ref().unwrap_or(&usual);

@@ -53,7 +53,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn origin(&self, range: TextRange) -> Origin {
-        Origin { at: self.locate(range), migration: self.catalog.migration }
+        Origin { at: self.locate(range), migration: self.catalog.migration, name: None }
     }
 
     pub fn since(&self, major: u16) -> bool {
@@ -252,10 +252,8 @@ impl<'a> Context<'a> {
             let (schema, name) = (table.schema.clone(), column.name.clone());
             let name =
                 CodeName::Column { schema, table: table.name.clone(), table_id: table.id, name };
-            self.emit(EffectKind::Removes { name, renamed_to }).because(
-                column.origin.as_ref().map(|it| &it.at),
-                format!("`{}` was added", table.column_label(column)),
-            );
+            self.emit(EffectKind::Removes { name, renamed_to })
+                .because(column.origin.as_ref().map(|it| &it.at), table.addition_of(column));
         }
     }
 

@@ -82,7 +82,9 @@ impl Context<'_> {
     }
 
     pub fn find_relation(&self, path: &Path) -> Option<Arc<Relation>> {
-        self.search(path, |schema| self.catalog.relation_in(schema, &path.name.text)).cloned()
+        let namesakes = self.catalog.relations_named(&path.name.text);
+        let is_in = |schema: &str, it: &Relation| self.catalog.same_name(&it.schema, schema);
+        self.search(path, |schema| namesakes.iter().find(|it| is_in(schema, it))).copied().cloned()
     }
 
     pub fn find_index(&self, path: &Path) -> Option<(Arc<Relation>, Index)> {

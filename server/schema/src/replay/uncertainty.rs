@@ -204,27 +204,13 @@ impl Context<'_> {
     /// Marks whatever differs from `before`, which may or may not have been changed in truth.
     pub fn distrust_changes(&mut self, before: &Catalog) {
         let since = self.here();
-        let is_same =
-            |it: &Arc<_>, other: Option<&Arc<_>>| other.is_some_and(|other| Arc::ptr_eq(it, other));
-        let changed = self
-            .catalog
-            .relations()
-            .filter(|it| !is_same(it, before.get(it.id)))
-            .map(|it| it.id)
-            .collect();
-        self.catalog.distrust_relations(changed, &since);
-        let is_changed = |id: &Id| {
-            before
-                .types
-                .get(id)
-                .zip(self.catalog.types.get(id))
-                .is_none_or(|(a, b)| !Arc::ptr_eq(a, b))
-        };
-        let types: Vec<Id> = self.catalog.types.keys().copied().filter(is_changed).collect();
-        types.into_iter().for_each(|id| self.catalog.edit_type(id, |it| it.uncertain = true));
-        let lost_relation = before
-            .relations()
+        let changed = before.relations.differing(&self.catalog.relations);
+        let lost_relation = (changed.iter().filter_map(|id| before.get(*id)))
             .any(|it| self.catalog.get(it.id).is_none_or(|now| now.name != it.name));
+        let changed = changed.into_iter().filter(|id| self.catalog.get(*id).is_some()).collect();
+        self.catalog.distrust_relations(changed, &since);
+        let types = before.types.differing(&self.catalog.types);
+        types.into_iter().for_each(|id| self.catalog.edit_type(id, |it| it.uncertain = true));
         if lost_relation
             || before.types.len() > self.catalog.types.len()
             || before.functions.len() > self.catalog.functions.len()

@@ -174,10 +174,7 @@ impl Resolver<'_, '_> {
                     Some(source) => self.cx.fail_with_rows(source, message),
                     None => self.cx.refuse(message),
                 };
-                effect.because(
-                    column.origin.as_ref().map(|it| &it.at),
-                    format!("`{label}` was added"),
-                );
+                effect.because(column.origin.as_ref().map(|it| &it.at), table.addition_of(column));
             }
         }
     }

@@ -118,7 +118,7 @@ impl Plan<'_> {
             };
             return renamed.map(rename).collect();
         }
-        let stays = self.migration.start.types.contains_key(&ty.id);
+        let stays = self.migration.start.types.get(&ty.id).is_some();
         for label in new.iter().filter(|it| stays && !old.contains(it)) {
             self.irreversible(format!(
                 "the value `{label}` stays in `{}`, as PostgreSQL cannot drop one from an enum",

@@ -128,7 +128,7 @@ impl<'a> Plan<'a> {
         self.rebuilds = true;
         self.remake_with_users(new.id);
         let (mut wanted, mut values) = (old.clone(), Vec::new());
-        for column in &mut wanted.columns {
+        for column in wanted.columns.iter_mut() {
             let value = match columns.kept.iter().find(|it| it.0.id == column.id) {
                 Some((_, now)) => Some(was.quote(&now.name)),
                 None => match self.fill(old, column) {

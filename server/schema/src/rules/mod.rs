@@ -140,11 +140,22 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
 impl Replayed {
     /// Findings of every rule at its default severity, opinions and dialect warnings included.
     pub fn findings(&self) -> Vec<Finding> {
-        self.after.place_findings(self.statements.iter().flat_map(|it| self.findings_of(it)))
+        self.findings_without(&|_| false)
+    }
+
+    /// The same, less the opinions that would only be thrown away.
+    pub fn findings_without(&self, is_off: &dyn Fn(&Rule) -> bool) -> Vec<Finding> {
+        let wanted = RULES.iter().filter(|(rule, _)| rule.kind != Kind::Style || !is_off(rule));
+        let rules: Vec<_> = wanted.copied().collect();
+        self.after.place_findings(self.statements.iter().flat_map(|it| self.judge(it, &rules)))
     }
 
     /// For a translation, they are still placed in its SQL.
     pub(crate) fn findings_of(&self, statement: &Applied) -> Vec<Finding> {
+        self.judge(statement, RULES)
+    }
+
+    fn judge(&self, statement: &Applied, rules: &[(&'static Rule, Check)]) -> Vec<Finding> {
         let mut findings = Vec::new();
         let always_fails = statement.always_fails();
         let fails = always_fails
@@ -152,7 +163,7 @@ impl Replayed {
                 .effects
                 .iter()
                 .any(|it| matches!(it.kind, EffectKind::FailsWithRows { has_rows: true, .. }));
-        for (rule, check) in RULES {
+        for (rule, check) in rules {
             // What does not run has no other consequence, and a rollback is judged only on whether it runs.
             let applies = match rule.kind {
                 Kind::Fails => true,

@@ -44,7 +44,7 @@ impl<'a> Judge<'a> {
         types: &[&str],
     ) -> Vec<(TextRange, &'a Relation, &'a Column)> {
         let is_postgres = self.step.after.is_postgres();
-        self.typed_columns().filter(|it| is_postgres && it.2.ty.element().is(types)).collect()
+        self.typed_columns().filter(|it| is_postgres && it.2.ty.holds(types)).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use forewarn_sql::ast::{
     Path, StatementKind,
 };
 
-use super::{Harm, add_column, children, create, drop_column, fix, names, stored};
+use super::{Harm, add_column, children, create, drop_column, fix, names, soundness, stored};
 use crate::catalog::{self, Dependent, Piece, Relation};
 use crate::effects::Cause;
 use crate::portable;
@@ -52,8 +52,7 @@ pub(super) fn check_schema(cx: &mut Context<'_>) -> bool {
     if !cx.has_release(25) || (cx.catalog.pragmas.writable_schema && cx.has_release(38)) {
         return true;
     }
-    let all: Vec<Dependent> = stored::all(cx.catalog).map(|it| it.0).collect();
-    let Some((what, at, fault)) = stored::first_broken(cx.catalog, &all) else { return true };
+    let Some((what, at, fault)) = soundness::first_broken(cx.catalog) else { return true };
     cx.fail(
         Cause::Dependents,
         format!("SQLite reads every view and trigger first, and in {what}, {fault}"),

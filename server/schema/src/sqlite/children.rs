@@ -1,11 +1,13 @@
 //! Foreign keys, which find their table by name, and what emptying a table does to its children.
 
+use std::collections::BTreeMap;
+
 use forewarn_sql::ast::Action;
 
 use super::Harm;
 use super::harm::Child;
 use crate::catalog::{
-    Catalog, Constraint, ConstraintKind, Dependent, ForeignKey, Id, Piece, Relation,
+    Catalog, Constraint, ConstraintKind, Dependent, ForeignKey, Id, Piece, Relation, Tag,
 };
 use crate::effects::EffectKind;
 use crate::replay::Context;
@@ -18,12 +20,17 @@ pub(super) fn keys_to(catalog: &Catalog, table: Id, column: Option<Id>) -> Vec<D
         .collect()
 }
 
+/// Picks among the keys that point at `parent`, or that say its name.
 fn edit_keys(
     catalog: &mut Catalog,
+    parent: &Relation,
     pick: impl Fn(&Catalog, &ForeignKey) -> bool,
     edit: impl Fn(&mut ForeignKey),
 ) {
-    let picked = catalog.relations().flat_map(|table| {
+    let bound = catalog.get(parent.id).into_iter().chain(catalog.users_of(parent.id));
+    let all = bound.chain(catalog.relations_tagged(Tag::KeyTo(&parent.name)));
+    let tables: BTreeMap<Id, _> = all.map(|it| (it.id, it)).collect();
+    let picked = tables.into_values().flat_map(|table| {
         let keys = table.constraints.iter().enumerate();
         keys.filter(
             |it| matches!(&it.1.kind, ConstraintKind::ForeignKey(key) if pick(catalog, key)),
@@ -54,7 +61,7 @@ pub(super) fn bind_keys(cx: &mut Context<'_>, parent: &Relation) {
         parent.same_name(&key.table_name, &parent.name)
             && (key.table == parent.id || catalog.get(key.table).is_none())
     };
-    edit_keys(cx.catalog, says_name, |key| {
+    edit_keys(cx.catalog, parent, says_name, |key| {
         (key.table, key.referenced) = (parent.id, referenced(parent, key).unwrap_or_default())
     });
 }
@@ -68,6 +75,7 @@ pub(super) fn follow_rename(
     let lost = if follows { Vec::new() } else { keys_to(cx.catalog, parent.id, None) };
     edit_keys(
         cx.catalog,
+        parent,
         |_, key| key.table == parent.id,
         |key| {
             if !follows {

@@ -188,7 +188,7 @@ fn check_copy(cx: &mut Context<'_>, table: &Relation, insert: &Insert, rows: &Qu
                     format!("it gives no value for `{label}`, which is NOT NULL"),
                 )
                 .help("select a value for it, or give it a default")
-                .because(column.origin.as_ref().map(|it| &it.at), format!("`{label}` was added"));
+                .because(column.origin.as_ref().map(|it| &it.at), table.addition_of(column));
             }
             (false, false) if let Some(from) = from.filter(|it| may_be_null(cx, &source, it)) => {
                 cx.may_fail(

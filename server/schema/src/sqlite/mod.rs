@@ -13,6 +13,7 @@ mod expressions;
 mod fix;
 mod harm;
 mod names;
+mod soundness;
 mod stored;
 
 pub(crate) use connection::{Pragmas, State};
@@ -20,6 +21,7 @@ pub(crate) use copies::Selection;
 pub(crate) use create::is_row_id;
 use forewarn_sql::ast::{ObjectKind, StatementKind};
 pub(crate) use harm::Harm;
+pub(crate) use soundness::LastSound;
 pub(crate) use stored::broken_views;
 
 use crate::portable;

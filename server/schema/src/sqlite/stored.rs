@@ -13,7 +13,7 @@ use smol_str::SmolStr;
 
 use super::{create, names};
 use crate::catalog::{
-    Catalog, Dependency, Dependent, Expression, Id, Piece, Relation, RelationKind,
+    Catalog, Dependency, Dependent, Expression, Id, Piece, Relation, RelationKind, Tag,
 };
 use crate::effects::{Cause, Effect, EffectKind};
 use crate::portable;
@@ -52,12 +52,15 @@ pub(super) fn aside(
 
 /// Every view and trigger, with its text.
 pub(super) fn all(catalog: &Catalog) -> impl Iterator<Item = (Dependent, &Expression)> {
-    catalog.relations().flat_map(|relation| {
-        let view = relation.query.iter().map(|it| (Piece::Whole, it));
-        let triggers =
-            relation.triggers.iter().map(|it| (Piece::Trigger(it.name.clone()), &it.definition));
-        view.chain(triggers).map(|(piece, text)| (Dependent::Of(relation.id, piece), text))
-    })
+    catalog.relations_tagged(Tag::Stored).flat_map(|it| of(it))
+}
+
+/// A relation's own.
+pub(super) fn of(relation: &Relation) -> impl Iterator<Item = (Dependent, &Expression)> {
+    let view = relation.query.iter().map(|it| (Piece::Whole, it));
+    let triggers =
+        relation.triggers.iter().map(|it| (Piece::Trigger(it.name.clone()), &it.definition));
+    view.chain(triggers).map(|(piece, text)| (Dependent::Of(relation.id, piece), text))
 }
 
 fn text_of<'a>(
@@ -186,7 +189,8 @@ fn resolve_trigger(
 pub(super) fn rebind(cx: &mut Context<'_>, name: &str) {
     let (mut pending, mut done) = (vec![name.to_ascii_lowercase()], Vec::new());
     while let Some(name) = pending.pop() {
-        let has_name = all(cx.catalog).filter(|it| it.1.text.to_ascii_lowercase().contains(&name));
+        let likely = cx.catalog.relations_tagged(Tag::mentioning(&name)).flat_map(|it| of(it));
+        let has_name = likely.filter(|it| it.1.text.to_ascii_lowercase().contains(&name));
         for (object, text) in has_name.map(|it| (it.0, it.1.text.clone())).collect::<Vec<_>>() {
             let changed_view = bind(cx.catalog, &object, &text);
             // A view that reads itself would change for ever.
@@ -263,7 +267,7 @@ fn bind_view(cx: &mut Context<'_>, view: &Relation, object: &Dependent, query: &
         column.id = view.column(&column.name).map_or(column.id, |it| it.id);
     }
     let partial = !fields.complete || columns.iter().any(|it| it.name == "?column?");
-    cx.catalog.edit(view.id, |it| (it.columns, it.partial) = (columns, partial));
+    cx.catalog.edit(view.id, |it| (it.columns, it.partial) = (columns.into(), partial));
 }
 
 fn refuse_parameters(cx: &mut Context<'_>, noun: &str) {
@@ -298,7 +302,7 @@ pub(super) fn create_view(cx: &mut Context<'_>, statement: &StatementKind, view:
 
 /// Trigger names are unique in the whole database.
 pub(super) fn find_trigger(catalog: &Catalog, name: &str) -> Option<(Arc<Relation>, Location)> {
-    catalog.relations().find_map(|table| {
+    catalog.relations_tagged(Tag::Part(name)).find_map(|table| {
         let trigger = table.triggers.iter().find(|it| it.name.eq_ignore_ascii_case(name))?;
         Some((table.clone(), trigger.at.clone()))
     })

@@ -191,6 +191,21 @@ INSERT INTO new_notes SELECT * FROM notes;
 DROP TABLE notes;
 ALTER TABLE new_notes RENAME TO notes; -- => dependent-object
 
+-- case: a view that was sound at an earlier rename has lost its table since | sqlite
+CREATE VIEW bodies AS SELECT body FROM "Notes";
+ALTER TABLE albums RENAME title TO name;
+-- next
+DROP TABLE notes;
+-- next
+ALTER TABLE albums RENAME name TO title; -- => dependent-object
+
+-- case: a view that is new since an earlier rename never had its table | sqlite
+ALTER TABLE albums RENAME title TO name;
+-- next
+CREATE VIEW bodies AS SELECT body FROM memos;
+-- next
+ALTER TABLE albums RENAME name TO title; -- => dependent-object
+
 -- case: a trigger that writes to a dropped column | sqlite
 CREATE TRIGGER log AFTER INSERT ON albums BEGIN INSERT INTO notes (body) VALUES (new.title); END;
 -- next

@@ -112,6 +112,7 @@ impl<'a> Editor<'a> {
     /// Django asks the database for the names of what it must drop.
     fn inspect(&mut self, table: &str) -> TableOutline {
         let none = || TableOutline {
+            is_view: false,
             is_certain: false,
             columns: Vec::new(),
             indexes: Vec::new(),

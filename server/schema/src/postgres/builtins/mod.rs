@@ -4,6 +4,7 @@
 use std::sync::LazyLock;
 
 use forewarn_sql::ast::Volatility;
+use rustc_hash::FxHashMap;
 
 /// The first word of each, by which they are sorted, and the rest.
 type Lines = LazyLock<Vec<(&'static str, &'static str)>>;
@@ -40,12 +41,10 @@ const SPELLINGS: [(&str, &str, &[&str]); 15] = [
 ];
 
 /// The other words of each line that starts with `name`.
-fn entries<'a>(
-    lines: &'static Lines,
-    name: &'a str,
-) -> impl Iterator<Item = Vec<&'static str>> + 'a {
+/// The rest of each line that starts with the name.
+fn entries<'a>(lines: &'static Lines, name: &'a str) -> impl Iterator<Item = &'static str> + 'a {
     let from = &lines[lines.partition_point(|it| it.0 < name)..];
-    from.iter().take_while(move |it| it.0 == name).map(|it| it.1.split_ascii_whitespace().collect())
+    from.iter().take_while(move |it| it.0 == name).map(|it| it.1)
 }
 
 fn catalog_name(printed: &str) -> &str {
@@ -58,11 +57,16 @@ fn printed_name(in_catalog: &str) -> &str {
 
 /// The name that we print for a built-in type. A quoted name is one from the catalog.
 pub(crate) fn type_named(spelling: &str, quoted: bool) -> Option<&str> {
-    let spelt =
-        SPELLINGS.iter().find(|it| !quoted && (it.1 == spelling || it.2.contains(&spelling)));
-    spelt.map(|it| it.1).or_else(|| {
-        TYPES.binary_search_by_key(&spelling, |it| it.0).ok().map(|_| printed_name(spelling))
-    })
+    type Names = FxHashMap<&'static str, &'static str>;
+    static IN_CATALOG: LazyLock<Names> =
+        LazyLock::new(|| TYPES.iter().map(|it| (it.0, printed_name(it.0))).collect());
+    static SPELT: LazyLock<Names> = LazyLock::new(|| {
+        let of = |it: &(_, &'static str, &[&'static str])| {
+            Vec::from_iter(it.2.iter().chain([&it.1]).map(|spelling| (*spelling, it.1)))
+        };
+        SPELLINGS.iter().flat_map(of).collect()
+    });
+    SPELT.get(spelling).filter(|_| !quoted).or_else(|| IN_CATALOG.get(spelling)).copied()
 }
 
 pub(crate) fn type_names() -> impl Iterator<Item = &'static str> {
@@ -84,13 +88,15 @@ pub(crate) enum Coercion {
 
 /// The cast between two built-in types, and whether it leaves the stored bytes as they are.
 pub(crate) fn cast(from: &str, to: &str) -> Option<(Coercion, bool)> {
-    let found = entries(&CASTS, catalog_name(from)).find(|it| it[0] == catalog_name(to))?;
-    let coercion = match &found[1][..1] {
+    let to = catalog_name(to);
+    let found = entries(&CASTS, catalog_name(from))
+        .find_map(|it| it.strip_prefix(to)?.strip_prefix(' '))?;
+    let coercion = match &found[..1] {
         "i" => Coercion::Implicit,
         "a" => Coercion::Assignment,
         _ => Coercion::Explicit,
     };
-    Some((coercion, found[1].ends_with('b')))
+    Some((coercion, found.ends_with('b')))
 }
 
 pub(crate) struct Builtin {
@@ -100,7 +106,8 @@ pub(crate) struct Builtin {
 }
 
 pub(crate) fn function(name: &str, arguments: usize) -> Option<Builtin> {
-    let all: Vec<_> = entries(&FUNCTIONS, name).collect();
+    let all: Vec<Vec<&str>> =
+        entries(&FUNCTIONS, name).map(|it| it.split_ascii_whitespace().collect()).collect();
     let exact = all.iter().find(|it| it[0].parse() == Ok(arguments));
     let found = exact.or_else(|| all.iter().find(|it| it[0] == "*")).or(all.first())?;
     let volatility = |at: usize| match found[1].as_bytes()[at] {
