@@ -1,5 +1,6 @@
 //! Pairs what a file offered with what it offers now.
 
+use forewarn_base::spells;
 use smol_str::SmolStr;
 
 use super::declaration::{self, Version};
@@ -321,13 +322,6 @@ impl<'a> Pairing<'a> {
     fn survives(&self, symbol: Symbol<'a>) -> bool {
         self.now_at(symbol).visibility >= Some(symbol.definition().visibility)
     }
-}
-
-fn spells(text: &str, name: &str) -> bool {
-    let is_letter = |it: char| it.is_alphanumeric() || it == '_';
-    text.match_indices(name).any(|(at, _)| {
-        !text[..at].ends_with(is_letter) && !text[at + name.len()..].starts_with(is_letter)
-    })
 }
 
 fn is_same_place(was: Symbol<'_>, now: Symbol<'_>) -> bool {

@@ -109,12 +109,7 @@ impl<'a> Usages<'a> {
                 });
             }
         }
-        for reference in file
-            .facts
-            .references
-            .iter()
-            .filter(|it| it.segments.iter().any(|it| names.contains(&it.name)))
-        {
+        for reference in file.facts.references.naming(names.iter().map(SmolStr::as_str)) {
             let root = &reference.segments[0].name;
             let import = file
                 .facts

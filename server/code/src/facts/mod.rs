@@ -3,6 +3,7 @@
 mod definition;
 mod locals;
 mod reference;
+mod references;
 mod route;
 
 pub use definition::{
@@ -12,6 +13,7 @@ pub use definition::{
 use forewarn_base::TextRange;
 pub(crate) use locals::Locals;
 pub use reference::{Arguments, Reference, Segment, Then};
+pub use references::References;
 pub use route::{Mount, Mounted, Route, UNKNOWN_PATH, as_unread, is_guard};
 pub(crate) use route::{guard_or_unread, unread};
 use serde::{Deserialize, Serialize};
@@ -22,7 +24,7 @@ pub struct Facts {
     /// Parents before their members. What is local to a function is left out.
     pub definitions: Vec<Definition>,
     pub imports: Vec<Import>,
-    pub references: Vec<Reference>,
+    pub references: References,
     pub routes: Vec<Route>,
     pub mounts: Vec<Mount>,
     /// The guards that it sets for every route of the project.
@@ -38,18 +40,10 @@ pub struct Facts {
 
 impl Facts {
     /// They are kept for as long as a server runs, so spare room adds up.
-    pub(crate) fn shrink(&mut self) {
-        self.definitions.shrink_to_fit();
-        self.imports.shrink_to_fit();
-        self.references.shrink_to_fit();
-        self.imports.iter_mut().for_each(|it| it.names.shrink_to_fit());
-        self.definitions.iter_mut().for_each(|it| it.signatures.shrink_to_fit());
-        for segment in self.references.iter_mut().flat_map(|it| &mut it.segments) {
-            if let Then::Call(arguments) = &mut segment.then {
-                arguments.positional.shrink_to_fit();
-                arguments.named.shrink_to_fit();
-            }
-        }
+    pub(crate) fn compact(&mut self) {
+        self.references.pack();
+        // A copy has no spare room, at any depth.
+        *self = self.clone();
     }
 }
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use smol_str::SmolStr;
 
 use super::{File, Found, Index, Symbol};
-use crate::facts::Binds;
+use crate::facts::{Binds, Reference};
 use crate::languages::javascript::DEFAULT;
 use crate::{Grammar, Target};
 
@@ -40,7 +40,7 @@ impl Index {
         let used = |file: &&File| {
             let single = written(file).filter(|it| it.len() == 1);
             let mut used: BTreeSet<Arc<Path>> = single.flatten().cloned().collect();
-            self.each_use(file, &|_| true, &mut |found, _| {
+            self.each_use(file, None, &mut |found, _| {
                 used.extend(found.symbols().map(|it| it.file.path.clone()));
             });
             used.remove(&file.path);
@@ -62,7 +62,7 @@ impl Index {
         let names = self.spellings([&symbol.definition().name]);
         let in_file = |file: &Arc<File>| {
             let mut uses = Vec::new();
-            self.each_use(file, &|name| names.contains(name), &mut |found, location| {
+            self.each_use(file, Some(&names), &mut |found, location| {
                 uses.extend(found.symbols().any(|it| it.id() == symbol.id()).then_some(location));
             });
             uses
@@ -117,24 +117,27 @@ impl Index {
         Aliases { aliases, own_names }
     }
 
+    /// Of these names, or else of any.
     fn each_use<'a>(
         &'a self,
         file: &'a File,
-        is_wanted: &dyn Fn(&SmolStr) -> bool,
+        names: Option<&BTreeSet<SmolStr>>,
         visit: &mut dyn FnMut(&Found<'a>, Location),
     ) {
+        let is_wanted = |name: &SmolStr| names.is_none_or(|it| it.contains(name));
         for (import, target) in
             file.imports().filter(|(it, _)| it.names.last().is_some_and(is_wanted))
         {
             visit(&self.target(target), file.location(import.range));
         }
         let mut roots: HashMap<&SmolStr, Found<'a>> = HashMap::new();
-        for reference in file
-            .facts
-            .references
-            .iter()
-            .filter(|it| it.segments.iter().any(|it| is_wanted(&it.name)))
-        {
+        let references: Vec<&Reference> = match names {
+            Some(names) => {
+                file.facts.references.naming(names.iter().map(SmolStr::as_str)).collect()
+            }
+            None => file.facts.references.iter().collect(),
+        };
+        for reference in references {
             let name = &reference.segments[0].name;
             let first = roots.entry(name).or_insert_with(|| self.in_scope(file, name)).clone();
             for (found, segment) in self.follow(first, reference).iter().zip(&reference.segments) {

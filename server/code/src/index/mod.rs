@@ -56,7 +56,7 @@ impl Source {
     pub fn read(parsed: &Parsed<'_>) -> Option<Self> {
         let mut facts = support(parsed.grammar)?.read(parsed);
         facts.errors.extend(parsed.errors());
-        facts.shrink();
+        facts.compact();
         let (path, text) = (parsed.path.into(), parsed.text.clone());
         Some(Self { path, grammar: parsed.grammar, text, facts })
     }

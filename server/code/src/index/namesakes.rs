@@ -11,7 +11,7 @@ impl Index {
         let family = symbol.file.grammar.family();
         let is_member = symbol.definition().parent.is_some();
         for file in self.files().filter(|it| is_member && it.grammar.family() == family) {
-            let references = file.facts.references.iter();
+            let references = file.facts.references.naming([name.as_str()]);
             for reference in references.filter(|it| it.segments[0].name.is_empty()) {
                 let named = reference.segments.iter().filter(|it| it.name == *name);
                 places.extend(named.map(|it| file.location(it.range)));

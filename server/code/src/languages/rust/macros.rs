@@ -107,7 +107,8 @@ impl<'a> Reader<'a> {
         if name.kind() == "scoped_identifier"
             || self.namespaces.is_imported(self.file.text_of(name))
         {
-            self.facts.references.extend(Reference::new(self.path(name)));
+            let segments = self.path(name);
+            self.facts.references.extend(Reference::new(segments));
         }
         let is_item = self.scopes.is_empty()
             && self.holders.last().is_none_or(|it| {

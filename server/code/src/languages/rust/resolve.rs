@@ -1,9 +1,10 @@
 //! From a path to the file of the deepest module on it.
 
-use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::manifest::Manifest;
@@ -15,8 +16,8 @@ const BUILT_IN: [&str; 5] = ["std", "core", "alloc", "proc_macro", "test"];
 
 pub(super) struct Crates<'a> {
     layout: Layout<'a>,
-    /// Every folder that holds a source at any depth.
-    folders: HashMap<&'a Path, Folder>,
+    /// Every folder that holds a source at any depth, by its spelling, which is quick to hash.
+    folders: FxHashMap<&'a OsStr, Folder>,
 }
 
 #[derive(Default)]
@@ -30,10 +31,10 @@ type Place = (Arc<Path>, Vec<SmolStr>);
 
 impl<'a> Crates<'a> {
     pub(super) fn new(layout: Layout<'a>) -> Self {
-        let mut folders: HashMap<&Path, Folder> = HashMap::new();
+        let mut folders: FxHashMap<&OsStr, Folder> = FxHashMap::default();
         for (path, _) in layout.sources {
             for dir in path.ancestors().skip(1) {
-                if folders.insert(dir, Folder::default()).is_some() {
+                if folders.insert(dir.as_os_str(), Folder::default()).is_some() {
                     break;
                 }
             }
@@ -42,7 +43,11 @@ impl<'a> Crates<'a> {
     }
 
     fn manifest(&self, dir: &Path) -> Option<&Manifest> {
-        self.folders.get(dir)?.manifest.get_or_init(|| Manifest::read(self.layout, dir)).as_ref()
+        self.folders
+            .get(dir.as_os_str())?
+            .manifest
+            .get_or_init(|| Manifest::read(self.layout, dir))
+            .as_ref()
     }
 
     fn package_dir<'p>(&'p self, file: &'p Path) -> &'p Path {
@@ -60,7 +65,7 @@ impl<'a> Crates<'a> {
             let own: Vec<&Arc<Path>> = under.filter(|it| self.package_dir(it) == dir).collect();
             Tree::grow(self.layout, dir, self.manifest(dir), &own)
         };
-        self.folders.get(dir)?.tree.get_or_init(grow).get(file)
+        self.folders.get(dir.as_os_str())?.tree.get_or_init(grow).get(file)
     }
 
     /// The crates that a file can name, each with its root if that is in the project.
@@ -117,11 +122,11 @@ impl<'a> Crates<'a> {
             |it: &Import| it.specifier.trim_start_matches("::").split("::").next() == Some(name);
         facts_of(self.layout, file).is_some_and(|facts| {
             let mut tops = facts.definitions.iter().filter(|it| it.parent.is_none());
-            let mut imports = facts.imports.iter().filter(|it| !is_from_itself(it));
+            let is_bound = |it: &&Import| matches!(&it.binds, Binds::Name(bound) if bound == name);
             tops.any(|it| {
                 it.name == name
                     && !matches!(it.kind, DefinitionKind::Function | DefinitionKind::Extension)
-            }) || imports.any(|it| matches!(&it.binds, Binds::Name(bound) if bound == name))
+            }) || facts.imports.iter().filter(is_bound).any(|it| !is_from_itself(it))
         })
     }
 
