@@ -53,7 +53,7 @@ pub(crate) fn looks_copied(file: &File, path: &Path) -> bool {
     match file.grammar {
         Grammar::JavaScript => {
             is_exempt
-                || has_library_banner(head)
+                || has_library_banner(head, path)
                 || names_origin(head)
                 || is_served_library(path)
                 || is_mostly_minified(text)
@@ -78,17 +78,20 @@ pub fn copied_folders<'a>(root: &Path, files: &'a [PathBuf]) -> Vec<&'a Path> {
     files.iter().filter(is_licence).filter_map(|it| it.parent()).filter(|it| !is_own(it)).collect()
 }
 
-/// One that minifiers keep, or a licence beside a release's number. A project's own files may
-/// have the licence, but not the number.
-fn has_library_banner(head: &str) -> bool {
+/// A licence, or a comment that minifiers keep, beside a release's number. A project's own files
+/// may have such a comment, but they have no number, and are seldom served as they are.
+fn has_library_banner(head: &str, path: &Path) -> bool {
     let Some(comment) = head.trim_start().strip_prefix("/*") else { return false };
     let comment = comment.split("*/").next().unwrap_or(comment);
-    let is_release = |word: &str| {
-        let parts: Vec<&str> = word.trim_matches(['v', ',', '(', ')']).split('.').collect();
-        parts.len() == 3 && parts.iter().all(|it| it.parse::<u32>().is_ok())
+    let has_number = |fewest_parts: usize| {
+        comment.split(|it: char| !it.is_ascii_digit() && it != '.').any(|word| {
+            let parts: Vec<&str> = word.split('.').collect();
+            (fewest_parts..=3).contains(&parts.len()) && !parts.contains(&"")
+        })
     };
-    comment.starts_with('!')
-        || comment.to_lowercase().contains("licen") && comment.split_whitespace().any(is_release)
+    let is_served = || folders_of(path).any(|it| SERVED_FOLDERS.has(it));
+    comment.starts_with('!') && (has_number(2) || is_served())
+        || comment.to_lowercase().contains("licen") && has_number(3)
 }
 
 fn names_origin(head: &str) -> bool {

@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-pub(crate) fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|it| it.to_str()).unwrap_or_default()
-}
+use forewarn_base::name_of;
 
 /// Its name up to the first dot.
 pub(crate) fn stem_of(path: &Path) -> &str {

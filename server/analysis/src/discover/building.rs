@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use forewarn_base::name_of;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::stack::{Manifest, Manifests};
 use super::tree::offset_in;
 use super::{Place, Tree};
-use crate::paths::{extension_of, folder_of, is_among, is_static, name_of};
+use crate::paths::{extension_of, folder_of, is_among, is_static};
 
 /// A kind, a tool, and its files. A `*` stands for anything, and a `/` ends a folder.
 const FILES: [(&str, &str, &str); 51] = [

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use forewarn_base::folded;
+use forewarn_base::{folded, name_of};
 use forewarn_code::facts::DefinitionKind;
 use forewarn_code::{File, Grammar};
 use rayon::prelude::*;
@@ -16,7 +16,7 @@ use super::stack::{Manifest, Manifests};
 use super::tree::in_code;
 use super::{Place, Tree};
 use crate::Codebase;
-use crate::paths::{extension_of, folder_of, is_among, name_of};
+use crate::paths::{extension_of, folder_of, is_among};
 
 /// Many files that are seldom run have such a block, so they come after the other programs.
 const RUNNABLE: &str = "runs as a program";

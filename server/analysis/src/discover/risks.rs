@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use forewarn_base::name_of;
 use forewarn_code::{File, Grammar};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use super::roles::{Role, is_tooling};
 use super::stack::{Manifest, Manifests, Registry};
 use super::{Cycle, Place, Tree};
 use crate::copied::looks_copied;
-use crate::paths::{extension_of, name_of};
+use crate::paths::extension_of;
 use crate::{Codebase, secrets};
 
 const MANY_LINES: usize = 1000;

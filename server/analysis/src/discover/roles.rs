@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::paths::{folders_of, is_among, is_in, name_of, stem_of};
+use forewarn_base::name_of;
+
+use crate::paths::{folders_of, is_among, is_in, stem_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {

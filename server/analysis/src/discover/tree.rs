@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use forewarn_base::{LineIndex, Location, Snapshot, shared_folders};
+use forewarn_base::{LineIndex, Location, Snapshot, name_of, shared_folders};
 use forewarn_code::{File, is_vendored};
 use serde::{Deserialize, Serialize};
 
 use super::roles::{Role, role};
 use crate::Codebase;
 use crate::copied::is_surely_copied;
-use crate::paths::name_of;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {

@@ -1,5 +1,6 @@
 //! Matches a requirement with each file's text and path.
 
+use forewarn_base::spells;
 use rayon::prelude::*;
 
 use super::rank::{Candidate, Reason, scale};
@@ -179,7 +180,7 @@ fn weigh_mentions<'a>(request: &Request<'a>, counts: &[Vec<u32>], files: &mut [C
             let Document { text, role, .. } = files[*at].document;
             *role != Role::Generated
                 && words.iter().all(|word| counts[*at][*word] > 0)
-                && has_name(text, name)
+                && spells(text, name)
         };
         let having: Vec<usize> = (0..files.len()).filter(has).collect();
         for at in &having {
@@ -192,11 +193,4 @@ fn weigh_mentions<'a>(request: &Request<'a>, counts: &[Vec<u32>], files: &mut [C
         file.note(Signal::Mention, sum, || Reason::Words("mentions", names));
     }
     scale(files, Signal::Mention, 0.5);
-}
-
-fn has_name(text: &str, name: &str) -> bool {
-    let is_in_name = |it: char| it.is_alphanumeric() || it == '_';
-    text.match_indices(name).any(|(at, _)| {
-        !text[..at].ends_with(is_in_name) && !text[at + name.len()..].starts_with(is_in_name)
-    })
 }

@@ -142,6 +142,7 @@ pub(super) fn in_code(file: &Parsed<'_>, follows_scripts: bool) -> Facts {
     if follows_scripts {
         script::read(file, &mut facts);
     }
+    facts.flow.compact();
     facts
 }
 

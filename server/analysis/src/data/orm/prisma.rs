@@ -194,11 +194,6 @@ pub(super) fn qualified(schema: Option<&str>, table: &str) -> SmolStr {
     }
 }
 
-pub(super) fn capitalised(name: &str) -> String {
-    let mut letters = name.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
 /// Drizzle's relational queries take the same form, with `columns` and `with`.
 pub(super) fn role_of_argument(name: &str) -> Option<Role> {
     Some(match name {

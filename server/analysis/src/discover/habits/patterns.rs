@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use forewarn_base::name_of;
 use forewarn_code::facts::DefinitionKind::{
     Class, Enum, Extension, Function, Interface, Method, Variable,
 };
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::naming::is_markup;
 use crate::Codebase;
 use crate::discover::{Place, Tree};
-use crate::paths::{folder_of, is_among, name_of, stem_of};
+use crate::paths::{folder_of, is_among, stem_of};
 
 /// One case is no pattern.
 const LEAST_CASES: usize = 2;

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use forewarn_base::name_of;
 use forewarn_code::{File, Grammar};
 
 use super::Vote;
 use crate::discover::Tree;
 use crate::discover::roles::Role;
-use crate::paths::{extension_of, folder_of, is_among, name_of, stem_of};
+use crate::paths::{extension_of, folder_of, is_among, stem_of};
 
 const FOLDERS: &str = "__tests__ tests test spec e2e cypress";
 

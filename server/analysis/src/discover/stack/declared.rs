@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use forewarn_base::name_of;
 use forewarn_code::manifests;
 use regex::Regex;
 use serde_json::Value;
 
 use super::locks::outline;
 use crate::discover::tree::offset_in;
-use crate::paths::{extension_of, is_among, name_of};
+use crate::paths::{extension_of, is_among};
 
 pub(in crate::discover) struct Declared {
     pub name: String,

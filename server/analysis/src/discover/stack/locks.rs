@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
+use forewarn_base::name_of;
 use serde_json::Value;
-
-use crate::paths::name_of;
 
 pub(super) struct Locked {
     pub name: String,

@@ -12,9 +12,11 @@ use std::sync::Arc;
 pub use frameworks::Framework;
 pub use packages::Package;
 
+use forewarn_base::name_of;
+
 use self::declared::Declared;
 use super::Tree;
-use crate::paths::{extension_of, folder_of, name_of};
+use crate::paths::{extension_of, folder_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Registry {

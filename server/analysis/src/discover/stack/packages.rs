@@ -1,11 +1,12 @@
 //! The packages of a repository, and which of them need which.
 
+use forewarn_base::name_of;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::declared::assigned;
 use super::{Manifest, Manifests, Registry};
-use crate::paths::{extension_of, name_of};
+use crate::paths::extension_of;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use forewarn_base::name_of;
 use forewarn_code::File;
 
-use crate::paths::{folder_of, is_among, name_of};
+use crate::paths::{folder_of, is_among};
 
 /// A folder is not divided if that would make more, unless it holds most of the files.
 const MOST_MODULES: usize = 40;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use forewarn_base::capitalised;
 use forewarn_code::facts::Binds;
 use forewarn_code::{Found, Grammar, Meaning, Target};
 
@@ -149,7 +150,7 @@ impl<'a> Evaluator<'a> {
             Form::Name(name) => self.named(path, name),
             Form::InCrate(name) => self.in_crate(name),
             Form::Model(orm, name) => {
-                let capital = || self.models.nearest(*orm, &prisma::capitalised(name), path);
+                let capital = || self.models.nearest(*orm, &capitalised(name), path);
                 let found = self.models.nearest(*orm, name, path);
                 let found = found.or_else(|| (*orm == Orm::Prisma).then(capital)?);
                 vec![found.map_or(Thing::Unknown, |it| Thing::Row(it, Role::Row))]

@@ -1,5 +1,6 @@
 //! Follows rows and the arguments of queries through variables, functions, types and imports.
 
+mod compact;
 mod evaluate;
 mod keys;
 mod members;

@@ -90,8 +90,7 @@ impl Record {
 }
 
 impl From<Record> for Value {
-    fn from(mut record: Record) -> Self {
-        record.entries.shrink_to_fit();
+    fn from(record: Record) -> Self {
         Self::new(Form::Record(record))
     }
 }

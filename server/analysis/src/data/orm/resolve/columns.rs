@@ -1,11 +1,11 @@
 //! Which column the name of a field means.
 
+use forewarn_base::capitalised;
 use forewarn_code::{Found, Symbol};
 use smol_str::SmolStr;
 
 use super::{Models, Placed};
 use crate::data::Table;
-use crate::data::orm::prisma::capitalised;
 use crate::data::orm::reading::naming::snake;
 use crate::data::orm::{Field, Orm};
 

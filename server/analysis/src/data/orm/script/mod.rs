@@ -63,7 +63,6 @@ pub(super) fn read(file: &Parsed<'_>, facts: &mut Facts) {
                 .extend(takes.get(at).filter(|it| it.is_known()).map(|it| (it.clone(), given)));
         }
     }
-    facts.flow.reads.shrink_to_fit();
 }
 
 fn is_function(node: Node<'_>) -> bool {
