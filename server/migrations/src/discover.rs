@@ -1,10 +1,13 @@
 //! From files to the histories that they belong to.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use forewarn_base::name_of;
+
 use crate::names::{self, has_extension, is_numbered, is_sql};
-use crate::project::{Folder, Project, name_of, parent_of};
+use crate::project::{Folder, Project, parent_of};
 use crate::tools::{self, flyway, rails};
 use crate::{Evidence, History, Migration, Tool, database};
 
@@ -49,8 +52,12 @@ fn files_in(project: &Project<'_>, dir: &Path) -> Vec<PathBuf> {
         files.extend(project.files(dir));
     }
     files.retain(|file| may_be_migration(file));
-    files.retain(|file| !file.strip_prefix(dir).is_ok_and(|it| names::is_test_data(parent_of(it))));
-    files
+    let mut known: HashMap<&OsStr, bool> = HashMap::new();
+    let mut is_test_data = |folder| {
+        let test = || Path::strip_prefix(folder, dir).is_ok_and(names::is_test_data);
+        *known.entry(folder.as_os_str()).or_insert_with(test)
+    };
+    files.iter().filter(|file| !is_test_data(parent_of(file))).cloned().collect()
 }
 
 /// By name alone, because this sees every file of a workspace.
@@ -68,7 +75,9 @@ fn homes_of(project: &Project<'_>, asked: &Path, files: &[PathBuf]) -> BTreeMap<
         let of_rails = has_extension(file, &["rb"]).then(|| rails::home(project, parent_of(file)));
         of_rails.flatten().unwrap_or_else(|| holder_of(project, file).to_owned())
     };
-    let dirs: BTreeSet<PathBuf> = files.iter().map(holder).collect();
+    let mut dirs: Vec<PathBuf> = files.iter().map(holder).collect();
+    dirs.dedup();
+    let dirs = BTreeSet::from_iter(dirs);
     let (mut homes, splits) = (BTreeMap::new(), flyway::Splits::default());
     for dir in &dirs {
         match flyway::homes(project, dir, asked, &splits) {
@@ -81,12 +90,12 @@ fn homes_of(project: &Project<'_>, asked: &Path, files: &[PathBuf]) -> BTreeMap<
 
 /// A file's folder, or the one above where each migration has a folder of its own.
 fn holder_of<'p>(project: &Project<'_>, file: &'p Path) -> &'p Path {
-    let (dir, above) = (parent_of(file), parent_of(parent_of(file)));
+    let (dir, name) = (parent_of(file), name_of(file));
     let inner = ["up.sql", "down.sql", "migration.sql", "ops.json"];
-    if !inner.iter().any(|it| it.eq_ignore_ascii_case(name_of(file))) {
+    if !inner.iter().any(|it| it.eq_ignore_ascii_case(name)) {
         return dir;
     }
-    let tool = project.overrides.tool(dir).map(|(tool, _)| tool);
+    let (above, tool) = (parent_of(dir), project.overrides.tool(dir).map(|(tool, _)| tool));
     let is_one_of_many = is_numbered(dir)
         || names::says_migrations(above)
         || project.overrides.names(above)

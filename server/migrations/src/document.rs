@@ -4,8 +4,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use forewarn_base::name_of;
+
 use crate::Evidence;
-use crate::project::{name_of, parent_of};
+use crate::project::parent_of;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Document {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::path::Path;
 
-use crate::project::name_of;
+use forewarn_base::name_of;
 
 /// Splits `0004_wider_ids` into its leading digits and the rest.
 pub(crate) fn split_digits(name: &str) -> (&str, &str) {
@@ -31,7 +31,11 @@ pub(crate) fn split_version(name: &str) -> (&str, &str) {
 pub(crate) const SEPARATORS: [char; 3] = ['_', '-', '.'];
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
+    // `Path::extension` takes ten times as long, and each tool asks this of every file.
+    let mut parts = path.as_os_str().as_encoded_bytes().rsplitn(2, |it| *it == b'.');
+    let (Some(found), Some([.., last])) = (parts.next(), parts.next()) else { return false };
+    extensions.iter().any(|it| found.eq_ignore_ascii_case(it.as_bytes()))
+        && !std::path::is_separator(char::from(*last))
 }
 
 /// `text` without `ending`, in any letter case.

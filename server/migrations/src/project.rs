@@ -148,11 +148,6 @@ impl Folder<'_> {
     }
 }
 
-/// The last part of a path, or nothing if it is not UTF-8.
-pub(crate) fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
 pub(crate) fn parent_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }

@@ -10,9 +10,9 @@ pub(crate) mod versions;
 use std::path::Path;
 
 use engine::{Engine, MARIADB, MYSQL, Sign};
-use forewarn_base::{Dialect, Target, Version};
+use forewarn_base::{Dialect, Target, Version, name_of};
 
-use crate::project::{Folder, name_of, shown};
+use crate::project::{Folder, shown};
 use crate::tools::Adapter;
 use crate::{Evidence, History, Migration, UnknownDialect};
 

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use forewarn_base::{Dialect, Execution, SqliteConnection, Target};
+use forewarn_base::{Dialect, Execution, SqliteConnection, Target, name_of};
 
 use super::dependencies;
 use super::urls::RUN_FILES;
 use crate::document::Document;
 use crate::names::has_extension;
-use crate::project::{Folder, name_of};
+use crate::project::Folder;
 use crate::{Sections, Tool};
 
 const D1: &str = "d1_databases";

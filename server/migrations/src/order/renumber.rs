@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use forewarn_base::Snapshot;
+use forewarn_base::{Snapshot, name_of};
 
 use crate::names::{compare_naturally, split_version};
-use crate::project::{name_of, parent_of};
+use crate::project::parent_of;
 use crate::scaffold::version_after;
 use crate::tools::{self, Order, atlas};
 use crate::{History, Migration, NewFile};

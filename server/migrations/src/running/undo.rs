@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use forewarn_base::name_of;
+
 use super::setup::Setup;
 use super::{Entry, Invocation, Status};
-use crate::project::name_of;
 use crate::{History, Tool};
 
 /// Why a tool has no down, as a clause.

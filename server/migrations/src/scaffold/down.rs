@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use forewarn_base::{Direction, Needs, Proposal, Snapshot, TextRange, with_line_ends_of};
+use forewarn_base::{Direction, Needs, Proposal, Snapshot, TextRange, name_of, with_line_ends_of};
 
 use super::{Content, Part, embed};
 use crate::names::stem_of;
-use crate::project::name_of;
 use crate::tools::{self, Source};
 use crate::{History, Migration, Section, Tool};
 

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use forewarn_base::{Dialect, shell_word};
+use forewarn_base::{Dialect, name_of, shell_word};
 use jiff::Timestamp;
 
 use super::numbering::{self, Numbering};
 use super::{Plan, ScaffoldError, offers};
 use crate::names::{SEPARATORS, compare_naturally, split_version};
-use crate::project::{Folder, name_of, shown};
+use crate::project::{Folder, shown};
 use crate::tools::{self, Order};
 use crate::{History, Migration};
 

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use forewarn_base::name_of;
+
 use super::Choice;
 use crate::database::dependencies;
-use crate::project::{Folder, Project, name_of, resolve};
+use crate::project::{Folder, Project, resolve};
 use crate::{Tool, tools};
 
 /// A stack, the files that show it, and its usual tools.

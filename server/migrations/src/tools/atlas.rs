@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use forewarn_base::{Execution, ReadError, Snapshot, shell_word, with_line_ends_of};
+use forewarn_base::{Execution, ReadError, Snapshot, name_of, shell_word, with_line_ends_of};
 use sha2::{Digest, Sha256};
 
 use super::golang_migrate::GolangMigrate;
@@ -15,7 +15,7 @@ use crate::database::urls;
 use crate::database::versions::Server;
 use crate::document::{Document, Line};
 use crate::history::RunOptions;
-use crate::project::{Folder, Project, in_folder, name_of, parent_of, resolve};
+use crate::project::{Folder, Project, in_folder, parent_of, resolve};
 use crate::scaffold::{Draft, Habits, NewFile, Numbering, Plan, ScaffoldError};
 use crate::{Evidence, History, Overrides, Sections, Tool};
 

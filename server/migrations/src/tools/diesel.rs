@@ -1,12 +1,12 @@
 //! Diesel: a folder for each migration, with `up.sql` and `down.sql`.
 
-use forewarn_base::with_line_ends_of;
+use forewarn_base::{name_of, with_line_ends_of};
 
 use super::listing::first_in_subfolders;
 use super::{Adapter, Listing, Order, Source};
 use crate::database::dependencies;
 use crate::names::{is_numbered, split_digits};
-use crate::project::{Folder, name_of, parent_of};
+use crate::project::{Folder, parent_of};
 use crate::scaffold::{Draft, Habits, Numbering, Plan, ScaffoldError};
 use crate::{Evidence, NewFile, Sections};
 

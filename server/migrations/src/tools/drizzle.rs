@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::SystemTime;
 
-use forewarn_base::{Dialect, Execution, Needs, Snapshot, TextRange, shell_word};
+use forewarn_base::{Dialect, Execution, Needs, Snapshot, TextRange, name_of, shell_word};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ use crate::database::dependencies;
 use crate::database::engine::Sign;
 use crate::document::Document;
 use crate::names::{is_sql, split_digits, stem_of};
-use crate::project::{Folder, name_of, resolve, shown};
+use crate::project::{Folder, resolve, shown};
 use crate::scaffold::{Draft, Habits, NewFile, Numbering, Plan, ScaffoldError};
 use crate::staging::Manners;
 use crate::{Evidence, Flaw, FlawKind, History, Sections};

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use forewarn_base::name_of;
+
 use super::knexfile::{self, Knexfile};
 use super::listing::numbered;
 use super::{Adapter, Listing, Order};
@@ -10,7 +12,7 @@ use crate::Evidence;
 use crate::database::engine::Sign;
 use crate::document::Document;
 use crate::names::{has_extension, is_numbered, split_digits, stem_of};
-use crate::project::{Folder, name_of};
+use crate::project::Folder;
 use crate::scaffold::{Draft, Habits, Numbering, Plan, ScaffoldError};
 
 pub(super) struct Knex;

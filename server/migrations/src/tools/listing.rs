@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use forewarn_base::Dialect;
+use forewarn_base::{Dialect, Entry, name_of};
 
 use crate::database::engine::Engine;
 use crate::names::{
     self, has_ending, has_extension, is_numbered, is_sql, split_digits, stem_of, without_ending,
 };
-use crate::project::{Folder, name_of};
+use crate::project::Folder;
 use crate::{Flaw, Migration, Skipped};
 
 #[derive(Default)]
@@ -151,14 +151,23 @@ impl Listing {
 }
 
 pub(super) fn numbered(folder: &Folder<'_>, extensions: &[&str]) -> Vec<PathBuf> {
-    let wanted = |file: &PathBuf| is_numbered(file) && has_extension(file, extensions);
-    folder.files().into_iter().filter(wanted).collect()
+    let entries = folder.project.entries(folder.dir);
+    numbered_among(&entries, extensions).map(|it| folder.dir.join(it)).collect()
 }
 
 /// A few numbered SQL files from each end: enough to tell a tool by, even if one is half written.
 pub(super) fn sample(folder: &Folder<'_>) -> BTreeSet<PathBuf> {
-    let files = numbered(folder, &["sql"]);
-    files.iter().take(2).chain(files.iter().rev().take(2)).cloned().collect()
+    let entries = folder.project.entries(folder.dir);
+    let names = || numbered_among(&entries, &["sql"]);
+    names().take(2).chain(names().rev().take(2)).map(|it| folder.dir.join(it)).collect()
+}
+
+fn numbered_among<'e>(
+    entries: &'e [Entry],
+    extensions: &'e [&str],
+) -> impl DoubleEndedIterator<Item = &'e str> {
+    let names = entries.iter().filter(|it| !it.is_dir).map(|it| it.name.as_str());
+    names.filter(|it| !split_digits(it).0.is_empty() && has_extension(Path::new(it), extensions))
 }
 
 /// The first subfolder's file of this name.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use forewarn_base::{Dialect, Direction, Execution, Needs, TextRange, shell_word};
+use forewarn_base::{Dialect, Direction, Execution, Needs, TextRange, name_of, shell_word};
 use forewarn_sql::{TokenKind, lex};
 
 use super::listing::{first_in_subfolders, numbered, sample};
@@ -11,7 +11,7 @@ use crate::database::engine::Engine;
 use crate::names::{
     compare_naturally, is_numbered, is_sql, says_migrations, split_version, stem_of, without_ending,
 };
-use crate::project::{Folder, name_of, parent_of};
+use crate::project::{Folder, parent_of};
 use crate::scaffold::{Draft, Habits, Numbering, Plan, ScaffoldError};
 use crate::staging::Manners;
 use crate::{Evidence, Sections};

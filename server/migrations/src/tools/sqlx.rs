@@ -1,6 +1,6 @@
 //! sqlx: `N_name.sql`, or golang-migrate's pairs. Only the Rust around them tells it apart.
 
-use super::listing::numbered;
+use super::listing::sample;
 use super::{Adapter, Listing, Order, Source, golang_migrate};
 use crate::database::dependencies;
 use crate::names::{says_migrations, stem_of};
@@ -17,7 +17,7 @@ fn is_in_rust(folder: &Folder<'_>) -> bool {
 
 impl Adapter for Sqlx {
     fn claim(&self, folder: &Folder<'_>) -> Option<Evidence> {
-        numbered(folder, &["sql"]).first()?;
+        sample(folder).first()?;
         for config in folder.above(&["sqlx.toml"]) {
             let dir = config.value("migrations-dir").or_else(|| config.value("migrations_dir"));
             if resolve(config.dir(), dir.map_or("migrations", |(_, dir)| dir)) == folder.dir {

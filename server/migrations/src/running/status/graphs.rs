@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use forewarn_base::name_of;
+
 use super::{Entry, Status, name};
-use crate::project::{name_of, parent_of};
+use crate::project::parent_of;
 use crate::{History, Migration};
 
 fn words(list: &str) -> Vec<String> {

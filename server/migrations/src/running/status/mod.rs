@@ -3,8 +3,10 @@
 mod graphs;
 mod lists;
 
+use forewarn_base::name_of;
+
 use crate::names::stem_of;
-use crate::project::{name_of, parent_of};
+use crate::project::parent_of;
 use crate::{History, Migration, Tool};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -7,6 +7,7 @@ mod new_revision;
 use std::path::{Path, PathBuf};
 
 use config::Config;
+use forewarn_base::name_of;
 use forewarn_code::{Language, Node, Program};
 use header::Header;
 
@@ -15,7 +16,7 @@ use crate::Evidence;
 use crate::database::engine::Sign;
 use crate::database::urls;
 use crate::names::{has_extension, stem_of};
-use crate::project::{Folder, Project, name_of};
+use crate::project::{Folder, Project};
 use crate::scaffold::{Draft, Habits, Numbering, Plan, ScaffoldError};
 
 pub(super) struct Alembic;

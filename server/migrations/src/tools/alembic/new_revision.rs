@@ -1,6 +1,6 @@
 //! A new revision, named and numbered like the project's others.
 
-use forewarn_base::shell_word;
+use forewarn_base::{hex, shell_word};
 use std::collections::HashSet;
 
 use jiff::tz::{Offset, TimeZone};
@@ -77,7 +77,7 @@ fn new_id(draft: &Draft<'_>, head: Option<&Header>) -> String {
         }
         None => {
             let digest = Sha256::digest(format!("{parent} {} {}", draft.name, draft.now));
-            digest[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+            hex(&digest[..6])
         }
     }
 }

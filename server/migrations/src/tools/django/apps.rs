@@ -3,10 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use forewarn_base::name_of;
+
 use super::links::Links;
 use crate::Evidence;
 use crate::names::{has_extension, is_numbered, is_test_data, stem_of};
-use crate::project::{Folder, Project, name_of, parent_of};
+use crate::project::{Folder, Project, parent_of};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct App {

@@ -4,12 +4,14 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use forewarn_base::name_of;
+
 use super::config::Config;
 use super::naming::{Kind, Naming};
 use crate::Tool;
 use crate::database::engine::Engine;
 use crate::names::{self, compare_naturally, is_numbered, is_sql, says_migrations};
-use crate::project::{Project, name_of, parent_of};
+use crate::project::{Project, parent_of};
 
 /// Bounds the search, and so ends it at a link that loops.
 const MAX_DEPTH: usize = 6;
@@ -40,14 +42,17 @@ pub(crate) fn homes(
     splits: &Splits,
 ) -> Option<Vec<PathBuf>> {
     let chosen = project.overrides.tool(dir).map(|(tool, _)| tool);
-    let files: Vec<PathBuf> = project.files(dir).into_iter().filter(|file| is_sql(file)).collect();
+    let entries = project.entries(dir);
+    let names = entries.iter().filter(|it| !it.is_dir).map(|it| Path::new(&it.name));
+    let files: Vec<&Path> = names.filter(|it| is_sql(it)).collect();
     if files.is_empty() || chosen.is_some_and(|tool| tool != Tool::Flyway && asked.starts_with(dir))
     {
         return None;
     }
     let config = Config::near(project, dir);
     let naming = Naming::of(&config);
-    let (ours, others): (Vec<_>, Vec<_>) = files.iter().partition(|it| naming.parse(it).is_some());
+    let (ours, others): (Vec<&Path>, Vec<_>) =
+        files.iter().partition(|it| naming.parse(it).is_some());
     if ours.is_empty() || ours.len() < others.iter().filter(|it| is_numbered(it)).count() {
         return None;
     }

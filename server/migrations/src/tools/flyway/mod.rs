@@ -7,7 +7,7 @@ mod naming;
 use std::path::{Path, PathBuf};
 
 use config::Config;
-use forewarn_base::{Dialect, Execution, Needs, TextRange, Version, shell_word};
+use forewarn_base::{Dialect, Execution, Needs, TextRange, Version, name_of, shell_word};
 use layout::Layout;
 pub(crate) use layout::{Splits, homes};
 use naming::{Kind, Naming, is_callback};
@@ -19,7 +19,7 @@ use crate::database::urls;
 use crate::document::Document;
 use crate::history::RunOptions;
 use crate::names::{compare_naturally, is_sql};
-use crate::project::{Folder, name_of, parent_of};
+use crate::project::{Folder, parent_of};
 use crate::scaffold::{Draft, Habits, Numbering, Plan, ScaffoldError};
 use crate::staging::Manners;
 use crate::{Evidence, Migration, Sections};
