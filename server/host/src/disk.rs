@@ -8,7 +8,7 @@ use std::sync::Arc;
 use forewarn_base::{Entry, ReadError, Snapshot};
 
 use crate::decode::{MAX_FILE_BYTES, decode};
-use crate::stamp::Memo;
+use crate::stamp::{Memo, Sources};
 use crate::walk::{Listing, walk};
 
 pub struct Disk {
@@ -30,8 +30,8 @@ enum Kind {
 impl Default for Disk {
     fn default() -> Self {
         Self {
-            bytes: Memo::new(|path, _| read(path)),
-            texts: Memo::new(|path, _| Ok(decode(&read(path)?)?.into())),
+            bytes: Memo::new(|path, sources| read(path, sources)),
+            texts: Memo::new(|path, sources| Ok(decode(&read(path, sources)?)?.into())),
             entries: Memo::new(|dir, _| entries(dir)),
             listings: Memo::new(|dir, sources| Arc::new(walk(dir, sources))),
             kinds: Memo::new(|path, _| {
@@ -105,17 +105,20 @@ impl Snapshot for Disk {
     }
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, ReadError> {
-    let metadata = fs::metadata(path).map_err(read_error)?;
-    // Reading a pipe or a device might never end.
-    if !metadata.is_file() {
-        return Err(ReadError::Unreadable("it is not a regular file".into()));
-    }
-    if metadata.len() > MAX_FILE_BYTES {
+fn read(path: &Path, sources: &Sources) -> Result<Vec<u8>, ReadError> {
+    let length = match sources.file_length() {
+        Some(length) => length,
+        None => match fs::metadata(path).map_err(read_error)? {
+            metadata if metadata.is_file() => metadata.len(),
+            // Reading a pipe or a device might never end.
+            _ => return Err(ReadError::Unreadable("it is not a regular file".into())),
+        },
+    };
+    if length > MAX_FILE_BYTES {
         return Err(ReadError::TooLarge { mebibytes: MAX_FILE_BYTES >> 20 });
     }
     // `fs::read` would ask for the size again. One byte more finds the end without growing.
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    let mut bytes = Vec::with_capacity(length as usize + 1);
     let file = fs::File::open(path).map_err(read_error)?;
     file.take(u64::MAX).read_to_end(&mut bytes).map_err(read_error)?;
     Ok(bytes)

@@ -6,8 +6,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::OnceLock;
 
-use forewarn_base::Snapshot;
+use forewarn_base::{Snapshot, hex};
+use sha1::Sha1;
+use sha2::{Digest, Sha256};
 
 use crate::decode::{MAX_FILE_BYTES, decode};
 use crate::git::{Base, GitError, Repository, command, output};
@@ -16,15 +19,19 @@ use crate::{Disk, Overlay};
 pub(crate) const LINK_MODE: &str = "120000";
 const LFS_POINTER: &str = "version https://git-lfs";
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Revision {
-    files: HashMap<PathBuf, Content>,
+    repository: Repository,
+    /// Each file's object, or nothing for a link.
+    ids: HashMap<PathBuf, Option<String>>,
+    /// Git is asked for these only once a text has another id than its object, which is rare.
+    contents: OnceLock<HashMap<PathBuf, Content>>,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Content {
     Digest(u64),
-    /// Git holds a link, a pointer or ciphertext in place of the text.
+    /// Git holds a pointer or ciphertext in place of the text.
     Indirect,
 }
 
@@ -36,37 +43,55 @@ pub(crate) struct Blob {
 
 impl Revision {
     pub fn has(&self, path: &Path) -> bool {
-        self.files.contains_key(path)
+        self.ids.contains_key(path)
     }
 
     /// Whether the file is new or differs, line ends aside. `text` is none if it is unreadable.
     pub fn differs(&self, path: &Path, text: Option<&str>) -> bool {
-        match (self.files.get(path), text) {
-            (None, _) => true,
-            (Some(Content::Digest(old)), Some(text)) => *old != digest(text),
-            (Some(Content::Digest(_)), None) => true,
-            (Some(Content::Indirect), _) => false,
+        let id = match self.ids.get(path) {
+            Some(Some(id)) => id,
+            other => return other.is_none(),
+        };
+        if text.is_some_and(|it| is_object(id, it)) {
+            return false;
         }
+        // What git cannot give, as in a partial clone, is not what is checked out.
+        match (self.contents.get_or_init(|| self.read().unwrap_or_default()).get(path), text) {
+            (Some(Content::Digest(old)), Some(text)) => *old != digest(text),
+            (Some(Content::Indirect), _) => false,
+            _ => true,
+        }
+    }
+
+    fn read(&self) -> io::Result<HashMap<PathBuf, Content>> {
+        let blobs = self.ids.iter().filter_map(|(path, id)| Some((path.clone(), id.as_deref()?)));
+        let mut contents = HashMap::new();
+        self.repository.read_blobs(blobs.collect(), &mut |path, text| {
+            contents
+                .insert(path, text.map_or(Content::Indirect, |it| Content::Digest(digest(&it))));
+        })?;
+        Ok(contents)
+    }
+}
+
+/// Whether git would give the text this id, by either of its hashes.
+fn is_object(id: &str, text: &str) -> bool {
+    fn id_by<D: Digest>(text: &str) -> String {
+        hex(&D::new().chain_update(format!("blob {}\0", text.len())).chain_update(text).finalize())
+    }
+    id == if id.len() == 2 * Sha1::output_size() {
+        id_by::<Sha1>(text)
+    } else {
+        id_by::<Sha256>(text)
     }
 }
 
 impl Repository {
     /// Those of `paths` that were in `base`, under the folder that the repository is seen from.
     pub fn revision(&self, base: &Base, paths: &HashSet<&Path>) -> Result<Revision, GitError> {
-        let (tree, mut revision) = (self.tree(&base.commit)?, Revision::default());
-        let mut blobs: Vec<(PathBuf, &str)> = Vec::new();
-        for Blob { path, mode, id } in tree.iter().filter(|it| paths.contains(it.path.as_path())) {
-            match mode.as_str() {
-                LINK_MODE => drop(revision.files.insert(path.clone(), Content::Indirect)),
-                _ => blobs.push((path.clone(), id)),
-            }
-        }
-        self.read_blobs(blobs, &mut |path, text| {
-            revision
-                .files
-                .insert(path, text.map_or(Content::Indirect, |it| Content::Digest(digest(&it))));
-        })?;
-        Ok(revision)
+        let blobs = self.tree(&base.commit)?.into_iter().filter(|it| paths.contains(&*it.path));
+        let ids = blobs.map(|it| (it.path, (it.mode != LINK_MODE).then_some(it.id))).collect();
+        Ok(Revision { repository: self.clone(), ids, contents: OnceLock::new() })
     }
 
     /// The files under the folder that are new, gone or different. One that is not text counts
@@ -74,6 +99,8 @@ impl Repository {
     pub fn changed_files(&self, base: &Base, now: &Overlay<'_>) -> Result<Vec<PathBuf>, GitError> {
         let (own, tree) = (now.files_under(&self.dir), self.tree(&base.commit)?);
         let revision = self.revision(base, &own.iter().map(PathBuf::as_path).collect())?;
+        // Some will differ, and a failure must be told.
+        let revision = Revision { contents: revision.read()?.into(), ..revision };
         // Not through `now`, which would keep every text.
         let read = |path: &Path| {
             now.buffers.get(path).cloned().or_else(|| Disk::default().text(path).ok())
@@ -105,14 +132,10 @@ impl Repository {
 
     /// The files under the folder that the base's branch has gained since.
     pub fn added_since(&self, base: &Base) -> Result<Vec<PathBuf>, GitError> {
-        let names = |commit: &str| -> Result<Vec<String>, GitError> {
-            let tree = output(&self.dir, &["ls-tree", "-r", "-z", "--name-only", commit])?;
-            Ok(String::from_utf8_lossy(&tree).split_terminator('\0').map(String::from).collect())
-        };
-        let old: HashSet<String> = names(&base.commit)?.into_iter().collect();
-        Ok(names(&base.tip)?
-            .into_iter()
-            .filter(|it| !old.contains(it))
+        let query = ["diff-tree", "-r", "-z", "--name-only", "--relative", "--diff-filter=A"];
+        let names = output(&self.dir, &[&query[..], &[&base.commit, &base.tip]].concat())?;
+        Ok(String::from_utf8_lossy(&names)
+            .split_terminator('\0')
             .map(|it| self.dir.join(it))
             .collect())
     }
@@ -175,4 +198,19 @@ fn digest(text: &str) -> u64 {
     let mut hasher = DefaultHasher::new();
     text.lines().for_each(|line| line.hash(&mut hasher));
     hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_has_the_ids_that_git_gives_it() {
+        for id in [
+            "e0ac49d1ecfb8f96f2418b1a87e1d20e587d9d0f",
+            "78d2ae83b98f01d03157d0f1cd93faddb52413bc2e29fdfa8007d4d033f8a6f8",
+        ] {
+            assert!(is_object(id, "SELECT 1;\n") && !is_object(id, "SELECT 2;\n"));
+        }
+    }
 }

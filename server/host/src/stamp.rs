@@ -15,6 +15,7 @@ const CLOCK_TICK: Duration = Duration::from_secs(2);
 struct Stamp {
     modified: Option<SystemTime>,
     len: u64,
+    is_file: bool,
     /// The inode and its change time, which `cp -p`, `mv` and `chmod` cannot preserve.
     #[cfg(unix)]
     inode: (u64, i64, i64),
@@ -28,6 +29,7 @@ impl Stamp {
         Some(Self {
             modified: metadata.modified().ok(),
             len: metadata.len(),
+            is_file: metadata.is_file(),
             #[cfg(unix)]
             inode: (metadata.ino(), metadata.ctime(), metadata.ctime_nsec()),
         })
@@ -55,6 +57,11 @@ impl Sources {
         let stamp = Stamp::of(path);
         self.too_recent_to_trust |= stamp.as_ref().is_some_and(Stamp::is_recent);
         self.stamps.push((path.to_owned(), stamp));
+    }
+
+    /// The length of the first, if that is a regular file.
+    pub(crate) fn file_length(&self) -> Option<u64> {
+        Some(self.stamps.first()?.1.as_ref().filter(|it| it.is_file)?.len)
     }
 
     pub(crate) fn may_have_changed(&self) -> bool {

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use forewarn_base::hex;
 use sha2::{Digest, Sha256};
 
 use crate::STATE_DIR;
@@ -62,7 +63,7 @@ fn read(path: &Path, hasher: &mut Sha256) -> io::Result<u64> {
 }
 
 fn short(hasher: Sha256) -> String {
-    hasher.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&hasher.finalize()[..8])
 }
 
 fn key_in(dir: &Path) -> io::Result<Key> {
