@@ -25,6 +25,7 @@ mod models;
 mod monitor;
 mod navigation;
 mod page;
+mod pools;
 mod project;
 mod propose;
 mod replay;
@@ -42,7 +43,7 @@ mod typing;
 mod words;
 
 pub use agents::editor as gating;
-pub use code::{index_in_background, is_indexed};
+pub use code::is_indexed;
 pub use commands::{Choice, Command, Consent, Question, Reply, Report};
 pub use config::{CONFIG_FILE, json_schema as config_schema};
 pub use editor::Status;
@@ -54,6 +55,7 @@ pub use forewarn_schema::{Candidate, CandidateKind, Hint, Hover};
 pub use lint::editor as linting;
 pub use monitor::Monitor;
 pub use page::Rendered;
+pub use pools::index_in_background;
 pub use propose::json_schema as operations_schema;
 pub use trust::{Trust, is_within};
 

@@ -64,6 +64,8 @@ impl Project {
         let below: Vec<PathBuf> = if is_dir { files.files_under(dir) } else { Vec::new() };
         let nested: Vec<Arc<Config>> = below
             .iter()
+            // The spelling is far quicker to test, and this sees every file of a workspace.
+            .filter(|file| file.as_os_str().as_encoded_bytes().ends_with(CONFIG_FILE.as_bytes()))
             .filter(|file| file.ends_with(CONFIG_FILE) && **file != config.path)
             .map(|file| Arc::new(Config::read(files, file)))
             .collect();

@@ -223,6 +223,26 @@ pub(crate) fn default_comparison(
     known.or_insert_with(|| compare(session.files.disk, history, None).map(Arc::new)).clone()
 }
 
+/// Does `work` while git is asked for the default comparison, unless that is known.
+pub(crate) fn while_comparing<T>(
+    session: &mut Session<'_>,
+    history: &History,
+    work: impl FnOnce(&mut Session<'_>) -> T,
+) -> T {
+    let (disk, is_known) =
+        (session.files.disk, session.caches.comparisons.0.contains_key(&history.dir));
+    std::thread::scope(|scope| {
+        let ask =
+            || std::thread::Builder::new().spawn_scoped(scope, || compare(disk, history, None));
+        let (asking, result) = ((!is_known).then(ask), work(session));
+        // With no answer, git is asked when one is needed.
+        if let Some(answer) = asking.and_then(|it| it.ok()?.join().ok()) {
+            session.caches.comparisons.0.insert(history.dir.clone(), answer.map(Arc::new));
+        }
+        result
+    })
+}
+
 fn compare(disk: &Disk, history: &History, since: Option<&str>) -> Result<Comparison, GitError> {
     let files = files_of(history, |_, _| true);
     let skipped = history.skipped.iter().map(|it| it.path.as_path());

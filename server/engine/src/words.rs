@@ -1,15 +1,11 @@
 //! Small pieces of messages.
 
+use forewarn_base::capitalised;
 pub(crate) use forewarn_gate::words::{first_clauses, first_few};
 
 /// "1 error", "2 errors".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-pub(crate) fn capitalised(clause: &str) -> String {
-    let mut letters = clause.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// A clause, with a capital and a full stop.

@@ -31,7 +31,7 @@ local function check_servers()
     vim.health.ok("Serving " .. (client.root_dir or "single files"))
     for buf in pairs(client.attached_buffers) do
       local name = vim.fn.fnamemodify(vim.api.nvim_buf_get_name(buf), ":~:.")
-      vim.health.info(("%s: %s"):format(name, vim.b[buf].forewarn_status or "not a migration"))
+      vim.health.info(("%s: %s"):format(name, vim.b[buf].forewarn_status or "not a migration, or not yet read"))
     end
   end
 end

@@ -8,7 +8,8 @@ use forewarn_base::{Finding, Location, Related, Severity, Snapshot};
 use forewarn_code::api::{Change, ChangeKind, changes};
 use forewarn_code::manifests::{Bump, bumps, is_declared_nearby, is_manifest};
 
-use super::{Earlier, in_pool};
+use super::Earlier;
+use crate::pools::in_pool;
 use crate::rules::code::{API_CHANGE, MAJOR_BUMP, UNGUARDED_ROUTE};
 use crate::rules::finding_at;
 use crate::words::count;

@@ -5,7 +5,7 @@ use std::path::Path;
 use forewarn_analysis::{Codebase, FactCache, MOST_CACHE_BYTES};
 use forewarn_host::{CacheFolder, build_identity};
 
-use super::in_pool;
+use crate::pools::in_pool;
 
 pub(super) fn with_cache<T>(root: &Path, work: impl FnOnce(&FactCache<'_>) -> T) -> T {
     let bytes = build_identity().and_then(|_| CacheFolder(root).read(MOST_CACHE_BYTES));

@@ -13,8 +13,7 @@ mod waiver;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub(crate) use api::{FileChanges, api_finding, bump_finding};
@@ -28,6 +27,7 @@ use forewarn_host::{Base, Buffers, Disk, GitError, Overlay, Repository};
 pub(crate) use waiver::graded;
 
 use crate::lock::lock;
+use crate::pools::in_pool;
 use crate::project::is_shared;
 
 /// An editor closes its last file and opens another all the time.
@@ -194,32 +194,4 @@ impl Current {
 /// Whether it is source code or a manifest.
 pub fn is_indexed(path: &Path) -> bool {
     forewarn_code::Grammar::of(path).is_some() || forewarn_code::manifests::is_manifest(path)
-}
-
-static IS_IN_BACKGROUND: AtomicBool = AtomicBool::new(false);
-
-/// Makes indexing give way to all other work. Call it before any is done.
-pub fn index_in_background() {
-    IS_IN_BACKGROUND.store(true, Ordering::Relaxed);
-}
-
-/// Runs parallel work on threads whose stacks are large enough for the deepest file.
-pub(crate) fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-        let start = |_| {
-            if IS_IN_BACKGROUND.load(Ordering::Relaxed) {
-                forewarn_host::lower_thread_priority();
-            }
-        };
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(forewarn_host::worker_threads())
-            .stack_size(crate::STACK_BYTES)
-            .start_handler(start)
-            .build()
-            .ok()
-    });
-    match &*POOL {
-        Some(pool) => pool.install(work),
-        None => work(),
-    }
 }

@@ -15,7 +15,7 @@ use crate::{Error, Rendered};
 #[derive(Clone, Debug, Default, Args, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct CacheArgs {
-    /// What to do
+    /// What to do: `clear` is the only action
     #[arg(value_enum)]
     action: CacheAction,
 }

@@ -12,6 +12,7 @@ use super::judging::{Judged, judge_histories};
 use super::{Coverage, Fixed, ListedFix, ReportedFinding, TargetArgs, fixing};
 use crate::engine::Session;
 use crate::fixes::{Grade, Outcome};
+use crate::pools::other_cores;
 use crate::selection::{Scope, Selection, select};
 use crate::subject::Found;
 use crate::words::count;
@@ -69,6 +70,9 @@ pub struct CheckReport {
     /// Sentences on what was fixed, and what could be.
     #[serde(skip)]
     pub on_fixes: Vec<String>,
+    /// A commit hook was given no migration to judge, so the verdict is all there is to say.
+    #[serde(skip)]
+    pub is_idle: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -89,6 +93,8 @@ impl CheckArgs {
     }
 
     pub(super) fn run(&self, session: &mut Session<'_>, cwd: &Path) -> Result<CheckReport, Error> {
+        // Finding the history leaves the other cores idle.
+        other_cores().into_iter().for_each(|it| it.spawn(forewarn_schema::Misfits::prepare));
         let grade = self.fix_all.then_some(Grade::Any).or(self.fix.then_some(Grade::Safe));
         let fixed = grade.map(|grade| self.apply_fixes(session, cwd, grade)).transpose()?;
         let report = self.check(session, cwd)?;
@@ -157,9 +163,13 @@ impl CheckArgs {
         let (findings, fixes): (Vec<Finding>, Vec<_>) = listed.into_iter().unzip();
         let summary = Tally::new(findings.iter().map(|it| it.severity), accepted, self.fail_on);
         let mut places = Places::new(&session.files, cwd);
+        let is_idle = self.among
+            && findings.is_empty()
+            && coverage.notes.is_empty()
+            && selections.iter().all(|it| it.files.is_empty());
         let findings =
             findings.into_iter().zip(fixes).map(|(it, fixes)| places.report(it, fixes)).collect();
-        Ok(CheckReport { findings, coverage, summary, fixed: None, on_fixes: Vec::new() })
+        Ok(CheckReport { findings, coverage, summary, fixed: None, on_fixes: Vec::new(), is_idle })
     }
 
     fn scope(&self) -> Result<Scope<'_>, Error> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use forewarn_base::Dialect;
+use forewarn_base::{Dialect, Target};
 use forewarn_host::relative;
 use forewarn_migrations::{Evidence, Tool};
 use serde::Serialize;
@@ -60,6 +60,8 @@ impl Coverage {
             let history = &subject.track.history;
             coverage.histories.push(HistorySummary::new(&subject.track, selection, cwd));
             selection.caveat.iter().for_each(|caveat| coverage.note(caveat.clone()));
+            let judged_for = history.target.filter(|_| !selection.files.is_empty());
+            judged_for.and_then(beyond_the_model).into_iter().for_each(|it| coverage.note(it));
             let squawk = &subject.track.squawk;
             if let Some(problem) = &squawk.problem {
                 coverage
@@ -138,6 +140,14 @@ impl HistorySummary {
             cells,
         }
     }
+}
+
+fn beyond_the_model(Target { dialect, version }: Target) -> Option<String> {
+    let (oldest, newest) = dialect.modelled().filter(|it| !it.contains(&version.0))?.into_inner();
+    Some(format!(
+        "Forewarn models {dialect} {oldest} to {newest}, so {dialect} {version} may lock or fail in \
+         ways that it does not tell."
+    ))
 }
 
 pub(super) fn cite(evidence: &Evidence, cwd: &Path) -> String {

@@ -11,7 +11,7 @@ use crate::engine::Session;
 use crate::history;
 use crate::impact::Impact;
 use crate::rules::INTERNAL_ERROR;
-use crate::selection::Selection;
+use crate::selection::{Selection, while_comparing};
 use crate::subject::Found;
 use crate::track::Track;
 
@@ -33,7 +33,13 @@ pub(crate) fn judge_histories(
     let (mut listed, mut accepted) = (Vec::new(), Vec::new());
     let (mut tracer, mut in_code) = (Tracer::new(cwd), Vec::new());
     for (subject, selection) in found.subjects.iter().zip(selections) {
-        let sifted = judge(session, &subject.track, selection, &mut coverage, cwd);
+        let mut replay = |session: &mut Session<'_>| {
+            judge(session, &subject.track, selection, &mut coverage, cwd)
+        };
+        let sifted = match selection.comparison {
+            Some(_) => replay(session),
+            None => while_comparing(session, &subject.track.history, replay),
+        };
         let of_history = history::check(session, subject, selection);
         listed.extend(fixing::list_repairs(session, subject, of_history.reported));
         let mut own = fixing::list(session, (subject, selection), sifted.reported);

@@ -1,11 +1,11 @@
 //! A migration with no way down, among others that have one.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use forewarn_base::Direction;
 use forewarn_migrations::{History, Tool};
 use forewarn_schema::Catalog;
+use rustc_hash::FxHashMap;
 
 use super::{Review, rule};
 use crate::replay::Replay;
@@ -27,18 +27,13 @@ const TEMPLATES: [&str; 6] = [
 enum Down {
     Missing,
     Empty,
-    /// It says why it has no statements, or cannot be read.
+    /// A comment says why it has no statements, or it cannot be read.
     Excused,
     Written,
 }
 
 fn down_of(replay: &mut Replay<'_>, index: usize) -> Down {
     let source = replay.down(index);
-    let text = source.text.as_deref().unwrap_or_default();
-    let is_explained = || {
-        let lower = text.to_lowercase();
-        ["irreversible", "notimplemented", "throw ", "up_only"].iter().any(|it| lower.contains(it))
-    };
     // Only code looks at the catalog, which may have to be replayed.
     let catalog = if source.is_code() { replay.before(index + 1) } else { Catalog::default() };
     match source.part(Direction::Down, &catalog) {
@@ -48,12 +43,17 @@ fn down_of(replay: &mut Replay<'_>, index: usize) -> Down {
                 |it: &str| TEMPLATES.iter().any(|template| it.to_lowercase().contains(template));
             let says_why =
                 script.comments(source.dialect()).any(|it| !is_template(&script.text[it]));
-            if says_why || is_explained() { Down::Excused } else { Down::Empty }
+            if says_why { Down::Excused } else { Down::Empty }
         }
-        Ok(None) if !is_explained() => Down::Missing,
+        Ok(None) => Down::Missing,
         Ok(Some(_)) => Down::Written,
-        Ok(None) | Err(_) => Down::Excused,
+        Err(_) => Down::Excused,
     }
+}
+
+fn is_called_irreversible(replay: &mut Replay<'_>, index: usize) -> bool {
+    let lower = replay.down(index).text.as_deref().unwrap_or_default().to_lowercase();
+    ["irreversible", "notimplemented", "throw ", "up_only"].iter().any(|it| lower.contains(it))
 }
 
 pub(crate) fn has_down(replay: &mut Replay<'_>, index: usize) -> bool {
@@ -72,7 +72,7 @@ fn lack(
     replay: &mut Replay<'_>,
     history: &History,
     index: usize,
-    downs: &mut HashMap<usize, Down>,
+    downs: &mut FxHashMap<usize, Down>,
 ) -> Option<&'static str> {
     let migration = &history.migrations[index];
     let mut known = |at| *downs.entry(at).or_insert_with(|| down_of(replay, at));
@@ -83,17 +83,18 @@ fn lack(
     {
         return None;
     }
-    if history.tool == Tool::Dbmate && down == Down::Missing {
-        return Some("it has no `-- migrate:down`, so dbmate will refuse it");
-    }
     let neighbours = index.saturating_sub(NEIGHBOURS)..index;
-    let written = neighbours.clone().filter(|&it| known(it) == Down::Written).count();
-    (written * 2 > neighbours.len() && has_reverse(replay, index, &migration.up)).then_some(
-        match down {
-            Down::Empty => "its down migration is empty, although those before it have one",
-            _ => "it has no down migration, although those before it have one",
-        },
-    )
+    let is_usual =
+        neighbours.clone().filter(|&it| known(it) == Down::Written).count() * 2 > neighbours.len();
+    let lack = match down {
+        Down::Missing if history.tool == Tool::Dbmate => {
+            "it has no `-- migrate:down`, so dbmate will refuse it"
+        }
+        _ if !is_usual || !has_reverse(replay, index, &migration.up) => return None,
+        Down::Empty => "its down migration is empty, although those before it have one",
+        _ => "it has no down migration, although those before it have one",
+    };
+    (!is_called_irreversible(replay, index)).then_some(lack)
 }
 
 impl Review<'_, '_> {
@@ -102,7 +103,7 @@ impl Review<'_, '_> {
             return;
         }
         let history = &self.track.history;
-        let (mut replay, mut downs) = (self.session.replay(self.track), HashMap::new());
+        let (mut replay, mut downs) = (self.session.replay(self.track), FxHashMap::default());
         let lacking = |&index| Some((index, lack(&mut replay, history, index, &mut downs)?));
         let help = "write it with `forewarn generate-down --write`, or say in a comment there why it is irreversible";
         for (index, message) in indexes.iter().filter_map(lacking).collect::<Vec<_>>() {

@@ -10,6 +10,7 @@ use comment::{Directive, Form, Owner};
 pub(crate) use comment::{FILE_KEYWORD, KEYWORD};
 pub(crate) use file::SqlFile;
 use forewarn_base::{Accepted, Finding, Kind, LineIndex, Location, Sifted, TextRange};
+use forewarn_schema::Rule;
 pub(crate) use write::acceptances;
 
 use crate::config::Config;
@@ -29,6 +30,12 @@ impl<'a> Sieve<'a> {
         let read = |range| Directive::read(file.text, range);
         let directives = file.comments().into_iter().filter_map(read).collect();
         Self { file, config, squawk, directives }
+    }
+
+    /// Whether the rule's findings would change nothing: it is off, and no comment may be for it.
+    pub(crate) fn is_blind_to(&self, rule: &Rule) -> bool {
+        self.directives.is_empty()
+            && self.squawk.severity(self.config, rule.id, rule.kind, rule.severity).is_none()
     }
 
     /// Grades the findings of every rule, and sets aside those that are accepted.

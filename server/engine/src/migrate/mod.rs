@@ -13,7 +13,7 @@ mod telling;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use forewarn_base::{Dialect, Snapshot};
+use forewarn_base::{Dialect, Snapshot, capitalised};
 use forewarn_host::{Ending, find_program, is_listening, relative};
 use forewarn_migrations::Tool;
 use forewarn_migrations::running::{Action, Entry, Hindrance, Invocation, Runner, Status};
@@ -24,7 +24,7 @@ use report::{Consented, MigrateOutcome, MigrationState, State};
 
 use crate::selection::is_merged;
 use crate::track::Track;
-use crate::words::{capitalised, count};
+use crate::words::count;
 use crate::{Engine, Error, Monitor, Reply};
 
 pub(crate) struct Request<'a> {

@@ -3,11 +3,12 @@
 use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use forewarn_base::{Direction, Snapshot};
 use rustc_hash::FxHashMap;
 
+use crate::pools::other_cores;
 use crate::source::Source;
 use crate::track::Track;
 
@@ -46,13 +47,8 @@ impl<'a> Ahead<'a> {
 
     /// Has the other cores work through the jobs for as long as `work` runs on this one.
     pub(super) fn during<T>(&self, work: impl FnOnce() -> T) -> T {
-        static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-            let others = Some(forewarn_host::worker_threads() - 1).filter(|it| *it > 0)?;
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(others);
-            pool.stack_size(crate::STACK_BYTES).build().ok()
-        });
         // One file is not worth starting a thread.
-        let Some(pool) = (self.jobs.len() > 1).then(|| POOL.as_ref()).flatten() else {
+        let Some(pool) = (self.jobs.len() > 1).then(other_cores).flatten() else {
             return work();
         };
         pool.in_place_scope(|scope| {

@@ -35,10 +35,11 @@ impl Ran {
         }
     }
 
-    fn findings(&self) -> Vec<Finding> {
+    fn findings(&self, sieve: &Sieve<'_>) -> Vec<Finding> {
         let unanalysed =
             |gap: Gap| vec![gap.finding(&self.source.path, self.source.text.as_deref())];
-        self.read(Replayed::findings).unwrap_or_else(unanalysed)
+        self.read(|it| it.findings_without(&|rule| sieve.is_blind_to(rule)))
+            .unwrap_or_else(unanalysed)
     }
 }
 
@@ -235,13 +236,15 @@ impl<'a> Replay<'a> {
     /// The graded findings in one file of the migration at `index`, in the order of its text.
     pub(crate) fn findings(&mut self, index: usize, path: &Path) -> Sifted {
         let migration = &self.track.history.migrations[index];
+        let (source, track) = (self.source(index, path), self.track);
+        let sieve = Sieve::new(source.file(), &track.config, &track.squawk);
         let mut findings = Vec::new();
         if migration.up == path {
-            findings.extend(self.run_up(index).findings());
+            findings.extend(self.run_up(index).findings(&sieve));
         }
         if migration.down.as_ref().unwrap_or(&migration.up) == path {
             let ran = self.run_down(index);
-            let mut down = ran.findings();
+            let mut down = ran.findings(&sieve);
             let incomplete = self.incomplete_down(index, &ran);
             down.extend(incomplete.filter(|_| !self.up_always_fails(index)));
             // Where a tool reverses the same call, one finding on it is enough. That values which
@@ -257,8 +260,6 @@ impl<'a> Replay<'a> {
         findings.sort_by_key(|finding| finding.location.range.start);
         // A file that cannot be read says so in both directions.
         findings.dedup();
-        let (source, track) = (self.source(index, path), self.track);
-        let sieve = Sieve::new(source.file(), &track.config, &track.squawk);
         let sifted = sieve.sift_file(findings, track.judges_fully(path));
         if !sifted.reported.is_empty() {
             // Their fixes start from the catalogs around the migration.

@@ -11,11 +11,12 @@ use forewarn_host::{Base, GitError, Repository, relative};
 use rayon::prelude::*;
 
 use super::{Review, grading};
-use crate::code::{Earlier, FileChanges, api_finding, breaches, bump_finding, graded, in_pool};
+use crate::code::{Earlier, FileChanges, api_finding, breaches, bump_finding, graded};
 use crate::commands::{Places, unread};
 use crate::config::Config;
 use crate::engine::Session;
 use crate::impact::{Scope, is_in_other_language, migration_files};
+use crate::pools::in_pool;
 use crate::words::count;
 use crate::{Error, Monitor};
 

@@ -8,7 +8,7 @@ use forewarn_code::Index;
 use forewarn_host::relative;
 use serde::{Deserialize, Serialize};
 
-use crate::code::in_pool;
+use crate::pools::in_pool;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -35,7 +35,8 @@ fn check(report: &CheckReport) -> String {
 
 /// What was judged and why, and how many findings there are.
 pub fn summary(report: &CheckReport) -> String {
-    let above = coverage(&report.coverage) + &notes(&report.on_fixes);
+    let judged = if report.is_idle { String::new() } else { coverage(&report.coverage) };
+    let above = judged + &notes(&report.on_fixes);
     format!("{above}{BOLD}{}{BOLD:#}\n", report.verdict())
 }
 

@@ -206,3 +206,24 @@ fn a_project_without_migrations_passes_and_says_so() {
     assert_eq!(run.status, 0);
     assert_has(&run.stdout, "Found no migrations");
 }
+
+#[test]
+fn the_origin_of_a_renamed_column_gives_its_first_name() {
+    let (rename, drop) =
+        ("ALTER TABLE orders RENAME note TO memo;", "ALTER TABLE orders DROP memo;");
+    let report = Project::with_history(&[ORDERS, rename, drop]).json("check db/3.sql");
+    assert_eq!(report["findings"][0]["related"][0]["message"], "`orders.memo` was added as `note`");
+}
+
+#[test]
+fn a_version_outside_the_model_is_said_to_be() {
+    let project = Project::with_history(&[ORDERS, SAFE]);
+    let notes = |flags: &str| project.json(&format!("check {flags}"))["notes"].to_string();
+    for version in ["9.6", "11", "19"] {
+        assert_has(&notes(&format!("--db-version {version}")), "models PostgreSQL 12 to 18, so");
+    }
+    assert_has(&notes("--dialect mysql --db-version 5.7"), "models MySQL 8 to 9, so MySQL 5.7 may");
+    for flags in ["--db-version 12", "--db-version 18.1", "--dialect sqlite --db-version 3.20"] {
+        assert_eq!(notes(flags), "[]");
+    }
+}

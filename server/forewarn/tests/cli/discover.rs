@@ -171,3 +171,14 @@ fn a_lock_file_counts_though_git_is_told_to_ignore_it() {
     project.write("yarn.lock", "express@^4.18.0:\n  version \"4.19.2\"\n");
     assert_eq!(each(&project.json("discover")["frameworks"], "version"), ["4.19.2"]);
 }
+
+#[test]
+fn a_view_is_not_counted_as_a_table() {
+    let project = Project::with_history(&[
+        "CREATE TABLE sales (id bigint PRIMARY KEY);",
+        "CREATE VIEW recent AS SELECT id FROM sales;",
+    ]);
+    let text = project.run("discover").stdout;
+    assert_has(&text, "1 table, 1 view");
+    assert_has(&text, "a view of 1 column");
+}

@@ -26,6 +26,7 @@ fn among_narrows_what_is_judged_and_passes_over_other_files() {
         each(&report["findings"], "path").join(" ")
     };
     assert_eq!(judged("app.py report.sql gone.sql"), "");
+    assert_eq!(project.run("check --among app.py").stdout, "Nothing was judged.\n");
     assert_eq!(judged("db/1.sql db/2.sql"), "db/2.sql");
     project.write("db/3.sql", WIDEN);
     project.write("db/4.sql", SAFE);

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::Listing;
 use super::schema::{History, Schema, Table};
 use crate::Error;
-use crate::code::in_pool;
 use crate::page::Page;
+use crate::pools::in_pool;
 use crate::survey::{Depth, Part, Survey};
 use crate::words::count;
 
@@ -62,11 +62,13 @@ impl Data {
         let Schema { histories, tables, .. } = &self.schema;
         let history = |it: &History| {
             let own = tables.iter().filter(|table| table.history.as_ref() == Some(&it.dir));
+            let (views, tables): (Vec<_>, Vec<_>) = own.partition(|it| it.view);
             let parts = [
                 (it.dir != it.path).then(|| {
                     format!(", {} up to `{}`", count(it.migrations, "migration"), it.path)
                 }),
-                it.not_analysed.is_none().then(|| format!(", {}", count(own.count(), "table"))),
+                it.not_analysed.is_none().then(|| format!(", {}", count(tables.len(), "table"))),
+                (!views.is_empty()).then(|| format!(", {}", count(views.len(), "view"))),
             ];
             format!(
                 "`{}`: {}{}",
@@ -89,7 +91,8 @@ impl Data {
             let refers = if it.references.is_empty() { "" } else { ", refers to " };
             let (columns, parents) =
                 (count(it.columns.len(), "column"), listing.names(3, &it.references));
-            format!("`{}`: {columns}{refers}{parents}; from `{}`", it.name, it.place)
+            let kind = if it.view { "a view of " } else { "" };
+            format!("`{}`: {kind}{columns}{refers}{parents}; from `{}`", it.name, it.place)
         };
         let lines: Vec<String> = ordered.into_iter().map(table).collect();
         listing.section("Schema", 10, lines);

@@ -10,8 +10,8 @@ use forewarn_base::{Direction, Execution};
 use forewarn_schema::{Catalog, Environment, Step};
 
 use super::schema::{History, Schema, Source, Table, tables};
-use crate::code::in_pool;
 use crate::error::guard;
+use crate::pools::in_pool;
 
 impl Schema {
     /// A `db/schema.rb` stands for the histories beside it, unless they are whole.
@@ -77,7 +77,7 @@ impl Schema {
 
 fn sketched(Sketch { name, columns, references, place }: Sketch) -> Table {
     let references = references.into_iter().collect();
-    Table { name, columns, references, certain: false, history: None, place }
+    Table { name, columns, references, certain: false, view: false, history: None, place }
 }
 
 fn of_models(

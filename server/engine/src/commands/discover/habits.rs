@@ -1,14 +1,14 @@
 //! Conventions and recurring patterns.
 
 use forewarn_analysis::discover::{self, Convention, Pattern, Tree};
+use forewarn_base::capitalised;
 use serde::{Deserialize, Serialize};
 
 use super::Listing;
 use crate::Error;
-use crate::code::in_pool;
 use crate::page::Page;
+use crate::pools::in_pool;
 use crate::survey::{Depth, Part, Survey};
-use crate::words::capitalised;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Habits {

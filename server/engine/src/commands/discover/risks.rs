@@ -1,15 +1,16 @@
 //! Risks, and what could not be determined.
 
 use forewarn_analysis::discover::{self, Gap, Level, Manifests, Place, Risk, Tree};
+use forewarn_base::capitalised;
 use serde::{Deserialize, Serialize};
 
 use super::schema::{History, Schema, Source};
 use super::{Data, Listing, Stack, Structure};
 use crate::Error;
-use crate::code::in_pool;
 use crate::page::Page;
+use crate::pools::in_pool;
 use crate::survey::{Depth, Part, Shared, Survey};
-use crate::words::{capitalised, count};
+use crate::words::count;
 
 /// Of one kind and severity, at the standard depth.
 const FEW_ALIKE: usize = 3;

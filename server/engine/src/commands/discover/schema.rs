@@ -58,6 +58,7 @@ pub(super) struct Table {
     /// The tables that its foreign keys point at.
     pub(super) references: Vec<String>,
     pub(super) certain: bool,
+    pub(super) view: bool,
     /// Its history's `dir`. Nothing if it is only supposed.
     pub(super) history: Option<String>,
     /// Where it was made.
@@ -145,6 +146,7 @@ pub(super) fn tables(tree: &Tree<'_>, track: Option<&Track>, catalog: &Catalog) 
             columns: outline.columns.into_iter().map(|it| it.name).collect(),
             references: parents.into_iter().collect(),
             certain: outline.is_certain,
+            view: outline.is_view,
             history: track.map(|it| tree.spell(&it.history.dir)),
             place: tree.locate(&made.location),
         })

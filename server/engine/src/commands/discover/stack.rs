@@ -6,8 +6,8 @@ use forewarn_analysis::discover::{
 use serde::{Deserialize, Serialize};
 
 use super::Listing;
-use crate::code::in_pool;
 use crate::page::Page;
+use crate::pools::in_pool;
 use crate::survey::Part;
 use crate::words::count;
 

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Listing;
 use crate::Error;
-use crate::code::in_pool;
 use crate::page::Page;
+use crate::pools::in_pool;
 use crate::survey::{Part, Survey};
 use crate::words::count;
 

@@ -8,8 +8,8 @@ use forewarn_schema::{BareKey, Catalog, NamedIndex, Searchable, SpareIndex};
 
 use super::phases::Blame;
 use crate::Error;
-use crate::code::in_pool;
 use crate::impact::{Scope, Trace};
+use crate::pools::in_pool;
 use crate::survey::Survey;
 use crate::track::Track;
 use crate::words::{count, first_few};

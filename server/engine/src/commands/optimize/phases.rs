@@ -14,8 +14,8 @@ use forewarn_host::Repository;
 use super::report::Found;
 use super::{indexes, security};
 use crate::Error;
-use crate::code::in_pool;
 use crate::impact::is_in_other_language;
+use crate::pools::in_pool;
 use crate::survey::{Depth, Survey};
 use crate::words::{count, first_few};
 

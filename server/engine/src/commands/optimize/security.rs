@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::phases::Blame;
 use super::report::Found;
 use crate::advisories::{self, Outcome};
-use crate::code::in_pool;
+use crate::pools::in_pool;
 use crate::survey::Survey;
 use crate::words::{count, first_few};
 

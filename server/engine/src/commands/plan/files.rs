@@ -13,8 +13,8 @@ use forewarn_gate::policy::quoted;
 use forewarn_host::{absolute, relative};
 use serde::{Deserialize, Serialize};
 
-use crate::code::in_pool;
 use crate::page::Page;
+use crate::pools::in_pool;
 use crate::review::Intent;
 use crate::survey::{Depth, Part, Survey};
 use crate::{Error, impact};

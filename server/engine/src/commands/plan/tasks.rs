@@ -11,8 +11,8 @@ use super::files::{Files, Symbol};
 use super::prompt;
 use super::risks::Risks;
 use crate::Error;
-use crate::code::in_pool;
 use crate::page::Page;
+use crate::pools::in_pool;
 use crate::survey::{Depth, Part, Survey};
 
 /// Of the files that only may need a change, in one task.
