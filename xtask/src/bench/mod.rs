@@ -82,6 +82,11 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     if wants(Part::Growth) {
         let longer = Project::with_history(&dir, 10 * MIGRATIONS)?;
         bench.growth("check --all", "migrations", [&history, &longer])?;
+        for dialect in ["postgresql", "mysql", "sqlite"] {
+            let of_length = |length| Project::with_rollbacks(&dir, dialect, length);
+            let (short, long) = (of_length(MIGRATIONS)?, of_length(10 * MIGRATIONS)?);
+            bench.growth("check --all", "migrations with rollbacks", [&short, &long])?;
+        }
         let code = [Project::with_code(&dir, 500)?, Project::with_code(&dir, 5000)?];
         for command in ["check --all", "discover", "optimize"] {
             bench.growth(command, "source files", code.each_ref())?;
@@ -92,7 +97,8 @@ pub fn run(args: &BenchArgs) -> Result<()> {
             bench.alone(&project)?;
         }
     }
-    Ok(())
+    history.commit()?;
+    measure(&Project { title: format!("{}, in git", history.title), ..history })
 }
 
 impl Bench {

@@ -35,7 +35,7 @@ pub struct Project {
     pub migrations: Vec<PathBuf>,
     /// One of its source files.
     pub source: Option<PathBuf>,
-    is_generated: bool,
+    pub is_generated: bool,
 }
 
 impl Project {
@@ -79,6 +79,45 @@ impl Project {
         Self::generated(scratch, &format!("{length} migrations"), (1..=length).map(migration))
     }
 
+    /// Each file makes a table with a foreign key, alters an older one, and has a rollback. One in
+    /// twenty also makes a view, and on PostgreSQL a type.
+    pub fn with_rollbacks(scratch: &Path, dialect: &str, length: usize) -> Result<Self> {
+        let both_ways = |at: usize| {
+            let older = at.div_ceil(2);
+            let mut up = format!(
+                "CREATE TABLE t{at} (id bigint PRIMARY KEY, name varchar(80), parent bigint,\n  \
+                 CONSTRAINT t{at}_parent FOREIGN KEY (parent) REFERENCES t{older} (id));\n\
+                 CREATE INDEX t{at}_name ON t{at} (name);\n\
+                 ALTER TABLE t{older} ADD COLUMN extra_{at} text;\n"
+            );
+            let mut down = String::new();
+            if at.is_multiple_of(20) {
+                up += &format!("CREATE VIEW v{at} AS SELECT id, name FROM t{at};\n");
+                down += &format!("DROP VIEW v{at};\n");
+            }
+            if at.is_multiple_of(20) && dialect == "postgresql" {
+                up += &format!(
+                    "CREATE TYPE k{at} AS ENUM ('a');\nALTER TABLE t{at} ADD kind k{at};\n"
+                );
+                down += &format!("ALTER TABLE t{at} DROP kind;\nDROP TYPE k{at};\n");
+            }
+            (
+                up,
+                down + &format!(
+                    "ALTER TABLE t{older} DROP COLUMN extra_{at};\nDROP TABLE t{at};\n"
+                ),
+            )
+        };
+        let title = format!("{length} for {dialect}");
+        let project = Self::generated(scratch, &title, (1..=length).map(|at| both_ways(at).0))?;
+        let config = format!("[[migrations]]\ndir = \"migrations\"\ndialect = \"{dialect}\"\n");
+        fs::write(project.dir.join("forewarn.toml"), config)?;
+        for at in 1..=length {
+            fs::write(project.history.join(format!("{at:05}_step.down.sql")), both_ways(at).1)?;
+        }
+        Ok(project)
+    }
+
     /// Modules that import each other and query a table, one of whose columns is renamed.
     pub fn with_code(scratch: &Path, files: usize) -> Result<Self> {
         let migrations = [table("items"), "ALTER TABLE items RENAME due_on TO due;\n".into()];
@@ -117,6 +156,16 @@ impl Project {
         ]
         .into_iter()
         .collect()
+    }
+
+    /// As projects are kept. A check then compares the migrations with those of the default branch.
+    pub fn commit(&self) -> Result<()> {
+        let commit = "-c user.name=Bench -c user.email=bench@example.com commit --quiet --no-gpg-sign --no-verify -m all";
+        for args in ["init --quiet --initial-branch=main", "add .", commit] {
+            let status = Command::new("git").args(args.split(' ')).current_dir(&self.dir).status();
+            ensure!(status.context("git did not start")?.success(), "`git {args}` failed");
+        }
+        Ok(())
     }
 
     /// So that each run reads every file. A given project keeps what it has.

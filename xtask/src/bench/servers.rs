@@ -54,11 +54,12 @@ impl Bench {
         let (path, text) = newest(project)?;
         let mut client = Client::start(&self.forewarn, "lsp", &project.dir)?;
         client.open(path, &text)?;
-        // A changed source file makes it index the code as it is, and as it was committed.
+        // An emptied source file makes it index the code as it is and as it was committed, and
+        // search for the users of all that the file had.
         if let Some(source) = &project.source {
             let code = std::fs::read_to_string(source)?;
             client.open(source, &code)?;
-            client.edit(source, &format!("\n{code}"))?;
+            client.edit(source, "")?;
         }
         let mut after = |edits: std::ops::Range<usize>| {
             for count in edits {
