@@ -57,6 +57,7 @@ pub(crate) fn check(input: &str) {
         );
         before.definitions(step, cursor).iter().for_each(|it| drop(spelt(it)));
     }
+    assert!(catalog.is_fully_indexed());
     drop((catalog.to_sql(), catalog.to_mermaid(), catalog.spare_indexes(), catalog.bare_keys()));
 }
 

@@ -30,6 +30,11 @@ fn both_parsers_agree_on_every_case() {
 }
 
 #[test]
+fn every_case_replays_soundly() {
+    seeds::sql().iter().for_each(|it| assert_holds(&TARGETS[2], it));
+}
+
+#[test]
 fn mutations_of_the_cases_hold() {
     let random = &mut fastrand::Rng::with_seed(1);
     for target in &TARGETS {

@@ -186,6 +186,13 @@ impl Catalog {
         }
     }
 
+    /// Whether no edit lacked its `reindex`, which would hide an object. The fuzzer asks.
+    pub fn is_fully_indexed(&self) -> bool {
+        let mut again = self.clone();
+        self.relations().for_each(|it| again.reindex(it.id));
+        (&again.named, &again.users, &again.tags) == (&self.named, &self.users, &self.tags)
+    }
+
     /// The relations that have or had this name, or an index of this name.
     pub(crate) fn ever_named(&self, name: &str) -> impl Iterator<Item = &Arc<Relation>> + use<'_> {
         let named = self.named.get(&self.hash_of(name)).map_or(&[][..], |it| it);

@@ -40,7 +40,6 @@ const SPELLINGS: [(&str, &str, &[&str]); 15] = [
     ("timetz", "timetz", &["time with time zone"]),
 ];
 
-/// The other words of each line that starts with `name`.
 /// The rest of each line that starts with the name.
 fn entries<'a>(lines: &'static Lines, name: &'a str) -> impl Iterator<Item = &'static str> + 'a {
     let from = &lines[lines.partition_point(|it| it.0 < name)..];
