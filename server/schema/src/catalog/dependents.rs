@@ -99,7 +99,7 @@ impl Catalog {
             Dependency::Relation(id) | Dependency::Column(id, _) | Dependency::Index(id, _) => {
                 self.get(id).into_iter().chain(self.users_of(id)).collect()
             }
-            Dependency::Type(_) | Dependency::Function(_) => self.relations().collect(),
+            Dependency::Type(_) | Dependency::Function(_) => self.users_of_object(needed),
         };
         let pieces = candidates.into_iter().flat_map(|it| {
             it.pieces_needing(needed).into_iter().map(|piece| Dependent::Of(it.id, piece))

@@ -4,6 +4,7 @@ mod by_id;
 mod data_type;
 mod dependents;
 mod expression;
+mod late_tags;
 mod mysql;
 mod objects;
 mod provided;
@@ -49,6 +50,7 @@ pub struct Catalog {
     users: imbl::OrdSet<(Id, Id)>,
     /// The key of a `Tag`, and an object that has or had it.
     tags: imbl::OrdSet<(u64, Id)>,
+    late_tags: late_tags::LateTags,
     pub(crate) types: ById<UserType>,
     pub(crate) functions: ById<Function>,
     /// Whether the history made each schema, and so knows all that is in it.

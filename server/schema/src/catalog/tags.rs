@@ -38,7 +38,7 @@ impl Tag<'_> {
         words(name).next().map_or(Tag::Stored, Tag::Word)
     }
 
-    fn key(self) -> u64 {
+    pub(super) fn key(self) -> u64 {
         let mut hasher = FxHasher::default();
         std::mem::discriminant(&self).hash(&mut hasher);
         match self {
@@ -47,7 +47,7 @@ impl Tag<'_> {
             | Self::Index(name)
             | Self::KeyTo(name)
             | Self::Word(name) => {
-                name.bytes().for_each(|it| hasher.write_u8(it.to_ascii_lowercase()))
+                name.chars().flat_map(char::to_lowercase).for_each(|it| it.hash(&mut hasher))
             }
             Self::Needs(needed) => needed.hash(&mut hasher),
             Self::ChildOf(parent) => parent.hash(&mut hasher),

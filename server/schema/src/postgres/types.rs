@@ -172,7 +172,8 @@ pub(super) fn relabel(cx: &mut Context<'_>, id: Id, schema: &str, name: &str) {
     };
     let tables: Vec<Id> = cx
         .catalog
-        .relations()
+        .users_of_object(Dependency::Type(id))
+        .into_iter()
         .filter(|it| it.columns.iter().any(|it| it.ty.user == Some(id)))
         .map(|it| it.id)
         .collect();

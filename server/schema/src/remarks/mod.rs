@@ -11,7 +11,7 @@ use forewarn_base::TextRange;
 use forewarn_sql::ast::{Change, IndexKind, Name, ObjectKind, Persistence, StatementKind};
 use smol_str::SmolStr;
 
-use crate::catalog::{ConstraintKind, Id, Relation};
+use crate::catalog::{ConstraintKind, Id, Relation, Tag};
 use crate::effects::{EffectKind, Lock};
 use crate::replay::Context;
 
@@ -133,7 +133,7 @@ impl Context<'_> {
                 let has_it = |it: &&Arc<Relation>| {
                     it.triggers.iter().any(|trigger| it.same_name(&trigger.name, &path.name.text))
                 };
-                self.catalog.relations().find(has_it).cloned()
+                self.catalog.relations_tagged(Tag::Part(&path.name.text)).find(has_it).cloned()
             }
         };
         match statement {

@@ -1,16 +1,11 @@
 //! Decides the usual existence guards, such as `IF NOT EXISTS (SELECT 1 FROM pg_type WHERE ...)`,
 //! by running them against the catalog.
 
-use forewarn_sql::ast::{
-    Expr, ExprKind, IndexKind, Join, Name, Path, Query, QueryBody, Source, SourceKind,
-};
-use smol_str::SmolStr;
+use forewarn_sql::ast::{Expr, ExprKind, Join, Name, Path, Query, QueryBody, Source, SourceKind};
 
 use super::Context;
-use crate::catalog::{Catalog, ConstraintKind, Relation, RelationKind};
-
-/// One row of a system table: the columns that we can fill in. An object's id is its name.
-type Row = Vec<(&'static str, String)>;
+use super::system_tables::{Row, is_modelled, naming_columns, system_rows};
+use crate::catalog::Tag;
 
 /// `schema.name` as written in a string, such as that of `'public."User"'::regclass`.
 pub(crate) fn path_in_string(text: &str) -> Path {
@@ -24,136 +19,6 @@ pub(crate) fn path_in_string(text: &str) -> Path {
     Path { name: qualifiers.pop().unwrap_or_default(), qualifiers }
 }
 
-fn constraint_rows(table: &Relation) -> Vec<(&SmolStr, &'static str, &'static str)> {
-    let indexes = table.indexes.iter().filter(|it| it.constraint).map(|it| match it.kind {
-        IndexKind::Primary => (&it.name, "p", "PRIMARY KEY"),
-        IndexKind::Exclusion => (&it.name, "x", ""),
-        _ => (&it.name, "u", "UNIQUE"),
-    });
-    let others = table.constraints.iter().map(|it| match it.kind {
-        ConstraintKind::Check(_) => (&it.name, "c", "CHECK"),
-        ConstraintKind::ForeignKey(_) => (&it.name, "f", "FOREIGN KEY"),
-    });
-    indexes.chain(others).collect()
-}
-
-/// The rows that one relation adds to a system table. None for a table that we do not model.
-fn rows_of(system_table: &str, it: &Relation) -> Option<Vec<Row>> {
-    let (schema, name, id) = (it.schema.as_str(), it.name.as_str(), it.label());
-    let row = |fields: &[(&'static str, &str)]| {
-        fields.iter().map(|(key, value)| (*key, (*value).to_owned())).collect::<Row>()
-    };
-    let standard = |more: &[(&'static str, &str)]| {
-        row(&[&[("table_schema", schema), ("table_name", name)], more].concat())
-    };
-    let listed = |more: &[(&'static str, &str)]| {
-        row(&[&[("schemaname", schema), ("tablename", name)], more].concat())
-    };
-    let class = |name: &str, kind| {
-        row(&[
-            ("relname", name),
-            ("relnamespace", schema),
-            ("relkind", kind),
-            ("oid", &crate::catalog::qualified(schema, name)),
-        ])
-    };
-    let when = |wanted: bool, row: Row| if wanted { vec![row] } else { Vec::new() };
-    Some(match system_table {
-        "tables" => when(it.is_table() || it.kind == RelationKind::View, standard(&[])),
-        "views" => when(it.kind == RelationKind::View, standard(&[])),
-        "pg_tables" => when(it.is_table(), listed(&[])),
-        "pg_views" => when(it.kind == RelationKind::View, listed(&[("viewname", name)])),
-        "pg_matviews" => {
-            when(it.kind == RelationKind::MaterializedView, listed(&[("matviewname", name)]))
-        }
-        "columns" => {
-            let nullable = |not_null| if not_null { "NO" } else { "YES" };
-            it.columns
-                .iter()
-                .map(|it| {
-                    standard(&[("column_name", &it.name), ("is_nullable", nullable(it.not_null))])
-                })
-                .collect()
-        }
-        "pg_attribute" => it
-            .columns
-            .iter()
-            .map(|it| row(&[("attrelid", &id), ("attname", &it.name), ("attisdropped", "false")]))
-            .collect(),
-        "pg_indexes" => it.indexes.iter().map(|it| listed(&[("indexname", &it.name)])).collect(),
-        "pg_policies" => it.policies.iter().map(|it| listed(&[("policyname", &it.name)])).collect(),
-        "pg_trigger" => it
-            .triggers
-            .iter()
-            .map(|it| row(&[("tgrelid", &id), ("tgname", &it.name), ("tgisinternal", "false")]))
-            .collect(),
-        "pg_constraint" => constraint_rows(it)
-            .into_iter()
-            .map(|it| {
-                row(&[
-                    ("conrelid", &id),
-                    ("connamespace", schema),
-                    ("conname", it.0),
-                    ("contype", it.1),
-                ])
-            })
-            .collect(),
-        "table_constraints" => constraint_rows(it)
-            .into_iter()
-            .map(|it| {
-                standard(&[
-                    ("constraint_schema", schema),
-                    ("constraint_name", it.0),
-                    ("constraint_type", it.2),
-                ])
-            })
-            .collect(),
-        "pg_class" => {
-            let kind = match it.kind {
-                RelationKind::View => "v",
-                RelationKind::MaterializedView => "m",
-                RelationKind::Sequence => "S",
-                _ if it.is_partitioned() => "p",
-                _ => "r",
-            };
-            it.indexes.iter().map(|it| class(&it.name, "i")).chain([class(name, kind)]).collect()
-        }
-        _ => return None,
-    })
-}
-
-fn system_rows(catalog: &Catalog, system_table: &str) -> Option<Vec<Row>> {
-    let types = catalog.types.values();
-    Some(match system_table {
-        "pg_type" => types
-            .map(|it| {
-                vec![
-                    ("typname", it.name.to_string()),
-                    ("typnamespace", it.schema.to_string()),
-                    ("oid", it.label()),
-                ]
-            })
-            .collect(),
-        "pg_enum" => types
-            .flat_map(|it| {
-                it.labels()
-                    .into_iter()
-                    .flatten()
-                    .map(|label| vec![("enumtypid", it.label()), ("enumlabel", label.to_string())])
-            })
-            .collect(),
-        "pg_namespace" => catalog
-            .schemas
-            .keys()
-            .map(|it| vec![("nspname", it.to_string()), ("oid", it.to_string())])
-            .collect(),
-        _ => {
-            rows_of(system_table, &Relation::default())?;
-            catalog.relations().filter_map(|it| rows_of(system_table, it)).flatten().collect()
-        }
-    })
-}
-
 /// The rows at hand, each with the name that its table goes by.
 type Scope<'a> = [(&'a str, &'a Row)];
 
@@ -161,9 +26,12 @@ impl Context<'_> {
     /// None where the condition depends on data, or on objects that we may not know.
     pub(super) fn evaluate(&self, condition: &Expr) -> Option<bool> {
         let text = forewarn_sql::ast::Mentions::of_text(&self.text[condition.range]);
-        let names_uncertain =
-            self.catalog.relations().any(|it| !it.is_fully_known() && text.has(&it.name))
-                || self.catalog.types.values().any(|it| it.uncertain && text.has(&it.name));
+        let names_uncertain = text.names.iter().any(|name| {
+            let mut types = self.catalog.types_tagged(Tag::Object(name));
+            let relations = self.catalog.relations_holding(name);
+            relations.iter().any(|it| !it.is_fully_known() && text.has(&it.name))
+                || types.any(|it| it.uncertain && text.has(&it.name))
+        });
         self.truth(condition, &[]).filter(|_| !names_uncertain)
     }
 
@@ -262,9 +130,8 @@ impl Context<'_> {
             let SourceKind::Table(path) = kind else { return None };
             let is_system = path.name.text.starts_with("pg_")
                 || path.qualifier().is_some_and(|it| it.text == "information_schema");
-            let rows = system_rows(self.catalog, &path.name.text)
-                .filter(|_| is_system && select.from.len() <= 3)?;
-            tables.push((alias.as_ref().unwrap_or(&path.name).text.as_str(), rows));
+            (is_system && is_modelled(&path.name.text) && select.from.len() <= 3).then_some(())?;
+            tables.push((alias.as_ref().unwrap_or(&path.name).text.as_str(), &*path.name.text));
             if let Join::On(condition) = join {
                 conditions.push(condition);
             }
@@ -275,9 +142,29 @@ impl Context<'_> {
         (exists || self.catalog.incomplete.is_none()).then_some(exists)
     }
 
+    /// What a condition requires in a column of the table that goes by `alias`.
+    fn required(
+        &self,
+        (alias, column): (&str, &str),
+        condition: &Expr,
+        scope: &Scope<'_>,
+    ) -> Option<String> {
+        if let ExprKind::And(all) = &condition.kind {
+            return all.iter().find_map(|it| self.required((alias, column), it, scope));
+        }
+        let ("=", [left, right]) = condition.as_operation()? else { return None };
+        let is_column = |it: &Expr| {
+            matches!(&it.kind, ExprKind::Column(path)
+                if path.name.text == column && path.qualifier().is_none_or(|it| it.text == alias))
+        };
+        let (_, other) = [(left, right), (right, left)].into_iter().find(|it| is_column(it.0))?;
+        self.value(other, scope)
+    }
+
+    /// Each of `tables` is an alias and a system table.
     fn join(
         &self,
-        tables: &[(&str, Vec<Row>)],
+        tables: &[(&str, &str)],
         conditions: &[&Expr],
         scope: &Scope<'_>,
         visit: &mut dyn FnMut(&Scope<'_>),
@@ -286,12 +173,16 @@ impl Context<'_> {
         if values.contains(&Some(false)) {
             return Some(false);
         }
-        let Some(((name, rows), later)) = tables.split_first() else {
+        let Some((&(alias, table), later)) = tables.split_first() else {
             return (!values.contains(&None)).then(|| visit(scope)).map(|()| true);
         };
+        // Listing every row for each guard would make a replay quadratic.
+        let named = naming_columns(table).iter().find_map(|&column| {
+            conditions.iter().find_map(|it| self.required((alias, column), it, scope))
+        });
         let mut verdict = Some(false);
-        for row in rows {
-            match self.join(later, conditions, &[scope, &[(name, row)]].concat(), visit) {
+        for row in &system_rows(self.catalog, table, named.as_deref()) {
+            match self.join(later, conditions, &[scope, &[(alias, row)]].concat(), visit) {
                 Some(true) => return Some(true),
                 Some(false) => {}
                 None => verdict = None,

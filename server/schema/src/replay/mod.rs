@@ -10,6 +10,7 @@ mod limits;
 mod lookup;
 mod part_way;
 mod session;
+mod system_tables;
 mod transitions;
 mod uncertainty;
 

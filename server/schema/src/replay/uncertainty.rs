@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 
 use super::Context;
 use crate::Reach;
-use crate::catalog::{Catalog, Id};
+use crate::catalog::{Catalog, Id, Tag};
 use crate::effects::EffectKind;
 
 const OBJECT_WORDS: [&str; 9] =
@@ -80,8 +80,8 @@ impl Catalog {
         let mut reached: Vec<Arc<Mentions>> = Vec::new();
         let (mut pending, mut seen) = (calls.to_vec(), Vec::new());
         while let Some(call) = pending.pop() {
-            for function in self.functions.values().filter(|it| it.name.eq_ignore_ascii_case(&call))
-            {
+            let likely = self.functions_tagged(Tag::Object(&call));
+            for function in likely.filter(|it| it.name.eq_ignore_ascii_case(&call)) {
                 if !seen.contains(&function.id) {
                     seen.push(function.id);
                     pending.extend(function.mentions.calls.iter().cloned());

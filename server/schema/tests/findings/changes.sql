@@ -143,6 +143,18 @@ ALTER TABLE users ADD COLUMN mood mood;
 DROP TYPE mood; -- => dependent-object
 ALTER TABLE users DROP COLUMN mood; -- => drop-column
 
+-- case: a function gains and loses users between one drop and the next
+CREATE FUNCTION one() RETURNS integer IMMUTABLE LANGUAGE sql AS 'SELECT 1';
+CREATE FUNCTION two() RETURNS integer IMMUTABLE LANGUAGE sql AS 'SELECT 2';
+CREATE FUNCTION three() RETURNS integer IMMUTABLE LANGUAGE sql AS 'SELECT 3';
+ALTER TABLE users ALTER age SET DEFAULT two();
+DROP FUNCTION one;
+-- next
+ALTER TABLE users ALTER age DROP DEFAULT;
+ALTER TABLE orders ALTER user_id SET DEFAULT three();
+DROP FUNCTION two; -- => drop-object
+DROP FUNCTION three; -- => dependent-object
+
 -- case: odd forms that PostgreSQL takes
 ALTER TABLE users ADD CONSTRAINT users_plan_not_null NOT NULL plan;
 UPDATE users SET age = 1 WHERE id = 1 RETURNING old, new.age;

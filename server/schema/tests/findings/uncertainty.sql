@@ -27,6 +27,81 @@ COMMENT ON COLUMN orders.a IS ''; -- => unknown-object
 DO $$ BEGIN EXECUTE format('ALTER TABLE users ADD COLUMN %I text', 'a'); END $$; -- => not-modelled
 COMMENT ON COLUMN users.a IS '';
 
+-- case: a guard finds an object by any of its names
+CREATE SCHEMA shop;
+CREATE TYPE shop."Size" AS ENUM ('s');
+CREATE TABLE shop.carts (id integer CONSTRAINT positive CHECK (id > 0));
+CREATE INDEX by_id ON shop.carts (id);
+CREATE POLICY own ON shop.carts USING (true);
+CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NEW; END $$;
+CREATE TRIGGER touched BEFORE UPDATE ON shop.carts FOR EACH ROW EXECUTE FUNCTION touch();
+CREATE VIEW ages AS SELECT age FROM users;
+CREATE MATERIALIZED VIEW ids AS SELECT id FROM users;
+ALTER TABLE shop.carts RENAME TO "Bags";
+-- next
+DO $$ BEGIN
+  IF EXISTS (SELECT FROM information_schema.tables WHERE 'Bags' = table_name) THEN
+    COMMENT ON COLUMN orders.c0 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM information_schema.views WHERE table_name = 'ages') THEN
+    COMMENT ON COLUMN orders.c1 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM information_schema.table_constraints WHERE constraint_name = 'positive') THEN
+    COMMENT ON COLUMN orders.c2 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_tables WHERE tablename = 'users' OR tablename = 'gone') THEN
+    COMMENT ON COLUMN orders.c3 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_tables WHERE tablename <> 'gone') THEN
+    COMMENT ON COLUMN orders.c4 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_views WHERE viewname = 'ages') THEN
+    COMMENT ON COLUMN orders.c5 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_matviews WHERE matviewname = 'ids') THEN
+    COMMENT ON COLUMN orders.c6 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_attribute WHERE attrelid = 'shop."Bags"'::regclass AND attname = 'id') THEN
+    COMMENT ON COLUMN orders.c7 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_indexes WHERE indexname = 'by_id') THEN
+    COMMENT ON COLUMN orders.c8 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_policies WHERE policyname = 'own') THEN
+    COMMENT ON COLUMN orders.c9 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_trigger WHERE tgname = 'touched') THEN
+    COMMENT ON COLUMN orders.c10 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_class WHERE relname = 'by_id') THEN
+    COMMENT ON COLUMN orders.c11 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_constraint c JOIN pg_class t ON t.oid = c.conrelid WHERE conname = 'positive' AND relname = 'Bags') THEN
+    COMMENT ON COLUMN orders.c12 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_type t JOIN pg_enum e ON e.enumtypid = t.oid WHERE typname = 'Size' AND enumlabel = 's') THEN
+    COMMENT ON COLUMN orders.c13 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_enum WHERE enumtypid = (SELECT oid FROM pg_type WHERE typname = 'mood')) THEN
+    COMMENT ON COLUMN orders.c14 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_class a, pg_class b WHERE b.relname = 'users' AND a.relkind = 'm') THEN
+    COMMENT ON COLUMN orders.c15 IS ''; -- => unknown-object
+  END IF;
+  IF NOT EXISTS (SELECT FROM pg_tables WHERE tablename = 'carts') THEN
+    COMMENT ON COLUMN orders.c16 IS ''; -- => unknown-object
+  END IF;
+  IF NOT EXISTS (SELECT FROM pg_tables WHERE tablename = 'bags') THEN
+    COMMENT ON COLUMN orders.c17 IS ''; -- => unknown-object
+  END IF;
+  IF NOT EXISTS (SELECT FROM pg_class WHERE relname = 'positive') THEN
+    COMMENT ON COLUMN orders.c18 IS ''; -- => unknown-object
+  END IF;
+  IF NOT EXISTS (SELECT FROM pg_enum WHERE enumtypid = 'mood'::regtype AND enumlabel = 's') THEN
+    COMMENT ON COLUMN orders.c19 IS ''; -- => unknown-object
+  END IF;
+END $$;
+
 -- case: guards are decided from the catalog
 DO $$ BEGIN
   IF NOT EXISTS (SELECT 1 FROM pg_type WHERE typname = 'mood') THEN
