@@ -9,12 +9,12 @@ use forewarn_host::{Buffers, Disk, Overlay};
 use forewarn_migrations::History;
 
 use crate::code::{Background, Codebases};
+use crate::comparison::Comparisons;
 use crate::editor::Role;
 use crate::error::guard;
 use crate::lock::lock;
 use crate::monitor::Unwatched;
 use crate::replay::{Replay, Timeline};
-use crate::selection::Comparisons;
 use crate::track::Track;
 use crate::typing::{Typing, is_code, is_setting};
 use crate::{Command, Error, Monitor, Reply};

@@ -6,6 +6,7 @@ mod advisories;
 mod agents;
 mod code;
 pub mod commands;
+mod comparison;
 mod config;
 mod digest;
 mod editor;

@@ -1,15 +1,15 @@
 //! Which migrations are judged, and why. All are replayed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forewarn_base::Snapshot;
-use forewarn_host::{Base, BaseKind, Disk, GitError, Repository, Revision};
 use forewarn_migrations::{History, Migration};
 use serde::Serialize;
 
 use crate::Error;
+use crate::comparison::{Comparison, caveat, compare, default_comparison};
 use crate::engine::Session;
 use crate::subject::Subject;
 use crate::track::Track;
@@ -68,19 +68,6 @@ impl Selection {
     }
 }
 
-/// A history's files at the commit that a change starts from.
-pub(crate) struct Comparison {
-    repository: Repository,
-    pub(crate) base: Base,
-    pub(crate) revision: Revision,
-    /// The files in its folder that the base branch has gained since.
-    pub(crate) incoming: Vec<PathBuf>,
-}
-
-/// Comparisons with the default branch, by folder.
-#[derive(Default)]
-pub(crate) struct Comparisons(HashMap<PathBuf, Result<Arc<Comparison>, GitError>>);
-
 /// One selection for each subject.
 pub(crate) fn select(
     session: &mut Session<'_>,
@@ -133,13 +120,13 @@ fn select_in(
         (Scope::Since(revision), ..) => {
             let failed = |cause| Error(format!("cannot compare with `{revision}`: {cause}"));
             let comparison = compare(session.files.disk, history, Some(revision));
-            Arc::new(comparison.map_err(failed)?).select(&session.files, history)
+            changed(comparison.map_err(failed)?.into(), &session.files, history)
         }
         (Scope::Default, _, Some(baseline)) => {
             from(baseline + 1, Reason::AfterBaseline, "what follows the baseline".into())
         }
         (Scope::Default, _, None) => match default_comparison(session, history) {
-            Ok(comparison) => comparison.select(&session.files, history),
+            Ok(comparison) => changed(comparison, &session.files, history),
             Err(cause) => from(0, Reason::NoGit, format!("all, as {cause}")),
         },
     })
@@ -165,101 +152,17 @@ pub(crate) fn is_settled(
     }
 }
 
-/// Whether the default branch has a migration, however it has changed since. Nothing without git.
-pub(crate) fn is_merged(
-    session: &mut Session<'_>,
-    history: &History,
-    migration: &Migration,
-) -> Option<bool> {
-    Some(default_comparison(session, history).ok()?.revision.has(&migration.up))
-}
-
-impl Comparison {
-    pub(crate) fn old_text(&self, path: &Path) -> Option<String> {
-        self.repository.text_at(&self.base, path)
+fn changed(comparison: Arc<Comparison>, files: &dyn Snapshot, history: &History) -> Selection {
+    let touched = |index, path: &Path| comparison.touches(files, &history.migrations[index], path);
+    let base = &comparison.base;
+    Selection {
+        files: files_of(history, touched),
+        reason: Reason::Changed,
+        why: format!("what changed since {}", base.name),
+        base: Some(base.name.clone()),
+        caveat: caveat(base),
+        comparison: Some(comparison),
     }
-
-    fn select(self: Arc<Self>, files: &dyn Snapshot, history: &History) -> Selection {
-        let touched = |index, path: &Path| self.touches(files, &history.migrations[index], path);
-        Selection {
-            files: files_of(history, touched),
-            reason: Reason::Changed,
-            why: format!("what changed since {}", self.base.name),
-            base: Some(self.base.name.clone()),
-            caveat: caveat(&self.base),
-            comparison: Some(self.clone()),
-        }
-    }
-
-    /// A rollback is judged again when the migration that it undoes changes.
-    fn touches(&self, files: &dyn Snapshot, migration: &Migration, path: &Path) -> bool {
-        let differs = |path: &Path| self.revision.differs(path, files.text(path).ok().as_deref());
-        differs(path) || path != migration.up && differs(&migration.up)
-    }
-}
-
-/// What git could not tell.
-pub(crate) fn caveat(base: &Base) -> Option<String> {
-    let Base { name, kind, shallow, .. } = base;
-    let lack = match kind {
-        BaseKind::MergeBase => return None,
-        BaseKind::Tip => {
-            format!("no commit in common with {name}, so files were compared with its latest")
-        }
-        BaseKind::Head => "no default branch, so only uncommitted changes were seen".into(),
-    };
-    Some(if *shallow {
-        format!("This shallow clone has {lack}. Fetch the full history, or pass `--since`.")
-    } else {
-        format!("Git has {lack}. Pass `--since` to compare with another commit.")
-    })
-}
-
-pub(crate) fn default_comparison(
-    session: &mut Session<'_>,
-    history: &History,
-) -> Result<Arc<Comparison>, GitError> {
-    let known = session.caches.comparisons.0.entry(history.dir.clone());
-    known.or_insert_with(|| compare(session.files.disk, history, None).map(Arc::new)).clone()
-}
-
-/// Does `work` while git is asked for the default comparison, unless that is known.
-pub(crate) fn while_comparing<T>(
-    session: &mut Session<'_>,
-    history: &History,
-    work: impl FnOnce(&mut Session<'_>) -> T,
-) -> T {
-    let (disk, is_known) =
-        (session.files.disk, session.caches.comparisons.0.contains_key(&history.dir));
-    std::thread::scope(|scope| {
-        let ask =
-            || std::thread::Builder::new().spawn_scoped(scope, || compare(disk, history, None));
-        let (asking, result) = ((!is_known).then(ask), work(session));
-        // With no answer, git is asked when one is needed.
-        if let Some(answer) = asking.and_then(|it| it.ok()?.join().ok()) {
-            session.caches.comparisons.0.insert(history.dir.clone(), answer.map(Arc::new));
-        }
-        result
-    })
-}
-
-fn compare(disk: &Disk, history: &History, since: Option<&str>) -> Result<Comparison, GitError> {
-    let files = files_of(history, |_, _| true);
-    let skipped = history.skipped.iter().map(|it| it.path.as_path());
-    let paths: HashSet<&Path> =
-        files.iter().map(|(_, path)| path.as_path()).chain(skipped).collect();
-    let holds_all = |dir: &&Path| paths.iter().all(|path| path.starts_with(dir));
-    let repository =
-        Repository::holding(history.dir.ancestors().find(holds_all).unwrap_or(&history.dir))?;
-    repository.watch(disk);
-    let base = match since {
-        Some(revision) => repository.base_since(revision)?,
-        None => repository.default_base()?,
-    };
-    let mut incoming =
-        if history.has_links() { Vec::new() } else { repository.added_since(&base)? };
-    incoming.retain(|path| path.starts_with(&history.dir));
-    Ok(Comparison { revision: repository.revision(&base, &paths)?, repository, base, incoming })
 }
 
 /// The files that `keep` accepts, each with the index of its migration: up first, then down.

@@ -10,11 +10,11 @@ use super::Site;
 use super::migrations::{findings, from_first_changed, may_be_migration, tracks_of};
 use crate::Engine;
 use crate::commands::{Places, ReportedFinding};
+use crate::comparison::default_comparison;
 use crate::digest::short_digest;
 use crate::engine::Session;
 use crate::rules::INTERNAL_ERROR;
 use crate::rules::history::{EDITED_MIGRATION, MISSING_DOWN, STALE_CHECKSUM};
-use crate::selection::default_comparison;
 use crate::track::Track;
 
 /// Of a fix that a reason spells out.

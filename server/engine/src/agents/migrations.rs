@@ -7,11 +7,12 @@ use forewarn_base::{Sifted, Snapshot};
 use forewarn_host::Overlay;
 use forewarn_migrations::Settings;
 
+use crate::comparison::is_merged;
 use crate::config::Config;
 use crate::engine::{Session, is_sql};
 use crate::history;
 use crate::project::Project;
-use crate::selection::{files_of, is_merged};
+use crate::selection::files_of;
 use crate::track::Track;
 
 /// By its name alone, so that an edit of any other file costs no detection.

@@ -7,11 +7,12 @@ use forewarn_base::{Finding, Sifted};
 
 use super::tracing::Tracer;
 use super::{Coverage, ListedFix, fixing};
+use crate::comparison::while_comparing;
 use crate::engine::Session;
 use crate::history;
 use crate::impact::Impact;
 use crate::rules::INTERNAL_ERROR;
-use crate::selection::{Selection, while_comparing};
+use crate::selection::Selection;
 use crate::subject::Found;
 use crate::track::Track;
 

@@ -1,7 +1,7 @@
 //! Whether a migration may have been applied somewhere, and so must not be changed.
 
+use crate::comparison::is_merged;
 use crate::engine::Session;
-use crate::selection::is_merged;
 use crate::track::Track;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -15,10 +15,11 @@ use forewarn_schema::Rule;
 pub(crate) use repair::{apply_repairs, repair};
 
 pub(crate) use self::downs::has_down;
+use crate::comparison::{Comparison, default_comparison};
 use crate::engine::Session;
 use crate::ignore::Sieve;
 use crate::rules::{self, history as rule};
-use crate::selection::{Comparison, Reason, Selection, default_comparison};
+use crate::selection::{Reason, Selection};
 use crate::source::Source;
 use crate::subject::Subject;
 use crate::track::Track;
@@ -71,9 +72,8 @@ impl<'r, 's> Review<'r, 's> {
     fn new(session: &'r mut Session<'s>, track: &'r Track, base: Option<Arc<Comparison>>) -> Self {
         let history = &track.history;
         let base = base.or_else(|| default_comparison(session, history).ok());
-        let incoming =
-            base.iter().flat_map(|it| &it.incoming).filter(|it| !session.files.exists(it));
-        let merged = history.merged_with(&session.files, &incoming.cloned().collect::<Vec<_>>());
+        let merged = (base.as_ref())
+            .map_or_else(|| history.migrations.clone(), |it| it.merged(&session.files, history));
         Self { session, track, base, merged, findings: Vec::new() }
     }
 

@@ -22,7 +22,7 @@ use programs::{Programs, Ran};
 pub use report::MigrateReport;
 use report::{Consented, MigrateOutcome, MigrationState, State};
 
-use crate::selection::is_merged;
+use crate::comparison::is_merged;
 use crate::track::Track;
 use crate::words::count;
 use crate::{Engine, Error, Monitor, Reply};

@@ -53,7 +53,7 @@ impl<'a> WorkingTree<'a> {
         Review {
             base: Some(self.earlier.base.name.clone()),
             files: self.files(),
-            gaps: Vec::from_iter(crate::selection::caveat(&self.earlier.base)),
+            gaps: Vec::from_iter(crate::comparison::caveat(&self.earlier.base)),
             notes,
             ..Review::default()
         }

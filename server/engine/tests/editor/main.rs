@@ -51,7 +51,11 @@ impl Editor {
     }
 
     fn commit(&self) {
-        for args in ["init -b main", "add -A", "commit -m step"] {
+        self.git(&["init -b main", "add -A", "commit -m step"]);
+    }
+
+    fn git(&self, commands: &[&str]) {
+        for args in commands {
             let mut git = process::Command::new("git");
             git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
             git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
@@ -113,6 +117,22 @@ fn a_poll_notices_the_disk_even_if_a_command_saw_it_first() {
     editor.engine.run(editor.root.path(), &command).unwrap();
     assert!(editor.engine.refresh());
     assert!(editor.rules("db/2.sql").is_empty());
+}
+
+#[test]
+fn what_the_base_branch_has_is_weighed_anew_as_buffers_come_and_go() {
+    let editor = Editor::new();
+    editor.commit();
+    editor.save("db/3_theirs.sql", "SELECT 1;");
+    editor.git(&["branch work", "add -A", "commit -m theirs", "checkout work"]);
+    editor.edit("db/4_ours.sql", "SELECT 2;");
+    assert!(editor.rules("db/4_ours.sql").is_empty());
+    editor.edit("db/3_ours.sql", "SELECT 3;");
+    assert_eq!(editor.rules("db/3_ours.sql"), ["duplicate-version"]);
+    for (text, rules) in [("SELECT 4;", &["edited-migration"][..]), ("-- Why.", &[])] {
+        editor.edit("db/1.sql", &format!("{ORDERS}\n{text}"));
+        assert_eq!(editor.rules("db/1.sql"), rules);
+    }
 }
 
 #[test]
