@@ -80,7 +80,7 @@ impl Project {
     }
 
     /// Each file makes a table with a foreign key, alters an older one, and has a rollback. One in
-    /// twenty also makes a view, and on PostgreSQL a type.
+    /// twenty also makes a view, and on PostgreSQL a type and a column under a guard.
     pub fn with_rollbacks(scratch: &Path, dialect: &str, length: usize) -> Result<Self> {
         let both_ways = |at: usize| {
             let older = at.div_ceil(2);
@@ -97,7 +97,10 @@ impl Project {
             }
             if at.is_multiple_of(20) && dialect == "postgresql" {
                 up += &format!(
-                    "CREATE TYPE k{at} AS ENUM ('a');\nALTER TABLE t{at} ADD kind k{at};\n"
+                    "CREATE TYPE k{at} AS ENUM ('a');\nDO $$ BEGIN\n  \
+                     IF NOT EXISTS (SELECT FROM information_schema.columns\n    \
+                     WHERE table_name = 't{at}' AND column_name = 'kind')\n  \
+                     THEN ALTER TABLE t{at} ADD kind k{at}; END IF;\nEND $$;\n"
                 );
                 down += &format!("ALTER TABLE t{at} DROP kind;\nDROP TYPE k{at};\n");
             }
@@ -158,14 +161,23 @@ impl Project {
         .collect()
     }
 
-    /// As projects are kept. A check then compares the migrations with those of the default branch.
+    /// As projects are kept: on a branch, while the default branch has gained a migration. A check
+    /// then compares the two.
     pub fn commit(&self) -> Result<()> {
-        let commit = "-c user.name=Bench -c user.email=bench@example.com commit --quiet --no-gpg-sign --no-verify -m all";
-        for args in ["init --quiet --initial-branch=main", "add .", commit] {
-            let status = Command::new("git").args(args.split(' ')).current_dir(&self.dir).status();
+        let git = |args: &str| {
+            let mut git = Command::new("git");
+            git.args(["-c", "user.name=Bench", "-c", "user.email=bench@example.com"]);
+            let status = git.args(args.split(' ')).current_dir(&self.dir).status();
             ensure!(status.context("git did not start")?.success(), "`git {args}` failed");
-        }
-        Ok(())
+            Ok(())
+        };
+        let commit = ["add .", "commit --quiet --no-gpg-sign --no-verify -m more"];
+        git("init --quiet --initial-branch=main")?;
+        commit.into_iter().try_for_each(git)?;
+        let theirs = format!("{:05}_theirs.up.sql", self.migrations.len() + 1);
+        fs::write(self.history.join(theirs), table("theirs"))?;
+        commit.into_iter().try_for_each(git)?;
+        git("checkout --quiet -b work HEAD~")
     }
 
     /// So that each run reads every file. A given project keeps what it has.
