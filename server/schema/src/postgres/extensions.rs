@@ -78,6 +78,12 @@ pub(super) fn has_unlisted(catalog: &Catalog) -> bool {
     catalog.extensions.iter().any(|name| !is_listed(name))
 }
 
+/// Whether PostgreSQL itself or an installed extension has a type of this name.
+pub(crate) fn is_provided_type(catalog: &Catalog, name: &str) -> bool {
+    super::type_named(name, true).is_some()
+        || of_type(name).is_some_and(|it| catalog.extensions.contains(it))
+}
+
 fn is_listed(name: &str) -> bool {
     EXTENSIONS.iter().any(|it| it.name == name)
 }

@@ -24,6 +24,7 @@ mod views;
 
 pub(crate) use builtins::{type_named, type_names};
 pub(crate) use casts::{Conversion, conversion};
+pub(crate) use extensions::is_provided_type;
 use forewarn_sql::ast::StatementKind;
 pub(crate) use literals::{check_assignable, check_fits, check_literal, literal_type};
 pub(crate) use naming::{check_name, sequence_name};

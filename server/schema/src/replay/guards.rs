@@ -1,10 +1,10 @@
 //! Decides the usual existence guards, such as `IF NOT EXISTS (SELECT 1 FROM pg_type WHERE ...)`,
 //! by running them against the catalog.
 
-use forewarn_sql::ast::{Expr, ExprKind, Join, Name, Path, Query, QueryBody, Source, SourceKind};
+use forewarn_sql::ast::{Expr, ExprKind, Name, Path};
 
 use super::Context;
-use super::system_tables::{Row, is_modelled, naming_columns, system_rows};
+use super::system_tables::Row;
 use crate::catalog::Tag;
 
 /// `schema.name` as written in a string, such as that of `'public."User"'::regclass`.
@@ -20,7 +20,7 @@ pub(crate) fn path_in_string(text: &str) -> Path {
 }
 
 /// The rows at hand, each with the name that its table goes by.
-type Scope<'a> = [(&'a str, &'a Row)];
+pub(super) type Scope<'a> = [(&'a str, &'a Row)];
 
 impl Context<'_> {
     /// None where the condition depends on data, or on objects that we may not know.
@@ -35,7 +35,7 @@ impl Context<'_> {
         self.truth(condition, &[]).filter(|_| !names_uncertain)
     }
 
-    fn truth(&self, condition: &Expr, scope: &Scope<'_>) -> Option<bool> {
+    pub(super) fn truth(&self, condition: &Expr, scope: &Scope<'_>) -> Option<bool> {
         let decide = |all: &[Expr], decisive: bool| {
             let values: Vec<Option<bool>> = all.iter().map(|it| self.truth(it, scope)).collect();
             if values.contains(&Some(decisive)) {
@@ -72,14 +72,7 @@ impl Context<'_> {
 
     fn comparison(&self, condition: &Expr, scope: &Scope<'_>) -> Option<bool> {
         let (operator, [left, right]) = condition.as_operation()? else { return None };
-        let candidates = if let ExprKind::Row(all) = &right.kind {
-            all.as_slice()
-        } else {
-            std::slice::from_ref(right)
-        };
-        let values: Vec<String> =
-            candidates.iter().map(|it| self.value(it, scope)).collect::<Option<_>>()?;
-        let is_among = values.contains(&self.value(left, scope)?);
+        let is_among = self.values(right, scope)?.contains(&self.value(left, scope)?);
         match operator {
             "=" | "in" => Some(is_among),
             "<>" | "!=" | "not in" => Some(!is_among),
@@ -87,21 +80,25 @@ impl Context<'_> {
         }
     }
 
-    fn value(&self, expr: &Expr, scope: &Scope<'_>) -> Option<String> {
+    /// Those of a list, or the one value.
+    pub(super) fn values(&self, expr: &Expr, scope: &Scope<'_>) -> Option<Vec<String>> {
+        let all =
+            if let ExprKind::Row(all) = &expr.kind { all } else { std::slice::from_ref(expr) };
+        all.iter().map(|it| self.value(it, scope)).collect()
+    }
+
+    pub(super) fn value(&self, expr: &Expr, scope: &Scope<'_>) -> Option<String> {
         match &expr.kind {
             ExprKind::String(text) => Some(text.to_string()),
             ExprKind::Bool(value) => Some(value.to_string()),
             ExprKind::Call(call) if call.is("current_schema") => {
                 self.session.search_path().next().map(str::to_owned)
             }
-            ExprKind::Cast(inner, ty) => {
-                let text = self.value(inner, scope)?;
-                match ty.spelling.as_str() {
-                    "regclass" => self.find_relation(&path_in_string(&text)).map(|it| it.label()),
-                    "regtype" => self.find_type(&path_in_string(&text)).map(|it| it.label()),
-                    _ => Some(text),
-                }
+            ExprKind::Call(call) if call.is("to_regclass") || call.is("to_regtype") => {
+                let ty = &call.function.name.text["to_".len()..];
+                self.cast(self.value(call.arguments.first()?, scope)?, ty)
             }
+            ExprKind::Cast(inner, ty) => self.cast(self.value(inner, scope)?, &ty.spelling),
             ExprKind::Column(path) => {
                 let rows = scope
                     .iter()
@@ -110,84 +107,18 @@ impl Context<'_> {
             }
             ExprKind::Subquery(query) => {
                 let mut found = None;
-                self.matching_rows(query, &mut |output, scope| found = self.value(output, scope));
+                self.matching_rows(query, &mut |output, scope| found = self.value(output, scope))?;
                 found
             }
             _ => None,
         }
     }
 
-    /// Whether a query over system tables has a row. `found` is given its first output and that row.
-    fn matching_rows(
-        &self,
-        query: &Query,
-        found: &mut dyn FnMut(&Expr, &Scope<'_>),
-    ) -> Option<bool> {
-        let QueryBody::Select(select) = &query.body else { return None };
-        let mut conditions: Vec<&Expr> = select.filter.iter().collect();
-        let mut tables = Vec::new();
-        for Source { kind, alias, join, .. } in &select.from {
-            let SourceKind::Table(path) = kind else { return None };
-            let is_system = path.name.text.starts_with("pg_")
-                || path.qualifier().is_some_and(|it| it.text == "information_schema");
-            (is_system && is_modelled(&path.name.text) && select.from.len() <= 3).then_some(())?;
-            tables.push((alias.as_ref().unwrap_or(&path.name).text.as_str(), &*path.name.text));
-            if let Join::On(condition) = join {
-                conditions.push(condition);
-            }
+    fn cast(&self, text: String, ty: &str) -> Option<String> {
+        match ty {
+            "regclass" => self.find_relation(&path_in_string(&text)).map(|it| it.label()),
+            "regtype" => self.find_type(&path_in_string(&text)).map(|it| it.label()),
+            _ => Some(text),
         }
-        let mut visit =
-            |scope: &Scope<'_>| select.outputs.first().map_or((), |it| found(&it.expr, scope));
-        let exists = self.join(&tables, &conditions, &[], &mut visit)?;
-        (exists || self.catalog.incomplete.is_none()).then_some(exists)
-    }
-
-    /// What a condition requires in a column of the table that goes by `alias`.
-    fn required(
-        &self,
-        (alias, column): (&str, &str),
-        condition: &Expr,
-        scope: &Scope<'_>,
-    ) -> Option<String> {
-        if let ExprKind::And(all) = &condition.kind {
-            return all.iter().find_map(|it| self.required((alias, column), it, scope));
-        }
-        let ("=", [left, right]) = condition.as_operation()? else { return None };
-        let is_column = |it: &Expr| {
-            matches!(&it.kind, ExprKind::Column(path)
-                if path.name.text == column && path.qualifier().is_none_or(|it| it.text == alias))
-        };
-        let (_, other) = [(left, right), (right, left)].into_iter().find(|it| is_column(it.0))?;
-        self.value(other, scope)
-    }
-
-    /// Each of `tables` is an alias and a system table.
-    fn join(
-        &self,
-        tables: &[(&str, &str)],
-        conditions: &[&Expr],
-        scope: &Scope<'_>,
-        visit: &mut dyn FnMut(&Scope<'_>),
-    ) -> Option<bool> {
-        let values: Vec<Option<bool>> = conditions.iter().map(|it| self.truth(it, scope)).collect();
-        if values.contains(&Some(false)) {
-            return Some(false);
-        }
-        let Some((&(alias, table), later)) = tables.split_first() else {
-            return (!values.contains(&None)).then(|| visit(scope)).map(|()| true);
-        };
-        // Listing every row for each guard would make a replay quadratic.
-        let named = naming_columns(table).iter().find_map(|&column| {
-            conditions.iter().find_map(|it| self.required((alias, column), it, scope))
-        });
-        let mut verdict = Some(false);
-        for row in &system_rows(self.catalog, table, named.as_deref()) {
-            match self.join(later, conditions, &[scope, &[(alias, row)]].concat(), visit) {
-                Some(true) => return Some(true),
-                Some(false) => {}
-                None => verdict = None,
-            }
-        }
-        verdict
     }
 }

@@ -5,6 +5,7 @@ mod blocks;
 mod context;
 mod cutting;
 mod dumps;
+mod guard_queries;
 mod guards;
 mod limits;
 mod lookup;

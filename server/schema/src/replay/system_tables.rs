@@ -4,6 +4,7 @@ use forewarn_sql::ast::IndexKind;
 use smol_str::SmolStr;
 
 use crate::catalog::{Catalog, ConstraintKind, Relation, RelationKind, Tag};
+use crate::postgres::is_provided_type;
 
 /// One row of a system table: the columns that we can fill in. An object's id is its name.
 pub(super) type Row = Vec<(&'static str, String)>;
@@ -130,11 +131,22 @@ pub(super) fn is_modelled(system_table: &str) -> bool {
     system_table == "pg_namespace" || !naming_columns(system_table).is_empty()
 }
 
-/// Given `named`, rows that do not have it in one of the naming columns may be left out.
-pub(super) fn system_rows(catalog: &Catalog, system_table: &str, named: Option<&str>) -> Vec<Row> {
+/// Whether it may have a row of this name that we do not list: a type that the history did not make.
+pub(super) fn has_unlisted(catalog: &Catalog, system_table: &str, name: &str) -> bool {
+    system_table == "pg_type"
+        && (is_provided_type(catalog, name) || !catalog.relations_named(name).is_empty())
+}
+
+/// Given `named`, rows that have none of those in one of the naming columns may be left out.
+pub(super) fn system_rows(
+    catalog: &Catalog,
+    system_table: &str,
+    named: Option<&[String]>,
+) -> Vec<Row> {
     // An id may start with a schema, and either part may have dots of its own.
-    let names = named.map(|it| {
-        it.match_indices('.').map(|(at, _)| &it[at + 1..]).chain([it]).collect::<Vec<_>>()
+    let names: Option<Vec<&str>> = named.map(|all| {
+        let ends = all.iter().flat_map(|it| it.match_indices('.').map(|(at, _)| &it[at + 1..]));
+        ends.chain(all.iter().map(String::as_str)).collect()
     });
     let types = || match &names {
         Some(all) => all.iter().flat_map(|it| catalog.types_tagged(Tag::Object(it))).collect(),

@@ -100,6 +100,56 @@ DO $$ BEGIN
   IF NOT EXISTS (SELECT FROM pg_enum WHERE enumtypid = 'mood'::regtype AND enumlabel = 's') THEN
     COMMENT ON COLUMN orders.c19 IS ''; -- => unknown-object
   END IF;
+  IF EXISTS (SELECT FROM pg_tables WHERE tablename IN ('gone', 'users')) THEN
+    COMMENT ON COLUMN orders.c20 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass('users') AND attname = 'age') THEN
+    COMMENT ON COLUMN orders.c21 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid WHERE c.relname = 'users' AND attname = 'age') THEN
+    COMMENT ON COLUMN orders.c22 IS ''; -- => unknown-object
+  END IF;
+  IF EXISTS (SELECT FROM pg_type t LEFT JOIN pg_namespace n ON n.oid = t.typnamespace WHERE typname = 'Size' AND nspname = 'shop') THEN
+    COMMENT ON COLUMN orders.c23 IS ''; -- => unknown-object
+  END IF;
+  IF NOT EXISTS (SELECT FROM pg_type t LEFT JOIN pg_namespace n ON n.oid = t.typnamespace WHERE typname = 'Size' AND nspname = 'public') THEN
+    COMMENT ON COLUMN orders.c24 IS ''; -- => unknown-object
+  END IF;
+  IF NOT EXISTS (SELECT FROM pg_type t LEFT JOIN pg_enum e ON e.enumtypid = t.oid WHERE typname = 'mood' AND enumlabel = 's') THEN
+    COMMENT ON COLUMN orders.c25 IS ''; -- => unknown-object
+  END IF;
+END $$;
+
+-- case: a false guard that we cannot work out is not taken to hold
+CREATE EXTENSION citext;
+DO $$ BEGIN
+  IF EXISTS (SELECT FROM information_schema.tables t JOIN information_schema.columns c USING (table_name) WHERE t.table_name = 'orders' AND column_name = 'age') THEN
+    COMMENT ON COLUMN orders.c0 IS '';
+  END IF;
+  IF EXISTS (SELECT FROM information_schema.tables t NATURAL JOIN information_schema.columns c WHERE t.table_name = 'orders' AND column_name = 'age') THEN
+    COMMENT ON COLUMN orders.c1 IS '';
+  END IF;
+  IF NOT EXISTS (SELECT FROM pg_class c LEFT JOIN pg_trigger t ON t.tgrelid = c.oid WHERE relname = 'users') THEN
+    COMMENT ON COLUMN orders.c2 IS '';
+  END IF;
+  IF NOT EXISTS (SELECT FROM pg_trigger t RIGHT JOIN pg_class c ON t.tgrelid = c.oid WHERE relname = 'users') THEN
+    COMMENT ON COLUMN orders.c3 IS '';
+  END IF;
+  IF NOT EXISTS (SELECT count(*) FROM pg_tables WHERE tablename = 'gone') THEN
+    COMMENT ON COLUMN orders.c4 IS '';
+  END IF;
+  IF EXISTS (SELECT FROM pg_tables WHERE tablename = 'users' GROUP BY tablename HAVING count(*) > 1) THEN
+    COMMENT ON COLUMN orders.c5 IS '';
+  END IF;
+  IF NOT EXISTS (SELECT FROM pg_type WHERE typname = 'uuid') THEN
+    COMMENT ON COLUMN orders.c6 IS '';
+  END IF;
+  IF NOT EXISTS (SELECT FROM pg_type WHERE typname = 'users') THEN
+    COMMENT ON COLUMN orders.c7 IS '';
+  END IF;
+  IF NOT EXISTS (SELECT FROM pg_type WHERE typname = 'citext') THEN
+    COMMENT ON COLUMN orders.c8 IS '';
+  END IF;
 END $$;
 
 -- case: guards are decided from the catalog

@@ -55,6 +55,13 @@ pub struct Source {
     pub column_aliases: Vec<Name>,
     /// How it joins the sources before it.
     pub join: Join,
+    pub outer: Option<Outer>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outer {
+    Left,
+    RightOrFull,
 }
 
 #[derive(Clone, Debug)]

@@ -79,7 +79,7 @@ fn returning(node: Node<'_>) -> Option<Vec<Output>> {
 }
 
 fn plain_source(kind: SourceKind) -> Source {
-    Source { kind, alias: None, column_aliases: Vec::new(), join: Join::Cross }
+    Source { kind, alias: None, column_aliases: Vec::new(), join: Join::Cross, outer: None }
 }
 
 fn sources(node: Node<'_>) -> Option<Vec<Source>> {
@@ -98,7 +98,11 @@ fn source(node: Node<'_>) -> Option<Source> {
                 None if node.has("using") => Join::Using(node.names()),
                 None => Join::Cross,
             };
-            return Some(Source { join, ..source(node.children().next()?)? });
+            let outer = match node.has("right") || node.has("full") {
+                true => Some(Outer::RightOrFull),
+                false => node.has("left").then_some(Outer::Left),
+            };
+            return Some(Source { join, outer, ..source(node.children().next()?)? });
         }
         "table_source" => SourceKind::Table(node.path()?),
         "derived_source" => {
