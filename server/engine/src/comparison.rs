@@ -118,7 +118,7 @@ pub(crate) fn compare(
     history: &History,
     since: Option<&str>,
 ) -> Result<Comparison, GitError> {
-    let files = history.migrations.iter().flat_map(|it| [&it.up].into_iter().chain(&it.down));
+    let files = history.migrations.iter().flat_map(Migration::files);
     let skipped = history.skipped.iter().map(|it| it.path.as_path());
     let paths: HashSet<&Path> = files.map(PathBuf::as_path).chain(skipped).collect();
     let holds_all = |dir: &&Path| paths.iter().all(|path| path.starts_with(dir));

@@ -171,8 +171,7 @@ pub(crate) fn files_of(
     keep: impl Fn(usize, &Path) -> bool,
 ) -> Vec<(usize, PathBuf)> {
     let migrations = history.migrations.iter().enumerate();
-    let files = migrations.flat_map(|(index, migration)| {
-        [&migration.up].into_iter().chain(&migration.down).map(move |path| (index, path))
-    });
+    let files =
+        migrations.flat_map(|(index, migration)| migration.files().map(move |path| (index, path)));
     files.filter(|(index, path)| keep(*index, path)).map(|(at, path)| (at, path.clone())).collect()
 }

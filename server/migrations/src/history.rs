@@ -91,6 +91,13 @@ pub struct Migration {
     pub repeatable: bool,
 }
 
+impl Migration {
+    /// Its up file, then its down file if it has one.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.up].into_iter().chain(&self.down)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Skipped {
     pub path: PathBuf,

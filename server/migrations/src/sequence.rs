@@ -31,8 +31,7 @@ impl Sequence {
     pub fn position(&self, path: &Path) -> Option<usize> {
         let positions = self.0.positions.get_or_init(|| {
             let all = self.iter().enumerate().rev();
-            let files = all
-                .flat_map(|(at, it)| [&it.up].into_iter().chain(&it.down).map(move |it| (it, at)));
+            let files = all.flat_map(|(at, it)| it.files().map(move |it| (it, at)));
             files.map(|(path, at)| (spelling(path), at)).collect()
         });
         positions.get(path.as_os_str()).or_else(|| positions.get(&spelling(path))).copied()

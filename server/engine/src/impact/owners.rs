@@ -13,7 +13,7 @@ use crate::track::{Start, Track};
 pub(crate) fn migration_files<'a>(tracks: impl Iterator<Item = &'a Track>) -> HashSet<&'a Path> {
     let mut paths = HashSet::new();
     for Track { history, start, .. } in tracks {
-        let listed = history.migrations.iter().flat_map(|it| [&it.up].into_iter().chain(&it.down));
+        let listed = history.migrations.iter().flat_map(|it| it.files());
         let dump = if let Start::Dump(path) = start { Some(path) } else { None };
         let skipped = history.skipped.iter().map(|it| &it.path);
         paths.extend(listed.chain(skipped).chain(dump).map(|it| it.as_path()));

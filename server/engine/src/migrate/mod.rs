@@ -113,10 +113,8 @@ fn find_runner(request: &Request<'_>) -> Result<Result<Runner, Hindrance>, Error
             && text(files).as_deref().map(str::trim_end)
                 != text(files.disk).as_deref().map(str::trim_end)
     };
-    let paths = history.migrations.iter().flat_map(|it| [Some(&*it.up), it.down.as_deref()]);
-    if let Some(path) =
-        paths.flatten().find(is_unsaved).filter(|_| request.action != Action::Status)
-    {
+    let mut paths = history.migrations.iter().flat_map(|it| it.files()).map(|it| it.as_path());
+    if let Some(path) = paths.find(is_unsaved).filter(|_| request.action != Action::Status) {
         let name = relative(request.cwd, path);
         return Err(Error(format!(
             "`{name}` has unsaved changes, which would not be run: save it first"

@@ -204,7 +204,7 @@ fn contents(request: &Request<'_>, entries: &[Entry], is_assumed: bool) -> Resul
     let migrations =
         (0..history.migrations.len()).filter(is_meant).map(|at| &history.migrations[at]);
     let mut digest = Sha256::new();
-    for path in migrations.flat_map(|it| [Some(&it.up), it.down.as_ref()]).flatten() {
+    for path in migrations.flat_map(|it| it.files()) {
         let name = relative(request.cwd, path);
         let bytes = session.files.disk.bytes(path);
         let bytes = bytes.map_err(|cause| Error(format!("`{name}` cannot be read: {cause}")))?;

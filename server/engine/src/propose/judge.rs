@@ -110,9 +110,7 @@ pub(super) fn reported(
     for (index, migration) in
         track.history.migrations.iter().enumerate().filter(|it| is_wanted(it.1))
     {
-        let paths = [Some(&migration.up), migration.down.as_ref()];
-        found
-            .extend(paths.into_iter().flatten().flat_map(|it| replay.findings(index, it).reported));
+        found.extend(migration.files().flat_map(|it| replay.findings(index, it).reported));
     }
     found.retain(|it| it.rule != UNUSED_IGNORE.id);
     found

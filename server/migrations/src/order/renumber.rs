@@ -78,6 +78,5 @@ fn entries_of(snapshot: &dyn Snapshot, migration: &Migration) -> Vec<PathBuf> {
         Some(file.with_file_name(format!("{}.conf", name_of(file))))
             .filter(|it| snapshot.exists(it))
     };
-    let files = [&migration.up].into_iter().chain(&migration.down);
-    files.flat_map(|file| [file.clone()].into_iter().chain(settings(file))).collect()
+    migration.files().flat_map(|file| [file.clone()].into_iter().chain(settings(file))).collect()
 }
