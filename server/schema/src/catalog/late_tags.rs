@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{ById, Catalog, Dependency, Id, Relation, Tag};
+use super::{ById, Catalog, Dependency, Id, Relation, Tag, ids_under};
 
 /// A history's catalogs share one, and each adds the relations that the last to ask did not have.
 #[derive(Clone, Debug, Default)]
@@ -24,19 +24,19 @@ impl Catalog {
 
     /// Those that may have this name, or an index, constraint, trigger or policy of this name.
     pub(crate) fn relations_holding(&self, name: &str) -> Vec<&Arc<Relation>> {
-        self.tagged_late(Tag::Part(name))
+        self.tagged_late(Tag::Holds(name))
     }
 
     fn tagged_late(&self, tag: Tag<'_>) -> Vec<&Arc<Relation>> {
         let mut given = self.late_tags.0.lock().unwrap_or_else(PoisonError::into_inner);
         let differing = given.relations.differing(&self.relations);
         for relation in differing.into_iter().filter_map(|id| self.get(id)) {
-            let tags = objects_used(relation).map(Tag::Needs).chain(names(relation).map(Tag::Part));
+            let tags =
+                objects_used(relation).map(Tag::Needs).chain(names(relation).map(Tag::Holds));
             given.tags.extend(tags.map(|it| (it.key(), relation.id)));
         }
         given.relations = self.relations.clone();
-        let tagged = given.tags.range((tag.key(), Id(0))..=(tag.key(), Id(u32::MAX)));
-        tagged.filter_map(|it| self.get(it.1)).collect()
+        given.tags.range(ids_under(tag.key())).filter_map(|it| self.get(it.1)).collect()
     }
 }
 

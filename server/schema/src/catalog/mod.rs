@@ -14,6 +14,7 @@ mod tags;
 
 use std::any::Any;
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -33,6 +34,11 @@ use xxhash_rust::xxh3::xxh3_64;
 /// Names an object for as long as it lives, whatever it is renamed to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Id(u32);
+
+/// The range of a sorted set of pairs that holds every id under `key`.
+fn ids_under<K: Copy>(key: K) -> RangeInclusive<(K, Id)> {
+    (key, Id(0))..=(key, Id(u32::MAX))
+}
 
 pub(crate) const DEFAULT_SCHEMA: &str = "public";
 pub(crate) const TEMPORARY_SCHEMA: &str = "pg_temp";
@@ -205,7 +211,7 @@ impl Catalog {
 
     /// The relations that may depend on this one.
     pub(crate) fn users_of(&self, id: Id) -> impl Iterator<Item = &Arc<Relation>> {
-        self.users.range((id, Id(0))..=(id, Id(u32::MAX))).filter_map(|&(_, user)| self.get(user))
+        self.users.range(ids_under(id)).filter_map(|&(_, user)| self.get(user))
     }
 
     /// In any schema.

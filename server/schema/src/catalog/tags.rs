@@ -9,16 +9,18 @@ use std::sync::Arc;
 use forewarn_base::Dialect;
 use rustc_hash::FxHasher;
 
-use super::{Catalog, Dependency, Function, Id, Relation, UserType};
+use super::{Catalog, Dependency, Function, Id, Relation, UserType, ids_under};
 
 /// A name counts in any letter case.
 #[derive(Clone, Copy)]
 pub(crate) enum Tag<'a> {
     /// A type or a function.
     Object(&'a str),
-    /// A function, or a domain.
+    /// A function or a domain; among the late tags, a relation.
     Needs(Dependency),
     ChildOf(Id),
+    /// Only among the late tags: a relation that has this name, or any part of this name.
+    Holds(&'a str),
     // The rest are not given on PostgreSQL, where these names are the table's own affair.
     /// A relation with a constraint or a trigger of this name.
     Part(&'a str),
@@ -43,6 +45,7 @@ impl Tag<'_> {
         std::mem::discriminant(&self).hash(&mut hasher);
         match self {
             Self::Object(name)
+            | Self::Holds(name)
             | Self::Part(name)
             | Self::Index(name)
             | Self::KeyTo(name)
@@ -85,8 +88,7 @@ impl Catalog {
     }
 
     fn tagged(&self, tag: Tag<'_>) -> impl Iterator<Item = Id> + use<'_> {
-        let key = tag.key();
-        self.tags.range((key, Id(0))..=(key, Id(u32::MAX))).map(|it| it.1)
+        self.tags.range(ids_under(tag.key())).map(|it| it.1)
     }
 
     fn add_tags<'t>(&mut self, id: Id, tags: impl IntoIterator<Item = Tag<'t>>) {

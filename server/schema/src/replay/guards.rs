@@ -87,7 +87,7 @@ impl Context<'_> {
         all.iter().map(|it| self.value(it, scope)).collect()
     }
 
-    pub(super) fn value(&self, expr: &Expr, scope: &Scope<'_>) -> Option<String> {
+    fn value(&self, expr: &Expr, scope: &Scope<'_>) -> Option<String> {
         match &expr.kind {
             ExprKind::String(text) => Some(text.to_string()),
             ExprKind::Bool(value) => Some(value.to_string()),
